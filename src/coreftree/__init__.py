@@ -1,0 +1,57 @@
+"""coreftree finds which words in a text refer to the same thing.
+
+The names in `__all__` are the public interface, with the drop-in modules that docs/api.md lists.
+Every other module is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from coreftree._version import __version__
+from coreftree.document import Chain, Document, Link, Mention
+from coreftree.errors import CoreftreeError, CoreftreeWarning
+
+if TYPE_CHECKING:
+    from coreftree.evaluation import score
+    from coreftree.formats import read, write
+    from coreftree.systems.resolver import Resolver, load
+    from coreftree.systems.result import Result
+    from coreftree.systems.training import train
+
+__all__ = [
+    "Chain",
+    "CoreftreeError",
+    "CoreftreeWarning",
+    "Document",
+    "Link",
+    "Mention",
+    "Resolver",
+    "Result",
+    "__version__",
+    "load",
+    "read",
+    "score",
+    "train",
+    "write",
+]
+
+# Imported on first use, so that scoring and converting never pay for Numba or spaCy.
+_HOMES = {
+    "Resolver": "systems.resolver",
+    "Result": "systems.result",
+    "load": "systems.resolver",
+    "read": "formats",
+    "score": "evaluation",
+    "train": "systems.training",
+    "write": "formats",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'coreftree' has no attribute {name!r}")
+        return getattr(import_module(f"coreftree.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,1 @@
+"""Thin commands over library functions."""

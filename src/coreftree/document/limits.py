@@ -1,0 +1,6 @@
+"""How large a document may be. Input past these limits is refused before any costly work."""
+
+MAX_CHARACTERS = 20_000_000
+MAX_TOKENS = 4_000_000
+MAX_NESTING = 1_000
+"""Brackets open at once, in a parse tree or in the coreference column."""
