@@ -1,0 +1,26 @@
+"""What the pipeline knows about each language, as data."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from coreftree.errors import CoreftreeError
+from coreftree.languages.english import ENGLISH
+from coreftree.languages.language import Language
+
+__all__ = ["Language", "get_language"]
+
+_LANGUAGES = {language.code: language for language in (ENGLISH,)}
+_UNIVERSAL = Language(code="xx", name="any language with a UD parse")
+
+
+def get_language(code: str) -> Language:
+    """The language with this code. One that has no table here relies on its UD annotation alone."""
+    if not re.fullmatch(r"[a-z]{2,3}([-_][A-Za-z0-9]+)*", code):
+        raise CoreftreeError(
+            f"{code!r} is not a language code", "Give an ISO 639 code, such as en, zh or no."
+        )
+    if code == _UNIVERSAL.code:
+        return _UNIVERSAL
+    return _LANGUAGES.get(re.split("[-_]", code)[0]) or replace(_UNIVERSAL, code=code, name=code)

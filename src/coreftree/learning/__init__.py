@@ -1,0 +1,1 @@
+"""Template induction, kernels, learners and decoders. Arrays in, arrays out; no linguistics."""

@@ -1,0 +1,19 @@
+"""Numba compilation that also works where the package cannot be written to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first call. Numba caches beside the source or, failing that, in the user's cache folder."""
+    try:
+        return cast(Function, njit(cache=True, nogil=True)(function))
+    except RuntimeError:
+        # Neither is writable. A shared temporary folder is no substitute: the cache holds code.
+        return cast(Function, njit(nogil=True)(function))

@@ -1,0 +1,1 @@
+"""Candidate mentions, from constituents, dependencies or a learned scorer, and their attributes."""

@@ -1,0 +1,109 @@
+"""Head finding: a dependency tree with UD relations, read off a document's constituents."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import lru_cache
+
+from coreftree.document import Document
+from coreftree.languages import Language
+from coreftree.languages.language import Treebank
+
+
+def with_dependencies(document: Document, language: Language) -> Document:
+    """The document with universal tags and a dependency tree, derived where it has only a treebank's own."""
+    treebank, tags = language.treebank, document.tags
+    if tags is None:
+        return document
+    if document.upos is None:
+        upos = {tag: treebank.upos.get(tag, "X") for tag in set(tags)}
+        document = replace(document, upos=tuple(map(upos.__getitem__, tags)))
+    if document.heads is not None or document.constituents is None:
+        return document
+
+    assert document.upos is not None
+    labels = list(tags)
+    for token, (word, pos) in enumerate(zip(document.words, document.upos, strict=True)):
+        if pos == "VERB" and language.normalise(word) in treebank.copulas:
+            labels[token] = "COP"
+    heads = [-1] * len(tags)
+    deprels = ["root"] * len(tags)
+    # Backwards through preorder, a phrase comes after all its children. By then `labels`, `tops` and
+    # `ends` describe the largest finished phrase that starts at each token.
+    tops = list(range(len(tags)))
+    ends = list(range(1, len(tags) + 1))
+    for start, end, label in reversed(document.constituents):
+        if ends[start] < end:
+            children = [start]
+            while ends[children[-1]] < end:
+                children.append(ends[children[-1]])
+            position, relations = _analyse(treebank, label, tuple([labels[child] for child in children]))
+            head = tops[children[position]]
+            for child, relation in zip(children, relations, strict=True):
+                if relation:
+                    heads[tops[child]], deprels[tops[child]] = head, relation
+            tops[start], ends[start] = head, end
+        labels[start] = label
+    return replace(document, heads=tuple(heads), deprels=tuple(deprels))
+
+
+def category(label: str) -> str:
+    """A phrase label without its function tags: NP for NP-SBJ-1."""
+    return label.partition("-")[0].partition("=")[0] or label
+
+
+@lru_cache(maxsize=50_000)
+def _analyse(treebank: Treebank, parent: str, children: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:
+    """The head child's position, and each child's relation to it."""
+    parent, children = category(parent), tuple(map(category, children))
+    conjuncts = _conjuncts(treebank, parent, children)
+    head = _head_position(treebank, parent, children[: conjuncts[0]] if conjuncts else children)
+    later = set(conjuncts)
+    relations = [
+        "conj" if position in later and _is_word(treebank, child) and child not in treebank.conjunctions
+        else _relation(treebank, parent, child, "before" if position < head else "after")
+        for position, child in enumerate(children)
+    ]  # fmt: skip
+    relations[head] = ""
+    return head, tuple(relations)
+
+
+def _is_word(treebank: Treebank, label: str) -> bool:
+    return treebank.upos.get(label) != "PUNCT"
+
+
+def _conjuncts(treebank: Treebank, parent: str, children: tuple[str, ...]) -> list[int]:
+    """The positions of a coordination's later conjuncts, after that of its first conjunction."""
+    conjunction = next((k for k, child in enumerate(children) if k and child in treebank.conjunctions), None)
+    if conjunction is None:
+        return []
+    phrases = [k for k, child in enumerate(children) if child == parent]
+    if len(phrases) > 1:
+        return sorted([conjunction, *phrases[1:]])
+    # In a flat phrase, "cats and dogs" is a coordination but "research and development costs" is not.
+    if conjunction == len(children) - 2 and children[conjunction - 1] == children[-1]:
+        return [conjunction, conjunction + 1]
+    return []
+
+
+def _head_position(treebank: Treebank, parent: str, children: tuple[str, ...]) -> int:
+    forward = range(len(children))
+    for direction, labels in treebank.head_rules.get(parent, ()):
+        for position in forward if direction == "left" else reversed(forward):
+            if children[position] in labels:
+                return position
+    order = forward if treebank.default_head == "left" else forward[::-1]
+    return next((position for position in order if _is_word(treebank, children[position])), order[0])
+
+
+def _relation(treebank: Treebank, parent: str, child: str, side: str) -> str:
+    if not _is_word(treebank, child):
+        return "punct"
+    for rule in treebank.relations:
+        if (
+            child in rule.children
+            and (not rule.parents or parent in rule.parents)
+            and rule.side in (side, "either")
+        ):
+            return rule.relation
+    return "dep"
