@@ -1,0 +1,1 @@
+"""What people see of a resolved document: rewritten text, explanations, terminal and HTML views."""

@@ -1,0 +1,303 @@
+"""Fit an English name into a mention's place: possessives, contractions, agreement and capitals."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from coreftree.document import Mention
+from coreftree.presentation.grammars.english_names import DEFINITE, GENITIVES, PREPOSITIONS, EnglishNames
+from coreftree.presentation.grammars.neutral import JOINED, Change, Kind, Name, capitalised
+from coreftree.presentation.grammars.tokens import word_set
+
+_CLITIC = re.compile(r" ?['’](s|d|ll|re|ve)\b", re.IGNORECASE)
+_POSSESSIVE = word_set("his hers its their theirs")
+_PLURAL = word_set("they them their theirs")
+_BE = word_set("is are was were 's 're be been")
+_NAMING = word_set("name names call calls called calling named nickname")
+# After a possessive these make a reflexive, an idiom or a title, in which no name can stand.
+_BOUND = word_set("own majesty highness holiness excellency lordship ladyship")
+_IDIOMS = word_set("best utmost way")
+_FLOATING = word_set("all both each two three")
+_NEVER_POSSESSED = (
+    PREPOSITIONS
+    | DEFINITE
+    | word_set(
+        "a an and or but so if because when while how what why where whether up down out off away again too "
+        "here there yesterday today tomorrow now some any my your his her our their it is was"
+    )
+)
+_TWO_OBJECTS = word_set(
+    "give gives gave given giving show shows showed shown tell tells told send sends sent offer offered "
+    "hand handed bring brought buy bought teach taught make makes made let lets help helps helped see saw "
+    "hear heard watch watched ask asked"
+)
+_ADVERBS = word_set("not n't never also just already always still often really only even now then all both")
+_SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
+_PAST_OR_BARE = word_set("put cut let set hit shut hurt quit read come run become cost spread bet")
+
+
+class English(EnglishNames):
+    @cached_property
+    def apostrophe(self) -> str:
+        text = self.document.text
+        return "’" if text.count("’") + text.count("“") > text.count("'") else "'"
+
+    def equates(self, mention: Mention, other: Mention) -> bool:
+        first, second = sorted((mention, other), key=lambda m: m.order)
+        if super().equates(mention, other):
+            return True
+        if second.token_start - first.token_end > 4:
+            return False
+        between = {self.lower(token) for token in range(first.token_end, second.token_start)}
+        if self.kind(second) == Kind.PRONOUN:  # "Anna, she left" and the "she she" of speech
+            subject = self.lower(second.token_start) in ("he", "she", "it", "they")
+            loose = self.relation(self.head(first)) in ("dislocated", "reparandum")
+            return subject and (
+                loose or (not between and self.sentence(first.token_start).stop > second.token_start)
+            )
+        introduced = not _NAMING.isdisjoint({*between, self.lower(first.token_start - 1)})
+        return introduced or (bool(between & _BE) and between <= _BE | _ADVERBS)
+
+    def replace(self, mention: Mention, name: Name, *, in_name: bool = False) -> Change | None:
+        first = mention.token_start
+        if self.is_personal(first) and mention.token_end == first + 1:
+            change = self._for_pronoun(first, name)
+        else:
+            change = self._for_phrase(mention, name)
+        if change is None or in_name or not self.word(first)[:1].isupper():
+            return change
+        if len(self.word(first)) > 1 and self.word(first).isupper() and self.is_personal(first):
+            return change._replace(text=change.text.upper())
+        if self.is_initial(first) or self.is_personal(first):
+            return change._replace(text=capitalised(change.text))
+        return change
+
+    def _for_pronoun(self, token: int, name: Name) -> Change | None:
+        text, word = self.document.text, self.lower(token)
+        start = self.document.starts[token]
+        end = start + len(word)
+        if not self.is_third_person(token) or text[start:end].lower() != word or self._is_fixed(token):
+            return None
+        if JOINED.match(text, end) or JOINED.match(text[max(0, start - 2) : start][::-1]):
+            return None
+        if name.plural and word not in _PLURAL:
+            return None
+        possessive = self._is_possessive_her(token) if word == "her" else word in _POSSESSIVE
+        if possessive is None:
+            return None
+        if possessive:
+            genitive = None if self._is_bound(token) else self._genitive(name)
+            return Change(start, end, genitive) if genitive else None
+        singular = word == "they" and name.plural is not True
+        if singular and not self._can_be_singular(token):
+            return None
+        if clitic := _CLITIC.match(text, end):
+            verb = self._spelled_out(token + 1, clitic[1].lower())
+            if singular and verb in _SINGULAR_VERBS:
+                verb = _SINGULAR_VERBS[verb] if name.plural is False else self._agreeing(verb, name)
+            if not verb or text[clitic.end() : clitic.end() + 2].lower() in ("'v", "’v"):
+                return None
+            return (
+                Change(start, end, name.text)
+                if verb == "'s"
+                else Change(start, clitic.end(), f"{name.text} {verb}")
+            )
+        return self._with_singular_verb(token, name) if singular else Change(start, end, name.text)
+
+    def _is_fixed(self, token: int) -> bool:
+        """Whether the pronoun stands where only a pronoun can."""
+        word, before, after = self.lower(token), self.lower(token - 1), self.lower(token + 1)
+        if self.relation(token) in ("expl", "reparandum", "fixed") or after in ("who", "whom", word):
+            return True
+        if any(self.lower(token + side) == "or" and self.is_personal(token + 2 * side) for side in (-1, 1)):
+            return True  # "he or she"
+        if (word == "them" and after in _FLOATING) or (
+            before in ('"', "“", "‘") and after in ('"', "”", "'")
+        ):
+            return True
+        if (
+            self.word(token).istitle()
+            and not self.is_initial(token)
+            and before != ","
+            and "\n" not in self.gap(token - 1)
+        ):
+            return True  # in a title
+        verb = token - 2 if before in ("n't", "not") else token - 1
+        asked = self.upos(verb) == "AUX" or self.lower(verb) in _BE | {"do", "does", "did"}
+        return asked and self.lower(verb - 1) == "," and after in ("?", ".", "not")  # "..., isn't it?"
+
+    def _is_bound(self, token: int) -> bool:
+        after = self.lower(token + 1)
+        idiom = (
+            after in _IDIOMS and self.upos(token + 2) not in ("NOUN", "ADJ") and self.lower(token + 2) != "of"
+        )
+        return idiom or after in _BOUND or (after, self.lower(token + 2)) == ("very", "own")
+
+    def _is_possessive_her(self, token: int) -> bool | None:
+        """None where the tagger and the parser disagree, or nothing tells."""
+        after = token + 1
+        quoted = self.word(after) in ('"', "“", "‘", "$") and bool(self.gap(token)) and not self.gap(after)
+        if after not in self.sentence(token) or (self.is_punctuation(after) and not quoted):
+            return False
+        if self.lower(after) in _NEVER_POSSESSED and self.word(after + 1) != "-":
+            return False
+        votes = set()
+        if self.tag(token) or self.feature(token, "PronType"):
+            votes.add(self.tag(token) == "PRP$" or self.feature(token, "Poss") == "Yes")
+        if self.deprel(token):
+            votes.add(self.deprel(token).endswith("poss"))
+        two_objects = self.lower(token - 1) in _TWO_OBJECTS
+        if not votes:
+            return None if two_objects or self.lower(after).endswith("ly") else True
+        if (
+            votes == {False}
+            and self.upos(after) == "NOUN"
+            and not two_objects
+            and self.deprel(token) != "iobj"
+        ):
+            return None
+        return votes.pop() if len(votes) == 1 else None
+
+    def _genitive(self, name: Name) -> str | None:
+        """None where 's would attach to the wrong noun, as in "the cost of the plan's"."""
+        words = name.text.split()
+        if not name.proper and not PREPOSITIONS.isdisjoint(words):
+            return None
+        if "and" in words and (not name.proper or any(self.is_personal(token) for token, _ in name.pieces)):
+            return None
+        if name.text.endswith(("'s", "’s")):
+            return name.text
+        last = name.end - 1
+        plural = self.tag(last) in ("NNS", "NNPS") or self.feature(last, "Number") in ("Plur", "Ptan")
+        plural = plural or (not self.upos(last) and not name.proper and not name.text.endswith("ss"))
+        return name.text + self.apostrophe + ("" if plural and name.text.endswith("s") else "s")
+
+    def _after_adverbs(self, token: int) -> int:
+        for following in range(token + 1, token + 4):
+            if self.lower(following) not in _ADVERBS and self.upos(following) != "ADV":
+                return following
+        return token + 4
+
+    def _spelled_out(self, token: int, clitic: str) -> str | None:
+        """The verb that a contraction stands for. 's stays as it is where it may be "is" or "has"."""
+        if clitic not in ("s", "d"):
+            return {"ll": "will", "re": "are", "ve": "have"}[clitic]
+        verb = self._after_adverbs(token)
+        word, tag = self.lower(verb), self.tag(verb)
+        past = tag in ("VBN", "VBD") or word.endswith("ed")
+        if clitic == "d":
+            if word in _PAST_OR_BARE:
+                return None
+            if word == "been" or "better" in (word, self.lower(token + 1)) or (past and tag != "VB"):
+                return "had"
+            return "would" if tag in ("VB", "VBP") or word in ("be", "have", "like", "rather") else None
+        if word in ("been", "got", "had", "become"):
+            return "has"
+        if (
+            self.upos(verb) == "ADJ"
+            or (tag and not past and word not in _PAST_OR_BARE)
+            or word.endswith("ing")
+        ):
+            return "is"
+        if self.deprel(token) == "aux" and any(
+            self.relation(t) in ("obj", "ccomp") for t in self.dependents(verb)
+        ):
+            return "has"
+        passive = self.deprel(token) == "aux:pass" and (
+            self.lower(verb + 1) in ("by", "of", "as") or word == "called"
+        )
+        return "is" if passive else "'s"
+
+    def _can_be_singular(self, token: int) -> bool:
+        """Whether nothing but the first verb shows that "they" is plural."""
+        rest = range(token + 1, self.sentence(token).stop)
+        if self.lower(token + 1) in _FLOATING or self.lower(token + 2) in ("all", "both", "each"):
+            return False
+        if any(
+            self.lower(t) == "themselves" or (self.lower(t), self.lower(t + 1)) == ("each", "other")
+            for t in rest
+        ):
+            return False
+        if self.lower(token - 1) in _SINGULAR_VERBS or (
+            self.lower(token - 2) in _SINGULAR_VERBS and self.lower(token - 1) == "n't"
+        ):
+            return False  # a question
+        first = self._after_adverbs(token)
+        for later in range(first + 1, rest.stop):
+            verb = self.governor(later) if self.relation(later) in ("aux", "cop") else later
+            shared = self.relation(verb) == "conj" and all(
+                self.relation(t) != "nsubj" for t in self.dependents(verb)
+            )
+            inflected = (
+                self.tag(later) == "VBP"
+                or self.lower(later) == "were"
+                or (self.tag(later) == "VB" and self.tag(first) == "VBP" and self.governor(later) == first)
+            )
+            if shared and inflected:
+                return False
+        return True
+
+    def _agreeing(self, plural_verb: str, name: Name) -> str | None:
+        """For a name of doubtful number, the plural verb stays only if the name has a plural form."""
+        last = name.end - 1
+        return plural_verb if self.tag(last) in ("NNS", "NNPS") or " and " in name.text else None
+
+    def _with_singular_verb(self, token: int, name: Name) -> Change | None:
+        """ "They are" becomes "Acme is"."""
+        document = self.document
+        start, verb = document.starts[token], self._after_adverbs(token)
+        word, tag = self.lower(verb), self.tag(verb)
+        alone = Change(start, start + len("they"), name.text)
+        if word not in _SINGULAR_VERBS and (tag in ("VBD", "VBN", "MD") or (word.endswith("ed") and not tag)):
+            return alone
+        if name.plural is None:
+            return alone if self._agreeing(word, name) else None
+        if word not in _SINGULAR_VERBS and (tag != "VBP" or word in _PAST_OR_BARE or not word.isalpha()):
+            return None
+        verb_start = document.starts[verb]
+        if document.text[verb_start : verb_start + len(word)] != word:
+            return None
+        between = document.text[alone.end : verb_start]
+        return Change(start, verb_start + len(word), name.text + between + _third_singular(word))
+
+    def _for_phrase(self, mention: Mention, name: Name) -> Change | None:
+        """Replace a definite noun phrase or a short form of the name, if nothing else is said in it."""
+        own = self.name(mention)
+        first, head = mention.token_start, self.head(mention)
+        if (
+            own is None
+            or own.proper > name.proper
+            or self.relation(head) in ("compound", "vocative", "appos", "flat", "amod")
+        ):
+            return None
+        possessive = mention.token_end == own.end + 1 and self.lower(own.end) in GENITIVES
+        if (
+            own.start != first
+            or own.end + possessive != mention.token_end
+            or (not self.stands_alone(mention) and not possessive)
+        ):
+            return None
+        definite = (
+            self.lower(first) in DEFINITE
+            or self.is_personal(first)
+            or any(self.lower(t) in GENITIVES for t in range(first, head))
+        )
+        if not (own.proper or definite) or bool(own.plural) != bool(name.plural):
+            return None
+        if any(self.relation(t) in ("cop", "det", "amod") and t < first for t in self.dependents(head)):
+            return None  # a predicate, or a phrase with words outside the mention
+        if own.text.lower().removeprefix("the ") == name.text.lower().removeprefix("the "):
+            return None
+        if not name.proper and len(own.pieces) > len(name.pieces):
+            return None  # it says more than the name does
+        text = self._genitive(name) if possessive else name.text
+        return Change(mention.start, mention.end, text) if text else None
+
+
+def _third_singular(verb: str) -> str:
+    if verb in _SINGULAR_VERBS:
+        return _SINGULAR_VERBS[verb]
+    if verb.endswith("y") and verb[-2:-1] not in "aeiou":
+        return verb[:-1] + "ies"
+    return verb + ("es" if verb.endswith(("s", "x", "z", "ch", "sh", "go", "do")) else "s")

@@ -1,0 +1,286 @@
+"""Cut an English noun phrase down to a name that can stand anywhere in the text."""
+
+from __future__ import annotations
+
+from coreftree.document import Mention
+from coreftree.presentation.grammars.neutral import LONGEST_NAME, Grammar, Kind, Name, Pieces
+from coreftree.presentation.grammars.tokens import REACH, word_set
+
+THIRD_PERSON = word_set("he him his she her hers it its they them their theirs")
+_PERSONAL = THIRD_PERSON | word_set(
+    "i me my mine we us our ours you your yours thou thee thy 'em myself ourselves yourself yourselves "
+    "himself herself itself themselves themself"
+)
+GENITIVES = word_set("'s '")
+DEFINITE = word_set("the this that these those")
+_QUANTIFIERS = word_set(
+    "no any each every either neither which what whose whatever whichever such more less fewer enough much "
+    "only even not half most none nobody nothing everyone everybody everything anyone anybody anything "
+    "someone somebody something who how"
+)
+_VAGUE_HEADS = word_set(
+    "lot lots couple bunch plenty kind sort one ones other others rest majority percent %"
+)
+# How an entity is introduced, and how it is referred to afterwards.
+_ARTICLES = {
+    ("a", "few"): "the", ("a", "certain"): "the", ("a",): "the", ("an",): "the", ("one",): "the",
+    ("some",): "the", ("several",): "the", ("many",): "these", ("few",): "these", ("another",): "the other",
+    ("all", "the"): "the",
+}  # fmt: skip
+PREPOSITIONS = word_set(
+    "about after against as at before between by during for from in into like near of on over through to "
+    "under until with within without"
+)
+_CLAUSE_OPENERS = word_set("who whom whose which that where when")
+_FUNCTION_WORDS = DEFINITE | _PERSONAL | word_set("a an all both some many several other")
+_NAME_PARTICLES = word_set("of the de la le du da di del van von der den bin ibn al & -")
+_NATIONAL = ("an", "ans", "ese", "ish", "french", "dutch", "greek", "swiss", "thai", "arab", "arabic", "i")
+_CASE_WINDOW = 300
+
+
+class EnglishNames(Grammar):
+    def is_personal(self, token: int) -> bool:
+        return (
+            self.lower(token) in _PERSONAL
+            and self.word(token) not in ("US", "IT")
+            and self.upos(token) not in ("NOUN", "PROPN", "NUM")
+        )
+
+    def is_third_person(self, token: int) -> bool:
+        return self.lower(token) in THIRD_PERSON
+
+    def is_proper(self, token: int) -> bool:
+        if upos := self.upos(token):
+            return upos == "PROPN"
+        return self.word(token)[:1].isupper() and self.lower(token) not in _FUNCTION_WORDS
+
+    def head_without_tree(self, span: range) -> int:
+        for token in span[1:]:
+            word = self.lower(token)
+            if word in PREPOSITIONS or word in _CLAUSE_OPENERS or word in (",", "(", "and"):
+                return token - 1
+        return span[-1] - (len(span) > 1 and self.lower(span[-1]) in GENITIVES)
+
+    def head(self, mention: Mention) -> int:
+        head = super().head(mention)
+        return head - (head > mention.token_start and self.lower(head) in GENITIVES)
+
+    def name(self, mention: Mention) -> Name | None:
+        kind = self.kind(mention)
+        head = self.name_head(mention)
+        if mention.parts or kind < Kind.NOUN or head - mention.token_start > REACH:
+            return None
+        if self.lower(head) in _QUANTIFIERS | _VAGUE_HEADS | DEFINITE or self.is_punctuation(head):
+            return None
+        limit = min(mention.token_end, head + REACH)
+        conjuncts = self._conjuncts(head, limit)
+        start = self._start(mention, head, coordinated=bool(conjuncts))
+        end = self._end(conjuncts[-1] if conjuncts else head, limit)
+        if end - start > LONGEST_NAME and not conjuncts and kind == Kind.NOUN:
+            end = self._end_of_word(head, limit)
+        if not self._is_clean(range(start, end), coordinated=bool(conjuncts)):
+            return None
+        pieces = self._in_natural_case(self.pieces(range(start, end)))
+        plural = self._is_plural(head, end) if not conjuncts else self._is_plural_list(start, head, conjuncts)
+        if kind == Kind.NOUN or conjuncts:
+            pieces = self._definite(pieces, head, conjuncts)
+        if kind == Kind.NAME and self.lower(start) in ("a", "an"):
+            pieces = ((-1, "the "), *pieces[1:])
+        return Name(mention, pieces, head, start, end, kind == Kind.NAME, plural) if pieces else None
+
+    def _conjuncts(self, head: int, limit: int) -> list[int]:
+        if self.document.heads is None:
+            return [limit - 1] if self.lower(head + 1) == "and" and head + 2 < limit else []
+        conjuncts = [head]
+        for token in range(head + 1, limit):
+            if self.relation(token) == "conj" and self.governor(token) in conjuncts:
+                conjuncts.append(token)
+        if (
+            len(conjuncts) == 1
+            and head + 2 < limit
+            and self.lower(self._end_of_word(head, limit)) in ("and", "or")
+        ):
+            return [limit - 1] if self._end_of_word(head, limit) < limit else []  # the parser missed it
+        return conjuncts[1:]
+
+    def _start(self, mention: Mention, head: int, *, coordinated: bool) -> int:
+        start = mention.token_start
+        if head != self.head(mention):
+            start = self.head(mention) + 1
+        while start < head and (self.is_punctuation(start) or self.lower(start) in ("even", "only", "just")):
+            start += 1
+        if coordinated or not self.is_proper(head):
+            return start
+        first = head
+        while first > start and (self._is_capitalised(first - 1) or self._joins(first - 1)):
+            first -= 1
+        if self.lower(start) in _QUANTIFIERS or (first == start + 1 and self.lower(start) == "the"):
+            return start
+        # "the young Mozart" is "Mozart", but "the mighty Amazon" cannot lose its article.
+        return first if self.entity_type(head) == "person" or self.relation(first - 1) == "punct" else start
+
+    def _is_capitalised(self, token: int) -> bool:
+        return self.is_proper(token) or (self.word(token)[:1].isupper() and not self._lowers(token))
+
+    def _joins(self, token: int) -> bool:
+        """Whether the token ties two parts of a name together."""
+        tight = self.word(token) in ("-", ".", "–") and not self.gap(token - 1)
+        return tight or (self.lower(token) in _NAME_PARTICLES - {"the", "-"} and self.is_proper(token - 1))
+
+    def _end_of_word(self, head: int, limit: int) -> int:
+        """The end of the head together with the rest of its name, number or hyphenated word."""
+        end = head + 1
+        while end < limit and "\n\n" not in self.gap(end - 1).replace("\r", ""):
+            tied = self.word(end) in ("-", "–", "/") and not self.gap(end - 1) and not self.gap(end)
+            named = self.is_proper(head) and (self.is_proper(end) or self.word(end).istitle())
+            attached = (
+                self.relation(end) in ("flat", "compound", "nummod", "dep", "goeswith")
+                and head <= self.governor(end) < end
+            )
+            if end + 1 < limit and (
+                tied or (self.is_proper(head) and self._joins(end) and self.is_proper(end + 1))
+            ):
+                end += 2
+            elif (
+                named or attached or self.upos(end) == "NOUN" == self.upos(end - 1)
+            ) and not self.is_punctuation(end):
+                end += 1
+            else:
+                break
+        return end
+
+    def _end(self, head: int, limit: int) -> int:
+        """Keep the phrase that completes a noun ("the capital of Peru") or a name ("Gone with the Wind")."""
+        end = self._end_of_word(head, limit)
+        proper = self.is_proper(head)
+        if end >= limit or self.lower(end) not in (("of", "for", "on", "the") if proper else ("of",)):
+            return end
+        last = end
+        while last < limit and not self._ends_phrase(last):
+            last += 1
+            if self.lower(last) in PREPOSITIONS - {"of"}:
+                break
+        last -= self.lower(last - 1) in GENITIVES
+        complete = self.upos(last - 1) in ("NOUN", "PROPN", "NUM", "") and last > end + 1
+        # A cut inside the phrase, as after "red" in "of red, white and blue", would change its meaning.
+        whole = not any(
+            self.relation(t) == "conj" and end <= self.governor(t) < last for t in range(last, limit)
+        ) and all(self.governor(t) < last for t in range(end, last))
+        if proper:
+            content = [
+                t for t in range(end, last) if self.upos(t) not in ("ADP", "DET", "CCONJ", "PUNCT", "PART")
+            ]
+            complete = complete and all(self.word(t)[:1].isupper() or self.lower(t) == "of" for t in content)
+            complete = complete and (
+                self.entity_type(head) != "person" or end == head + 1 or self.lower(end) == "the"
+            )
+        return last if complete and whole else end
+
+    def _ends_phrase(self, token: int) -> bool:
+        if self.is_punctuation(token):
+            return self.word(token) not in ("-", "&", "'", "’")
+        verbal = self.upos(token) in ("VERB", "AUX") and self.relation(token) not in ("amod", "compound")
+        subject = self.relation(token) == "nsubj" or self.upos(token) in ("SCONJ", "ADV")
+        return verbal or subject or self.lower(token) in _CLAUSE_OPENERS
+
+    def _is_clean(self, span: range, *, coordinated: bool) -> bool:
+        if not 0 < len(span) <= LONGEST_NAME or self.lower(span[0]) in _QUANTIFIERS | PREPOSITIONS:
+            return False
+        if self.upos(span[0]) in ("CCONJ", "SCONJ", "INTJ", "AUX") or self.is_punctuation(span[-1]):
+            return False
+        for token in span:
+            word = self.lower(token)
+            listing = word == "," and (coordinated or self.upos(token - 1) == "ADJ")
+            if self.is_punctuation(token) and word.strip() and word not in "-–&./'$£€%+" and not listing:
+                return False
+            if token > span[0] and (word in _CLAUSE_OPENERS or self.gap(token - 1).count("\n") > 1):
+                return False
+            if self.upos(token) in ("AUX", "INTJ") or self.relation(token) in ("acl", "reparandum"):
+                return False
+            if self.tag(token) in ("VBZ", "VBP") or (coordinated and word in ("or", "nor", "but")):
+                return False
+        return True
+
+    def _is_plural(self, head: int, end: int) -> bool | None:
+        last = self._end_of_word(head, end) - 1 if self.is_proper(head) else head
+        if self.tag(last) in ("NNS", "NNPS") or self.feature(last, "Number") in ("Plur", "Ptan"):
+            return None if self.is_proper(head) else True  # "the Beatles are", but "the United States is"
+        doubtful = self.is_proper(head) or not self.upos(head)
+        return None if doubtful and self.lower(last).endswith("s") else False
+
+    def _is_plural_list(self, start: int, head: int, conjuncts: list[int]) -> bool | None:
+        """ "Anna and Bob" are two, but "Marks and Spencer" and "the owner and founder" may be one."""
+        if self.is_proper(head):
+            return True if self.entity_type(head) == "person" else None
+        return True if self._is_plural(head, head + 1) or start == head or conjuncts[0] > head + 2 else None
+
+    def _lowers(self, token: int) -> bool:
+        """Whether a word owes its capitals to its place: the start of a sentence, or a heading."""
+        word, lower = self.word(token), self.lower(token)
+        if word == "I" or not word[:1].isupper() or self.is_proper(token):
+            return False
+        if lower in _FUNCTION_WORDS:
+            return self.is_initial(token) or not self.is_proper(token + 1)
+        near = range(max(0, token - _CASE_WINDOW), min(self.size, token + _CASE_WINDOW))
+        if lower in self.document.words[near.start : near.stop]:
+            return self.is_initial(token) or self._in_heading(token)
+        if not word.istitle():
+            return len(word) > 4 and word.isupper() and self._in_heading(token)
+        if lower.endswith(_NATIONAL) and (self.upos(token) == "ADJ" or lower.endswith("ans")):
+            return False
+        elsewhere = any(self.word(t) == word and t != token and not self.is_initial(t) for t in near)
+        return not elsewhere and (self.is_initial(token) or self._in_heading(token))
+
+    def _in_heading(self, token: int) -> bool:
+        return not any(
+            self.word(t).islower() and len(self.word(t)) > 4 for t in self.sentence(token)
+        ) and not any(
+            self.word(t).islower() and self.upos(t) in ("VERB", "AUX", "NOUN") for t in self.sentence(token)
+        )
+
+    def _in_natural_case(self, pieces: Pieces) -> Pieces:
+        cased = []
+        for token, piece in pieces:
+            if self._lowers(token):
+                piece = piece.lower()
+            elif self.is_proper(token) and piece.isupper() and self._is_shouted(token):
+                piece = piece.title()
+            cased.append((token, piece))
+        return tuple(cased)
+
+    def _is_shouted(self, token: int) -> bool:
+        """Whether a name in capitals is no acronym: the text also writes it plainly, or it is a full name."""
+        words = self.document.words[max(0, token - _CASE_WINDOW) : token + _CASE_WINDOW]
+        full = any(self.is_proper(t) and self.word(t).isupper() for t in (token - 1, token + 1))
+        person = any(self.entity_type(t) == "person" for t in (token - 1, token, token + 1))
+        word = self.word(token)
+        return word.title() in words or (full and person and bool(word.strip("IVX.")))
+
+    def _definite(self, pieces: Pieces, head: int, conjuncts: list[int]) -> Pieces:
+        """Once introduced, "a dog" is "the dog". Empty if no article can make the phrase refer back."""
+        words = tuple(piece.strip().lower() for _, piece in pieces)
+        for opening, article in _ARTICLES.items():
+            if words[: len(opening)] == opening and len(words) > len(opening) and pieces[0][1].endswith(" "):
+                pieces = ((-1, article + " "), *pieces[len(opening) :])
+                break
+        else:
+            if pieces and self._lacks_article(pieces[0][0], head):
+                pieces = ((-1, "the "), *pieces)
+        return tuple(
+            (-1, "the ") if piece in ("a ", "an ") and self.governor(token) in conjuncts else (token, piece)
+            for token, piece in pieces
+        )
+
+    def _lacks_article(self, start: int, head: int) -> bool:
+        """ "Two dogs", and the "apples" of "Anna bought apples", are particular; "Cats purr" is general."""
+        determined = any(self.lower(t) in _FUNCTION_WORDS - {"other"} | GENITIVES for t in range(start, head))
+        if determined or self.is_proper(head):
+            return False
+        if self.upos(start) == "NUM" and self.governor(start) in (head, -1):
+            return True
+        verb = self.governor(head)
+        return (
+            self.relation(head) in ("nsubj", "obj")
+            and self.tag(verb) == "VBD"
+            and bool(self._is_plural(head, head + 1))
+        )
