@@ -1,0 +1,63 @@
+"""Tell a file's format from its first lines.
+
+A damaged corpus must reach its own reader, which names the fault; prose must not, whatever it starts with.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+
+from coreftree.formats.table import format_by_extension
+
+_BEGIN = re.compile(r"#[ \t]*begin document")
+_CONLL_HEADER = re.compile(r"#[ \t]*begin document[ \t]*(?:\(.*|$)|#begin document|#[ \t]*end document\s*$")
+_CONLLU_HEADER = re.compile(r"#[ \t]*(?:newdoc\s*$|(?:newdoc id|sent_id|global\.\w+)[ \t]*=)")
+_CONLLU_ROW = re.compile(
+    r"\d+(?:[-.]\d+)?(?:\t[^\t]+){2}\t(?:[A-Z]+|_)(?:\t|$)|\d+(?:[-.]\d+)?(?: +\S+){2} +(?:[A-Z]+|_)(?: +\S+){2} +(?:\d+|_) "
+)
+_CONLL_ROW = re.compile(
+    r"(?:\S+[ \t]+\d+[ \t]+\d+[ \t]+\S.*[ \t]|\d+\t\S+\t)(?:[-_]|(?=.*[()])[()|\d]+|(?<=_\t))\s*$"
+)
+_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*+"\s*:')
+_OUR_KEY = re.compile(r"""["'](?:text|tokens|sentences|turns|doc_key|clusters|chains|id)["']\s*:""")
+_BROKEN_OBJECT = re.compile(r"\s*(?:\[\s*)?\{\s*" + _OUR_KEY.pattern)
+_RECORD_LINE = re.compile(r'\{\s*".*\}\s*$')
+
+
+def detect(head: str, path: str) -> str:
+    """The format of a file that starts with `head`. `json` stands for every file of JSON records."""
+    if _is_json(head):
+        return "json"
+    lines = [line[:2000].lstrip() for line in re.split(r"[\r\n]+", head[:200_000], maxsplit=400)[:400]]
+    lines = [line for line in lines if line]
+    comments = next((at for at, line in enumerate(lines) if not line.startswith("#")), len(lines))
+    rows = [line for line in lines if not line.startswith("#")][:60]
+
+    def mostly(pattern: re.Pattern[str]) -> bool:
+        return 2 * sum(bool(pattern.match(row)) for row in rows) > len(rows)
+
+    if any(map(_CONLL_HEADER.match, lines[:comments])):
+        return "conll"
+    if any(map(_CONLLU_HEADER.match, lines[:comments])) or mostly(_CONLLU_ROW):
+        return "conllu"
+    if mostly(_CONLL_ROW) or (
+        any(map(_BEGIN.match, lines[:20])) and mostly(re.compile(r".*[\t ][-_()|\d]+\s*$"))
+    ):
+        return "conll"
+    if mostly(_RECORD_LINE) and _OUR_KEY.search(head):
+        return "json"
+    named = format_by_extension(path)
+    return named if named in ("conll", "conllu", "e2e", "json") else "txt"
+
+
+def _is_json(head: str) -> bool:
+    if _BROKEN_OBJECT.match(head):
+        return True
+    if not _OBJECT.match(head):
+        return False
+    try:
+        end = json.JSONDecoder().raw_decode(head.lstrip())[1]
+    except (ValueError, RecursionError):
+        return bool(_OUR_KEY.search(head))
+    return head.lstrip()[end:].lstrip()[:1] in ("", "{")

@@ -1,0 +1,25 @@
+"""Read plain text: the whole file is one document, untouched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from coreftree.document import Document
+from coreftree.document.limits import MAX_CHARACTERS
+from coreftree.errors import CoreftreeError
+from coreftree.formats.source import Input, with_source
+
+
+def check_length(characters: int, path: str, line: int | None = None) -> None:
+    if characters > MAX_CHARACTERS:
+        cause = f"this text has more than {MAX_CHARACTERS:,} characters"
+        raise CoreftreeError(cause, "Split it into several documents.", path, line)
+
+
+def read_documents(pieces: Iterable[str], file: Input) -> Iterator[Document]:
+    held, size = [], 0
+    for piece in pieces:
+        held.append(piece)
+        size += len(piece)
+        check_length(size, file.path)
+    yield with_source(Document.from_text("".join(held), id=file.default_id(1)), (), "txt", "", named=False)

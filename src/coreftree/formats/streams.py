@@ -1,0 +1,150 @@
+"""Bytes into text, a piece at a time, and text into one block per document."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+from coreftree.document.limits import MAX_CHARACTERS
+from coreftree.errors import CoreftreeError
+from coreftree.formats.source import STDIN
+
+_PIECE = 1 << 16
+MAX_BLOCK = 25 * MAX_CHARACTERS
+"""The characters that one document may take up in a file, annotation included."""
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_BINARY = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd")
+
+
+class _Rewound(io.RawIOBase):
+    """A stream with the bytes that were already taken from it put back. Pipes cannot seek."""
+
+    def __init__(self, taken: bytes, rest: IO[bytes]) -> None:
+        self.taken, self.rest = io.BytesIO(taken), rest
+
+    def read(self, size: int = -1) -> bytes:
+        return self.taken.read(size) or self.rest.read(size)
+
+
+def text_pieces(path: str) -> Iterator[str]:
+    """The decoded text of a file, gzipped or not, in pieces that end with a whole line."""
+    held: list[str] = []
+    size = 0
+    for text in _decoded(path):
+        cut = text.rfind("\n") + 1
+        if cut:
+            yield "".join([*held, text[:cut]])
+            held, size = [], 0
+        held.append(text[cut:])
+        size += len(text) - cut
+        if size > MAX_BLOCK:
+            raise too_long(path, None)
+    if size:
+        yield "".join(held)
+
+
+def too_long(path: str, line: int | None) -> CoreftreeError:
+    cause = f"one document takes up more than {MAX_BLOCK:,} characters"
+    return CoreftreeError(cause, "Split it into several documents.", path, line)
+
+
+def _decoded(path: str) -> Iterator[str]:
+    try:
+        with ExitStack() as stack:
+            stream: Any = _stdin() if path == STDIN else stack.enter_context(Path(path).open("rb"))
+            data = stream.read(_PIECE)
+            if data.startswith(b"\x1f\x8b"):
+                stream = stack.enter_context(gzip.GzipFile(fileobj=_Rewound(data, stream), mode="rb"))
+                data = stream.read(_PIECE)
+            yield from _decode(data, stream, path)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        cause = "this gzip file is cut off or damaged"
+        raise CoreftreeError(cause, "Copy or download it again.", path) from error
+    except FileNotFoundError as error:
+        raise CoreftreeError("no such file or folder", "Check the path.", path) from error
+    except OSError as error:
+        cause = f"cannot read: {error.strerror or error}"
+        raise CoreftreeError(cause, "Check the path and its permissions.", path) from error
+
+
+def _stdin() -> IO[bytes]:
+    # Notebooks and test runners replace standard input with a stream that has only text.
+    return sys.stdin.buffer if hasattr(sys.stdin, "buffer") else io.BytesIO(sys.stdin.read().encode())
+
+
+def _decode(data: bytes, stream: IO[bytes], path: str) -> Iterator[str]:
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and (data.startswith(_BINARY) or _is_binary(data)):
+        raise CoreftreeError(
+            "this is binary data, not text",
+            "Unpack an archive first; save any other document as plain text in UTF-8.",
+            path,
+        )
+    decoder = codecs.getincrementaldecoder(encoding)()
+    line = 1
+    while True:
+        try:
+            text = decoder.decode(data, final=not data)
+        except UnicodeDecodeError as error:
+            line += error.object.count(b"\n", 0, error.start)
+            name = encoding.removesuffix("-sig").upper()
+            cause = f"byte 0x{error.object[error.start]:02x} is not valid {name}"
+            raise CoreftreeError(cause, "Save the file as UTF-8.", path, line) from None
+        yield text
+        if not data:
+            return
+        line += text.count("\n")
+        data = stream.read(_PIECE)
+
+
+def _is_binary(data: bytes) -> bool:
+    # Text scraped from a PDF may have a stray NUL; no text is full of them.
+    return data.count(0) > max(1, len(data) // 200)
+
+
+def blocks(pieces: Iterable[str], opener: re.Pattern[str], path: str) -> Iterator[tuple[int, str]]:
+    """Cut text before each line where `opener` matches, and number each block's first line.
+
+    Nothing is dropped: whatever precedes the first opener is a block too.
+    """
+    held: list[str] = []
+    line, size = 1, 0
+    for piece in pieces:
+        done = 0
+        for match in opener.finditer(piece):
+            start = match.start()
+            # Searching for the opener and then looking behind is far quicker than a pattern with "^".
+            if start and piece[start - 1] not in "\n\ufeff":
+                continue
+            if start and piece[start - 1] == "\ufeff":
+                start -= 1
+            if block := "".join([*held, piece[done:start]]):
+                yield line, block
+                line += block.count("\n")
+            held, size, done = [], 0, start
+        held.append(piece[done:])
+        size += len(piece) - done
+        if size > MAX_BLOCK:
+            raise too_long(path, line)
+    if block := "".join(held):
+        yield line, block
+
+
+def shown(text: str) -> str:
+    """A piece of the input, short and quoted, for a message."""
+    text = text.strip()
+    return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -1,0 +1,37 @@
+"""The formats by name, and the file extensions that stand for them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import PurePath
+
+from coreftree.document import Document
+from coreftree.files import StrPath
+from coreftree.formats import conll, conll_writer, conllu, conllu_writer, plain
+from coreftree.formats.source import Input
+
+READERS: dict[str, Callable[[Iterable[str], Input], Iterator[Document]]] = {
+    "conll": conll.read_documents,
+    "conllu": conllu.read_documents,
+    "txt": plain.read_documents,
+}
+WRITERS: dict[str, Callable[[Iterable[Document], bool], Iterator[str]]] = {
+    "conll": conll_writer.render_documents,
+    "conllu": conllu_writer.render_documents,
+}
+EXTENSIONS = {
+    ".conll": "conll",
+    ".conllu": "conllu",
+    ".jsonlines": "e2e",
+    ".json": "json",
+    ".jsonl": "json",
+    ".txt": "txt",
+    ".html": "html",
+    ".htm": "html",
+}
+"""`txt` and `html` output show a resolver's result, so they are rendered above this room."""
+
+
+def format_by_extension(path: StrPath) -> str | None:
+    suffix = PurePath(PurePath(path).name.lower().removesuffix(".gz")).suffix
+    return "conll" if suffix.endswith(("_conll", "_skel")) else EXTENSIONS.get(suffix)
