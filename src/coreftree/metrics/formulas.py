@@ -11,7 +11,7 @@ from coreftree.metrics.assignment import best_pairing
 from coreftree.metrics.overlap import Overlap
 
 Counts = Sequence[float]
-"""Recall's numerator and denominator, then precision's. BLANC has these four for each kind of link."""
+"""Recall's numerator and denominator, then precision's. BLANC has more: see `blanc`."""
 
 
 class Score(NamedTuple):
@@ -30,8 +30,10 @@ def ratios(counts: Counts) -> tuple[float, float, float]:
 
 
 def blanc_ratios(counts: Counts) -> tuple[float, float, float]:
-    """The mean over the kinds of link that the key has (Luo et al. 2014)."""
-    kinds = [ratios(kind) for kind in (counts[:4], counts[4:]) if kind[1]] or [(0.0, 0.0, 0.0)]
+    """The mean over the kinds of link that occur."""
+    kinds = [ratios(kind) for kind, seen in ((counts[:4], counts[8]), (counts[4:8], counts[9])) if seen]
+    if not kinds:
+        return 0.0, 0.0, 0.0
     recall, precision, f1 = (sum(values) / len(kinds) for values in zip(*kinds, strict=True))
     return recall, precision, f1
 
@@ -52,17 +54,18 @@ def mentions(table: Overlap) -> Counts:
 
 def muc(table: Overlap) -> Counts:
     """Vilain et al. 1995."""
-    links = sum(table.owned.values()) - len(table.owned)
-    return links, _size(table.key) - len(table.key), links, _size(table.response) - len(table.response)
+    recall, precision = (sum(cells.values()) - len(cells) for cells in (table.recall, table.precision))
+    return recall, _size(table.key) - len(table.key), precision, _size(table.response) - len(table.response)
 
 
 def bcub(table: Overlap) -> Counts:
     """Bagga & Baldwin 1998, as Pradhan et al. 2014 apply it to predicted mentions."""
-    recall = precision = 0.0
-    for (k, r), owned in table.owned.items():
-        credit = owned * table.shared[k, r]
-        recall += credit / len(table.key[k])
-        precision += credit / len(table.response[r])
+
+    def credit(n: int, cell: tuple[int, int]) -> int:
+        return n * (n if table.corefud else table.shared[cell])
+
+    recall = sum(credit(n, (k, r)) / len(table.key[k]) for (k, r), n in table.recall.items())
+    precision = sum(credit(n, (k, r)) / len(table.response[r]) for (k, r), n in table.precision.items())
     return recall, _size(table.key), precision, _size(table.response)
 
 
@@ -83,7 +86,11 @@ def ceafe(table: Overlap) -> Counts:
 
 
 def blanc(table: Overlap) -> Counts:
-    """Recasens & Hovy 2011, as Luo et al. 2014 extend it: coreference links, then all other pairs."""
+    """Recasens & Hovy 2011, as Luo et al. 2014 extend it.
+
+    Four counts for coreference links, four for all other pairs, and for each kind whether it occurs: in the
+    key, or for the CorefUD scorer on either side.
+    """
     rows: Counter[int] = Counter()
     columns: Counter[int] = Counter()
     for (k, r), owned in table.owned.items():
@@ -93,7 +100,8 @@ def blanc(table: Overlap) -> Counts:
     apart = _pairs(rows.total()) - sum(map(_pairs, chain(rows.values(), columns.values()))) + together
     key, response = (sum(_pairs(len(entity)) for entity in side) for side in (table.key, table.response))
     key_apart, response_apart = _pairs(_size(table.key)) - key, _pairs(_size(table.response)) - response
-    return together, key, together, response, apart, key_apart, apart, response_apart
+    seen = (key + response, key_apart + response_apart) if table.corefud else (key, key_apart)
+    return together, key, together, response, apart, key_apart, apart, response_apart, *seen
 
 
 def lea(table: Overlap) -> Counts:
@@ -103,8 +111,8 @@ def lea(table: Overlap) -> Counts:
         return size * _pairs(shared) / _pairs(size) if size > 1 else float(other_size == 1)
 
     key, response = table.key, table.response
-    recall = sum(credit(n, len(key[k]), len(response[r])) for (k, r), n in table.shared.items())
-    precision = sum(credit(n, len(response[r]), len(key[k])) for (k, r), n in table.owned.items())
+    recall = sum(credit(n, len(key[k]), len(response[r])) for (k, r), n in table.recall.items())
+    precision = sum(credit(n, len(response[r]), len(key[k])) for (k, r), n in table.precision.items())
     return recall, _size(key), precision, _size(response)
 
 

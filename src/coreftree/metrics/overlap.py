@@ -7,42 +7,49 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 Clusters = Iterable[Iterable[Hashable]]
+Chains = list[list[Hashable]]
 Cells = dict[tuple[int, int], int]
 
 
 @dataclass(frozen=True, slots=True)
 class Overlap:
-    """A sparse contingency table. Its cells are (key chain, response chain)."""
+    """A sparse contingency table. Its cells are (key chain, response chain).
 
-    key: list[list[Hashable]]
-    response: list[list[Hashable]]
+    The four sets of cells are one and the same unless a mention is in several chains of one side. The
+    official scorers then look it up in the last of them.
+    """
+
+    key: Chains
+    response: Chains
+    corefud: bool
+    """Whether to follow the CorefUD scorer where it differs from the CoNLL reference scorer 8.01."""
     shared: Cells
     """The mentions that two chains have in common."""
     owned: Cells
-    """The same, but a mention of several key chains counts for the last one alone."""
+    """The same, with each mention in its last chain alone."""
+    recall: Cells
+    precision: Cells
 
     @classmethod
-    def of(cls, key: Clusters, response: Clusters) -> Overlap:
-        """Repeated mentions are treated as the CoNLL reference scorer 8.01 treats them."""
-        key_chains = [chain for chain in map(list, key) if chain]
-        owner = {mention: k for k, chain in enumerate(key_chains) for mention in chain}
-        found: dict[Hashable, int] = {}
-        response_chains: list[list[Hashable]] = []
-        for cluster in response:
-            chain = []
-            for mention in cluster:
-                if mention not in found:
-                    chain.append(mention)
-                    if mention in owner:
-                        found[mention] = len(response_chains)
-            if chain:
-                response_chains.append(chain)
-        shared = owned = Counter((owner[mention], r) for mention, r in found.items())
-        if len(owner) < sum(map(len, key_chains)):
-            shared = Counter(
-                (k, found[mention]) for k, chain in enumerate(key_chains) for mention in found.keys() & chain
-            )
-        return cls(key_chains, response_chains, shared, owned)
+    def of(cls, key: Clusters, response: Clusters, *, corefud: bool = False) -> Overlap:
+        ours = [chain for chain in map(list, key) if chain]
+        in_key = _last_chains(ours)
+        theirs = [chain for chain in map(list, response) if chain]
+        in_response = _last_chains(theirs)
+        if not corefud and len(in_response) < sum(map(len, theirs)):
+            theirs = _first_copies(theirs, in_key)
+            in_response = _last_chains(theirs)
+        owned = Counter((in_key[mention], r) for mention, r in in_response.items() if mention in in_key)
+        if len(in_key) + len(in_response) == sum(map(len, ours + theirs)):
+            return cls(ours, theirs, corefud, owned, owned, owned, owned)
+        all_key, all_response = _all_chains(ours), _all_chains(theirs)
+        both = [mention for mention in in_response if mention in in_key]
+        shared = Counter((k, r) for mention in both for k in all_key[mention] for r in all_response[mention])
+        if not corefud:
+            return cls(ours, theirs, corefud, shared, owned, owned, owned)
+        recall = Counter((k, in_response[mention]) for mention in both for k in all_key[mention])
+        precision = Counter((in_key[mention], r) for mention in both for r in all_response[mention])
+        return cls(ours, theirs, corefud, shared, owned, recall, precision)
 
     def with_twinless_singletons(self) -> Overlap:
         """The table that the 2012 shared task gave to B³ and CEAF, reconstructed.
@@ -50,10 +57,39 @@ class Overlap:
         Spurious singletons leave the response. Then each side gains, as singletons, the other's mentions
         that it lacks.
         """
-        in_key = dict.fromkeys(mention for chain in self.key for mention in chain)
+        in_key = _last_chains(self.key)
         response = [chain for chain in self.response if len(chain) > 1 or chain[0] in in_key]
-        in_response = dict.fromkeys(mention for chain in response for mention in chain)
+        in_response = _last_chains(response)
         return Overlap.of(
             self.key + [[mention] for mention in in_response if mention not in in_key],
             response + [[mention] for mention in in_key if mention not in in_response],
+            corefud=self.corefud,
         )
+
+
+def _last_chains(chains: Chains) -> dict[Hashable, int]:
+    return {mention: number for number, chain in enumerate(chains) for mention in chain}
+
+
+def _all_chains(chains: Chains) -> dict[Hashable, set[int]]:
+    homes: dict[Hashable, set[int]] = {}
+    for number, chain in enumerate(chains):
+        for mention in chain:
+            homes.setdefault(mention, set()).add(number)
+    return homes
+
+
+def _first_copies(response: Chains, in_key: dict[Hashable, int]) -> Chains:
+    """Without the later copies of a key mention. Every copy of a spurious mention stays."""
+    seen = set()
+    chains = []
+    for chain in response:
+        kept = []
+        for mention in chain:
+            if mention not in seen:
+                kept.append(mention)
+            if mention in in_key:
+                seen.add(mention)
+        if kept:
+            chains.append(kept)
+    return chains

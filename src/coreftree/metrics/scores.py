@@ -148,9 +148,14 @@ def sign(**settings: object) -> str:
 
 
 def count_document(
-    key: Clusters, response: Clusters, metrics: Iterable[str], *, twinless_2012: bool = False
+    key: Clusters,
+    response: Clusters,
+    metrics: Iterable[str],
+    *,
+    corefud: bool = False,
+    twinless_2012: bool = False,
 ) -> dict[str, Counts]:
-    table = Overlap.of(key, response)
+    table = Overlap.of(key, response, corefud=corefud)
     padded = table.with_twinless_singletons() if twinless_2012 else table
     return {name: METRICS[name].count(padded if METRICS[name].twinless else table) for name in metrics}
 
