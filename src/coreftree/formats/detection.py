@@ -26,9 +26,9 @@ _RECORD_LINE = re.compile(r'\{\s*".*\}\s*$')
 
 
 def detect(head: str, path: str) -> str:
-    """The format of a file that starts with `head`. `json` stands for every file of JSON records."""
+    """The format of a file that starts with `head`."""
     if _is_json(head):
-        return "json"
+        return _json_dialect(head)
     lines = [line[:2000].lstrip() for line in re.split(r"[\r\n]+", head[:200_000], maxsplit=400)[:400]]
     lines = [line for line in lines if line]
     comments = next((at for at, line in enumerate(lines) if not line.startswith("#")), len(lines))
@@ -61,3 +61,13 @@ def _is_json(head: str) -> bool:
     except (ValueError, RecursionError):
         return bool(_OUR_KEY.search(head))
     return head.lstrip()[end:].lstrip()[:1] in ("", "{")
+
+
+def _json_dialect(head: str) -> str:
+    try:
+        keys = set(json.JSONDecoder().raw_decode(head, head.index("{"))[0])
+    except (ValueError, RecursionError):
+        # A pretty-printed record can be longer than the head.
+        keys = {"doc_key", "sentences"} if '"doc_key"' in head else set()
+    is_e2e = "sentences" in keys and ("doc_key" in keys or not keys & {"text", "chains", "turns"})
+    return "e2e" if is_e2e else "json"

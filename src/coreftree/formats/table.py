@@ -7,17 +7,21 @@ from pathlib import PurePath
 
 from coreftree.document import Document
 from coreftree.files import StrPath
-from coreftree.formats import conll, conll_writer, conllu, conllu_writer, plain
+from coreftree.formats import conll, conll_writer, conllu, conllu_writer, e2e, json_format, plain
 from coreftree.formats.source import Input
 
 READERS: dict[str, Callable[[Iterable[str], Input], Iterator[Document]]] = {
     "conll": conll.read_documents,
     "conllu": conllu.read_documents,
+    "e2e": e2e.read_documents,
+    "json": json_format.read_documents,
     "txt": plain.read_documents,
 }
 WRITERS: dict[str, Callable[[Iterable[Document], bool], Iterator[str]]] = {
     "conll": conll_writer.render_documents,
     "conllu": conllu_writer.render_documents,
+    "e2e": e2e.render_documents,
+    "json": json_format.render_documents,
 }
 EXTENSIONS = {
     ".conll": "conll",

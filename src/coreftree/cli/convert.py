@@ -1,0 +1,46 @@
+"""`coreftree convert`: from one format to another."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+
+def convert(
+    inputs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[INPUT]...", help="Files or folders, gzipped or not. Default: standard input."
+        ),
+    ] = None,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="PATH", help="Where to write; .gz compresses.")
+    ] = "-",
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="FORMAT", help="conll, conllu, e2e or json. Default: by the extension of -o."),
+    ] = None,
+    input_format: Annotated[
+        str | None,
+        typer.Option(metavar="FORMAT", help="conll, conllu, e2e, json or txt. Default: by content."),
+    ] = None,
+    annotation: Annotated[
+        str, typer.Option(metavar="gold|auto", help="Which files of an OntoNotes folder to read.")
+    ] = "gold",
+    predicted: Annotated[
+        bool, typer.Option("--predicted", help="Take the chains of e2e input from predicted_clusters.")
+    ] = False,
+) -> None:
+    """Convert documents and their chains to another format, or join several files into one."""
+    import sys
+
+    from coreftree import formats
+    from coreftree.errors import CoreftreeError
+
+    if not inputs and sys.stdin.isatty():
+        raise CoreftreeError("there is no input", "Try: coreftree convert corpus.conll -o corpus.conllu")
+    documents = formats.iter_documents(
+        inputs or "-", format=input_format, annotation=annotation, predicted=predicted
+    )
+    formats.write(documents, output, format=to)

@@ -1,0 +1,88 @@
+"""Our own format: one JSON object for each document, with chains by character offsets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from coreftree.document import Chain, Document
+from coreftree.formats.e2e import read_clusters
+from coreftree.formats.json_chains import chains_field, given_chains, place_chains
+from coreftree.formats.json_tokens import Turn, read_text, sentences_field, speakers_field, with_speakers
+from coreftree.formats.provisional import with_tokens
+from coreftree.formats.records import Record, dumps, read_records
+from coreftree.formats.source import Input, Source, genre_of, with_source
+
+
+def read_documents(pieces: Iterable[str], file: Input) -> Iterator[Document]:
+    return map(_document, read_records(pieces, file))
+
+
+def _document(record: Record) -> Document:
+    rest = dict(record.fields)
+    document, turns = read_text(record, rest)
+    given_id = rest.pop("id") if type(rest.get("id")) in (str, int) and rest["id"] != "" else None
+    id = record.file.default_id(record.position) if given_id is None else str(given_id)
+    part = (
+        rest.pop("part")
+        if document.tokenised and type(rest.get("part")) is int and rest["part"] >= 0
+        else None
+    )
+    name = "clusters" if "clusters" in rest and "chains" not in rest else "chains"
+    rest.pop(name, None)
+    meta = {**rest.pop("meta"), **rest} if isinstance(rest.get("meta"), dict) else rest
+    genre = meta["genre"] if isinstance(meta.get("genre"), str) else genre_of(id)
+    document, chains = _with_chains(
+        replace(document, id=id, part=part, genre=genre, meta=meta), record, name, turns
+    )
+    return with_source(document, chains, "json", "", named=given_id is not None, layout=given_id)
+
+
+def _with_chains(
+    document: Document, record: Record, name: str, turns: list[Turn]
+) -> tuple[Document, tuple[Chain, ...]]:
+    if name == "clusters" and document.tokenised:
+        # fastcoref counts in tokens where a record has them, and in characters where it has only text.
+        chains = read_clusters(document, record, name)
+    else:
+        given = given_chains(record, name, document.text)
+        if any(given) or turns:
+            parts = [mention.parts for chain in given for mention in chain]
+            spans = [span for held in parts for span in (*held, (held[0][0], held[-1][1]))]
+            breaks = [min(max(edge, 0), len(document.text)) for turn in turns for edge in turn[:2]]
+            document = with_tokens(document, spans=spans, breaks=breaks)
+            record.file.check_size(len(document.words), record.line)
+        chains = place_chains(document, record, given)
+    return with_speakers(document, turns), chains
+
+
+def record(document: Document, *, tokens: bool | None = None) -> dict[str, Any]:
+    """One output record. It lists the tokens if `tokens` says so, by default if the input came with them."""
+    source = document.source if isinstance(document.source, Source) else None
+    if tokens is None:
+        tokens = document.tokenised and (source is None or source.tokenised)
+    numbered = source is not None and source.format == "json" and str(source.layout) == document.id != "None"
+    fields: dict[str, Any] = {"id": source.layout if source and numbered else document.id}
+    if document.part is not None:
+        fields["part"] = document.part
+    fields["text"] = document.text
+    fields["chains"] = chains_field(document, tokens=tokens)
+    if tokens:
+        fields["sentences"] = sentences_field(document)
+    if speakers := speakers_field(document):
+        fields["speakers"] = speakers
+    meta = dict(document.meta)
+    if document.genre and document.genre != genre_of(document.id):
+        meta.setdefault("genre", document.genre)
+    if meta:
+        fields["meta"] = meta
+    return fields
+
+
+def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator[str]:
+    for document in documents:
+        if predicted and "predicted_clusters" in document.meta:
+            meta = {name: value for name, value in document.meta.items() if name != "predicted_clusters"}
+            document = replace(document, meta=meta)
+        yield dumps(record(document))
