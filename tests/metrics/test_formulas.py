@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -61,11 +61,15 @@ def test_swapping_the_sides_swaps_recall_and_precision(key, response):
         assert forward[name][:2] == pytest.approx(backward[name][2:4])
 
 
-@given(partitions, partitions)
+repeating = st.lists(st.lists(st.integers(0, 9), min_size=1, max_size=5), max_size=4)
+
+
+@given(partitions | repeating, partitions)
 def test_blanc_counts_the_pairs_of_its_definition(key, response):
     def links(chains):
         together = {pair for chain in chains for pair in combinations(sorted(chain), 2)}
-        return together, set(combinations(sorted(m for chain in chains for m in chain), 2)) - together
+        apart = {tuple(sorted(pair)) for two in combinations(chains, 2) for pair in product(*two)}
+        return together, apart
 
     expected = []
     for ours, theirs in zip(links(key), links(response), strict=True):

@@ -67,7 +67,7 @@ def score(
         bool,
         typer.Option(
             "--average",
-            help="KEY and RESPONSE are folders with a file or folder for each language: average their scores.",
+            help="Average over languages: KEY and RESPONSE are folders with an entry for each.",
         ),
     ] = False,
     intervals: Annotated[bool, typer.Option("--intervals", help="Add 95% bootstrap intervals.")] = False,

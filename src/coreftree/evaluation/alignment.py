@@ -6,8 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
-from os.path import commonprefix
+from itertools import accumulate, takewhile
+from operator import eq
 from typing import NamedTuple
 
 from coreftree.document import Document, Mention
@@ -190,7 +190,7 @@ def _common_characters(ours: str, theirs: str) -> tuple[bytes, bytes] | None:
         return None
     kept_ours, kept_theirs = bytearray(len(ours)), bytearray(len(theirs))
     evidence = 0
-    for tag, start, end, other_start, other_end in Levenshtein.opcodes(ours, theirs, score_hint=64):
+    for tag, start, end, other_start, other_end in Levenshtein.opcodes(ours, theirs, score_hint=64).as_list():
         if tag in ("equal", "replace"):
             kept_ours[start:end] = kept_theirs[other_start:other_end] = b"\1" * (end - start)
         if tag == "equal" and end - start >= min(_TELLING_RUN, shorter):
@@ -199,7 +199,7 @@ def _common_characters(ours: str, theirs: str) -> tuple[bytes, bytes] | None:
 
 
 def _first_difference(key: Document, response: Document) -> str:
-    same = len(commonprefix([squeezed(key.text), squeezed(response.text)]))
+    same = sum(takewhile(bool, map(eq, squeezed(key.text), squeezed(response.text))))
 
     def excerpt(document: Document) -> tuple[int, str]:
         visible = (offset for offset, character in enumerate(document.text) if not character.isspace())

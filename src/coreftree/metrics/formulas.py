@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
+from math import comb
 from typing import NamedTuple
 
 from coreftree.metrics.assignment import best_pairing
+from coreftree.metrics.blanc import blanc
 from coreftree.metrics.overlap import Overlap
 
 Counts = Sequence[float]
@@ -42,10 +43,6 @@ def _size(chains: Iterable[Sequence[object]]) -> int:
     return sum(map(len, chains))
 
 
-def _pairs(n: int) -> int:
-    return n * (n - 1) // 2
-
-
 def mentions(table: Overlap) -> Counts:
     found = sum(table.owned.values())
     key, response = (len(set(chain.from_iterable(side))) for side in (table.key, table.response))
@@ -71,7 +68,7 @@ def bcub(table: Overlap) -> Counts:
 
 def ceafm(table: Overlap) -> Counts:
     """Luo 2005, with the similarity φ3."""
-    total = sum(table.shared[cell] for cell in best_pairing(table.shared))
+    total = sum(table.copies[cell] for cell in best_pairing(table.copies))
     return total, _size(table.key), total, _size(table.response)
 
 
@@ -79,36 +76,17 @@ def ceafe(table: Overlap) -> Counts:
     """Luo 2005, with the similarity φ4."""
     similarity = {
         (k, r): 2 * shared / (len(table.key[k]) + len(table.response[r]))
-        for (k, r), shared in table.shared.items()
+        for (k, r), shared in table.copies.items()
     }
     total = sum(similarity[cell] for cell in best_pairing(similarity))
     return total, len(table.key), total, len(table.response)
-
-
-def blanc(table: Overlap) -> Counts:
-    """Recasens & Hovy 2011, as Luo et al. 2014 extend it.
-
-    Four counts for coreference links, four for all other pairs, and for each kind whether it occurs: in the
-    key, or for the CorefUD scorer on either side.
-    """
-    rows: Counter[int] = Counter()
-    columns: Counter[int] = Counter()
-    for (k, r), owned in table.owned.items():
-        rows[k] += owned
-        columns[r] += owned
-    together = sum(map(_pairs, table.owned.values()))
-    apart = _pairs(rows.total()) - sum(map(_pairs, chain(rows.values(), columns.values()))) + together
-    key, response = (sum(_pairs(len(entity)) for entity in side) for side in (table.key, table.response))
-    key_apart, response_apart = _pairs(_size(table.key)) - key, _pairs(_size(table.response)) - response
-    seen = (key + response, key_apart + response_apart) if table.corefud else (key, key_apart)
-    return together, key, together, response, apart, key_apart, apart, response_apart, *seen
 
 
 def lea(table: Overlap) -> Counts:
     """Moosavi & Strube 2016. A singleton's one link is found only by another singleton."""
 
     def credit(shared: int, size: int, other_size: int) -> float:
-        return size * _pairs(shared) / _pairs(size) if size > 1 else float(other_size == 1)
+        return size * comb(shared, 2) / comb(size, 2) if size > 1 else float(other_size == 1)
 
     key, response = table.key, table.response
     recall = sum(credit(n, len(key[k]), len(response[r])) for (k, r), n in table.recall.items())
@@ -118,7 +96,7 @@ def lea(table: Overlap) -> Counts:
 
 class Metric(NamedTuple):
     label: str
-    count: Callable[[Overlap], Counts]
+    tally: Callable[[Overlap], Counts]
     ratios: Callable[[Counts], tuple[float, float, float]] = ratios
     twinless: bool = False
     """Whether the 2012 treatment of twinless mentions applies."""

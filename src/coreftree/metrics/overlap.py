@@ -15,8 +15,8 @@ Cells = dict[tuple[int, int], int]
 class Overlap:
     """A sparse contingency table. Its cells are (key chain, response chain).
 
-    The four sets of cells are one and the same unless a mention is in several chains of one side. The
-    official scorers then look it up in the last of them.
+    The sets of cells are one and the same unless a mention is repeated on one side. Each metric of the
+    official scorers then has its own way of counting.
     """
 
     key: Chains
@@ -25,10 +25,16 @@ class Overlap:
     """Whether to follow the CorefUD scorer where it differs from the CoNLL reference scorer 8.01."""
     shared: Cells
     """The mentions that two chains have in common."""
+    copies: Cells
+    """The same, counting every copy in the key chain."""
     owned: Cells
-    """The same, with each mention in its last chain alone."""
+    """With each mention in its last chain alone."""
     recall: Cells
     precision: Cells
+
+    @property
+    def repeats(self) -> bool:
+        return self.shared is not self.owned
 
     @classmethod
     def of(cls, key: Clusters, response: Clusters, *, corefud: bool = False) -> Overlap:
@@ -41,15 +47,18 @@ class Overlap:
             in_response = _last_chains(theirs)
         owned = Counter((in_key[mention], r) for mention, r in in_response.items() if mention in in_key)
         if len(in_key) + len(in_response) == sum(map(len, ours + theirs)):
-            return cls(ours, theirs, corefud, owned, owned, owned, owned)
+            return cls(ours, theirs, corefud, owned, owned, owned, owned, owned)
         all_key, all_response = _all_chains(ours), _all_chains(theirs)
         both = [mention for mention in in_response if mention in in_key]
         shared = Counter((k, r) for mention in both for k in all_key[mention] for r in all_response[mention])
         if not corefud:
-            return cls(ours, theirs, corefud, shared, owned, owned, owned)
+            copies = Counter(
+                (k, in_response[m]) for k, chain in enumerate(ours) for m in chain if m in in_response
+            )
+            return cls(ours, theirs, corefud, shared, copies, owned, owned, owned)
         recall = Counter((k, in_response[mention]) for mention in both for k in all_key[mention])
         precision = Counter((in_key[mention], r) for mention in both for r in all_response[mention])
-        return cls(ours, theirs, corefud, shared, owned, recall, precision)
+        return cls(ours, theirs, corefud, shared, shared, owned, recall, precision)
 
     def with_twinless_singletons(self) -> Overlap:
         """The table that the 2012 shared task gave to B³ and CEAF, reconstructed.

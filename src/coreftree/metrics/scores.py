@@ -157,7 +157,7 @@ def count_document(
 ) -> dict[str, Counts]:
     table = Overlap.of(key, response, corefud=corefud)
     padded = table.with_twinless_singletons() if twinless_2012 else table
-    return {name: METRICS[name].count(padded if METRICS[name].twinless else table) for name in metrics}
+    return {name: METRICS[name].tally(padded if METRICS[name].twinless else table) for name in metrics}
 
 
 def score_clusters(pairs: Iterable[tuple[Clusters, Clusters]], *, metrics: Iterable[str] = CONLL) -> Scores:
