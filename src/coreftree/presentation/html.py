@@ -54,7 +54,8 @@ def render_page(views: Iterable[View]) -> Iterator[str]:
 
 def render_fragment(view: View) -> str:
     """One document for a notebook cell. It has no ids, and its styles reach nothing outside it."""
-    return f"<style>\n{_asset('view.css')}</style>\n{''.join(_section(view))}<script>\n{_asset('view.js')}</script>\n"
+    section = "".join(_section(view))
+    return f"<style>\n{_asset('view.css')}</style>\n{section}<script>\n{_asset('view.js')}</script>\n"
 
 
 @cache

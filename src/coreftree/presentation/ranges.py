@@ -14,7 +14,7 @@ from coreftree.errors import CoreftreeError
 Range = tuple[int, int]
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+\.) +)?(`{3,}(?![^\n]*`)|~{3,})(.*)")
+_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+\.) +)?(`{3,}+(?![^\n]*`)|~{3,})(.*)")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _BACKTICKS = re.compile(r"`+")
 _ADDRESS = re.compile(r"(?:https?://|www\.)[^\s<>()]+|\]\([^\s()\]]+\)")

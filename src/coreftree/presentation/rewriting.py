@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from coreftree.document import Document, Mention
 from coreftree.errors import CoreftreeError
 from coreftree.presentation import ranges
-from coreftree.presentation.grammars import Change, Grammar, Name, grammar_for
+from coreftree.presentation.grammars import Change, Grammar, Kind, Name, grammar_for
 from coreftree.presentation.naming import find_name
 from coreftree.presentation.ranges import Cover, Range
 from coreftree.presentation.rewritten import Edit, Rewritten
@@ -83,13 +83,18 @@ class _Entities:
 
     def proposals(self, wanted: Callable[[Mention], bool]) -> Iterator[_Proposal]:
         for index, chain in enumerate(self.document.chains):
+            if not any(map(wanted, chain.mentions)) or not (entity := self.name(index)):
+                continue
+            name = entity
             reach = 0  # the furthest end of the chain's mentions so far
             for number, mention in enumerate(chain.mentions):
+                if entity.proper and self.grammar.kind(mention) == Kind.NAME:
+                    name = self._rival(mention, entity) or entity
                 nested, reach = mention.token_start < reach, max(reach, mention.token_end)
                 if nested or mention.parts or not self.is_sure(mention) or not wanted(mention):
                     continue
                 neighbours = chain.mentions[max(0, number - 1) : number + 2]
-                if change := self._change(mention, index, neighbours):
+                if change := self._change(mention, name, neighbours):
                     yield _Proposal(change, index)
 
     def namings(self) -> list[tuple[int, int, int]]:
@@ -102,16 +107,21 @@ class _Entities:
             if self.grammar.gives_name(mention, name)
         )
 
-    def _change(self, mention: Mention, chain: int, neighbours: Iterable[Mention]) -> Change | None:
-        name = self.name(chain)
-        if name is None or mention == name.mention or mention.start == mention.end:
+    def _rival(self, mention: Mention, name: Name) -> Name | None:
+        """A different name in the same chain. Be it an alias or a wrong link, it suits what follows it."""
+        if self.grammar.gives_name(mention, name) or mention.text.rpartition(" ")[2].isupper():
+            return None
+        return self.grammar.name(mention)
+
+    def _change(self, mention: Mention, name: Name, neighbours: Iterable[Mention]) -> Change | None:
+        if mention == name.mention or mention.start == mention.end:
             return None
         if mention.start < name.mention.start and not name.proper:
             return None  # "the dog" cannot come before "a dog"
         if any(other != mention and self.grammar.equates(mention, other) for other in neighbours):
             return None
-        name = self._without_pronouns(name, mention)
-        change = name and self.grammar.replace(mention, name)
+        fitted = self._without_pronouns(name, mention)
+        change = self.grammar.replace(mention, fitted) if fitted else None
         if not change or change.text.split() == self.document.text[change.start : change.end].split():
             return None
         return change

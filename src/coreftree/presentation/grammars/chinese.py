@@ -21,6 +21,8 @@ _TITLE_MARKS = {"《": "》", "〈": "〉"}
 
 
 class Chinese(Grammar):
+    untagged = Kind.NOUN
+
     def is_personal(self, token: int) -> bool:
         return bool(_PRONOUN.fullmatch(self.word(token)))
 

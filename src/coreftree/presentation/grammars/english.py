@@ -13,10 +13,11 @@ from coreftree.presentation.grammars.tokens import word_set
 _CLITIC = re.compile(r" ?['’](s|d|ll|re|ve)\b", re.IGNORECASE)
 _POSSESSIVE = word_set("his hers its their theirs")
 _PLURAL = word_set("they them their theirs")
+_TAKE_THEY = ("person", "organization", "animal", "")
 _BE = word_set("is are was were 's 're be been")
 _NAMING = word_set("name names call calls called calling named nickname")
 # After a possessive these make a reflexive, an idiom or a title, in which no name can stand.
-_BOUND = word_set("own majesty highness holiness excellency lordship ladyship")
+_BOUND = word_set("own entirety majesty highness holiness excellency lordship ladyship")
 _IDIOMS = word_set("best utmost way")
 _FLOATING = word_set("all both each two three")
 _NEVER_POSSESSED = (
@@ -29,9 +30,9 @@ _NEVER_POSSESSED = (
 )
 _TWO_OBJECTS = word_set(
     "give gives gave given giving show shows showed shown tell tells told send sends sent offer offered "
-    "hand handed bring brought buy bought teach taught make makes made let lets help helps helped see saw "
-    "hear heard watch watched ask asked"
+    "hand handed bring brought buy bought teach taught ask asked"
 )
+_OBJECT_AND_VERB = word_set("make makes made let lets help helps helped see saw hear heard watch watched")
 _ADVERBS = word_set("not n't never also just already always still often really only even now then all both")
 _SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
 _PAST_OR_BARE = word_set("put cut let set hit shut hurt quit read come run become cost spread bet")
@@ -81,7 +82,7 @@ class English(EnglishNames):
             return None
         if JOINED.match(text, end) or JOINED.match(text[max(0, start - 2) : start][::-1]):
             return None
-        if name.plural and word not in _PLURAL:
+        if not self._agrees(word, name) or self._is_defined_as(token, name):
             return None
         possessive = self._is_possessive_her(token) if word == "her" else word in _POSSESSIVE
         if possessive is None:
@@ -105,6 +106,19 @@ class English(EnglishNames):
             )
         return self._with_singular_verb(token, name) if singular else Change(start, end, name.text)
 
+    def _agrees(self, pronoun: str, name: Name) -> bool:
+        """A singular name takes "they" only if it is a person or a group: otherwise the link is wrong."""
+        if pronoun not in _PLURAL:
+            return not name.plural
+        return name.plural is not False or self.entity_type(name.head) in _TAKE_THEY
+
+    def _is_defined_as(self, token: int, name: Name) -> bool:
+        """Catches "It's Anna" where the second "Anna" is no mention, as OntoNotes has it."""
+        predicate = self.governor(token) if self.relation(token) == "nsubj" else -1
+        named = token + 3 if self.lower(token + 1) in _NAMING else token + 2
+        told = self.lower(named) if self.lower(named - 1) in _BE else ""
+        return not {self.lower(predicate), told}.isdisjoint(self.key_words(name.mention))
+
     def _is_fixed(self, token: int) -> bool:
         """Whether the pronoun stands where only a pronoun can."""
         word, before, after = self.lower(token), self.lower(token - 1), self.lower(token + 1)
@@ -123,6 +137,8 @@ class English(EnglishNames):
             and "\n" not in self.gap(token - 1)
         ):
             return True  # in a title
+        if before in ("there", "here") and after in _BE and self.is_punctuation(token + 2):
+            return True
         verb = token - 2 if before in ("n't", "not") else token - 1
         asked = self.upos(verb) == "AUX" or self.lower(verb) in _BE | {"do", "does", "did"}
         return asked and self.lower(verb - 1) == "," and after in ("?", ".", "not")  # "..., isn't it?"
@@ -149,7 +165,8 @@ class English(EnglishNames):
             votes.add(self.deprel(token).endswith("poss"))
         two_objects = self.lower(token - 1) in _TWO_OBJECTS
         if not votes:
-            return None if two_objects or self.lower(after).endswith("ly") else True
+            either = two_objects or self.lower(token - 1) in _OBJECT_AND_VERB
+            return None if either or self.lower(after).endswith("ly") else True
         if (
             votes == {False}
             and self.upos(after) == "NOUN"
@@ -263,36 +280,32 @@ class English(EnglishNames):
 
     def _for_phrase(self, mention: Mention, name: Name) -> Change | None:
         """Replace a definite noun phrase or a short form of the name, if nothing else is said in it."""
-        own = self.name(mention)
-        first, head = mention.token_start, self.head(mention)
-        if (
-            own is None
-            or own.proper > name.proper
-            or self.relation(head) in ("compound", "vocative", "appos", "flat", "amod")
-        ):
+        own, head = self.name(mention), self.head(mention)
+        if own is None or bool(own.plural) != bool(name.plural) or not self._says_more(name, own):
             return None
-        possessive = mention.token_end == own.end + 1 and self.lower(own.end) in GENITIVES
-        if (
-            own.start != first
-            or own.end + possessive != mention.token_end
-            or (not self.stands_alone(mention) and not possessive)
-        ):
+        possessive = self.lower(own.end) in GENITIVES and own.end < mention.token_end
+        whole = (own.start, own.end + possessive) == (mention.token_start, mention.token_end)
+        if not whole or not (possessive or self.stands_alone(mention)):
             return None
-        definite = (
-            self.lower(first) in DEFINITE
-            or self.is_personal(first)
-            or any(self.lower(t) in GENITIVES for t in range(first, head))
-        )
-        if not (own.proper or definite) or bool(own.plural) != bool(name.plural):
+        if self.relation(head) in ("compound", "vocative", "appos", "flat", "amod"):
             return None
-        if any(self.relation(t) in ("cop", "det", "amod") and t < first for t in self.dependents(head)):
+        if any(self.relation(t) in ("cop", "det", "amod") and t < own.start for t in self.dependents(head)):
             return None  # a predicate, or a phrase with words outside the mention
-        if own.text.lower().removeprefix("the ") == name.text.lower().removeprefix("the "):
-            return None
-        if not name.proper and len(own.pieces) > len(name.pieces):
-            return None  # it says more than the name does
         text = self._genitive(name) if possessive else name.text
         return Change(mention.start, mention.end, text) if text else None
+
+    def _says_more(self, name: Name, own: Name) -> bool:
+        """Whether the entity's name tells a reader more than a mention's own words do."""
+        words, own_words = (set(each.text.lower().split()) - DEFINITE for each in (name, own))
+        if own.proper:
+            acronym = own.text.removeprefix("the ").isupper() and len(own_words) < len(words)
+            return name.proper and (own_words < words or acronym)
+        if any(self.is_personal(t) or self.lower(t) in GENITIVES for t in range(own.start, own.head)):
+            return name.proper
+        if self.lower(own.start) not in DEFINITE:
+            return False
+        uncut = name.end == name.mention.token_end
+        return name.proper or own_words < words or (uncut and len(own_words) == 1 and words != own_words)
 
 
 def _third_singular(verb: str) -> str:

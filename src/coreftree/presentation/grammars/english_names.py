@@ -15,7 +15,7 @@ GENITIVES = word_set("'s '")
 DEFINITE = word_set("the this that these those")
 _QUANTIFIERS = word_set(
     "no any each every either neither which what whose whatever whichever such more less fewer enough much "
-    "only even not half most none nobody nothing everyone everybody everything anyone anybody anything "
+    "nearly almost only even not half most none nobody nothing everyone everybody everything anyone anybody anything "
     "someone somebody something who how"
 )
 _VAGUE_HEADS = word_set(
@@ -25,7 +25,7 @@ _VAGUE_HEADS = word_set(
 _ARTICLES = {
     ("a", "few"): "the", ("a", "certain"): "the", ("a",): "the", ("an",): "the", ("one",): "the",
     ("some",): "the", ("several",): "the", ("many",): "these", ("few",): "these", ("another",): "the other",
-    ("all", "the"): "the",
+    ("all",): "the",
 }  # fmt: skip
 PREPOSITIONS = word_set(
     "about after against as at before between by during for from in into like near of on over through to "
@@ -36,9 +36,14 @@ _FUNCTION_WORDS = DEFINITE | _PERSONAL | word_set("a an all both some many sever
 _NAME_PARTICLES = word_set("of the de la le du da di del van von der den bin ibn al & -")
 _NATIONAL = ("an", "ans", "ese", "ish", "french", "dutch", "greek", "swiss", "thai", "arab", "arabic", "i")
 _CASE_WINDOW = 300
+"""Tokens on each side that are searched for another spelling of a word."""
+_LONGEST_PHRASE = 45
+"""Characters, past which a noun loses its of-phrase."""
 
 
 class EnglishNames(Grammar):
+    untagged = Kind.NOUN
+
     def is_personal(self, token: int) -> bool:
         return (
             self.lower(token) in _PERSONAL
@@ -76,14 +81,21 @@ class EnglishNames(Grammar):
         conjuncts = self._conjuncts(head, limit)
         start = self._start(mention, head, coordinated=bool(conjuncts))
         end = self._end(conjuncts[-1] if conjuncts else head, limit)
-        if end - start > LONGEST_NAME and not conjuncts and kind == Kind.NOUN:
+        long = (
+            end - start > LONGEST_NAME
+            or self.document.ends[end - 1] - self.document.starts[start] > _LONGEST_PHRASE
+        )
+        if long and not conjuncts and kind == Kind.NOUN:
             end = self._end_of_word(head, limit)
         if not self._is_clean(range(start, end), coordinated=bool(conjuncts)):
             return None
         pieces = self._in_natural_case(self.pieces(range(start, end)))
         plural = self._is_plural(head, end) if not conjuncts else self._is_plural_list(start, head, conjuncts)
         if kind == Kind.NOUN or conjuncts:
-            pieces = self._definite(pieces, head, conjuncts)
+            restricted = (
+                end < mention.token_end and self.lower(end) not in GENITIVES and not self.is_punctuation(end)
+            )
+            pieces = self._definite(pieces, head, conjuncts, restricted=restricted)
         if kind == Kind.NAME and self.lower(start) in ("a", "an"):
             pieces = ((-1, "the "), *pieces[1:])
         return Name(mention, pieces, head, start, end, kind == Kind.NAME, plural) if pieces else None
@@ -188,6 +200,8 @@ class EnglishNames(Grammar):
             return False
         if self.upos(span[0]) in ("CCONJ", "SCONJ", "INTJ", "AUX") or self.is_punctuation(span[-1]):
             return False
+        if self.upos(span[0]) == "ADV" and self.lower(span[0] + 1) in PREPOSITIONS:
+            return False
         for token in span:
             word = self.lower(token)
             listing = word == "," and (coordinated or self.upos(token - 1) == "ADJ")
@@ -221,6 +235,8 @@ class EnglishNames(Grammar):
             return False
         if lower in _FUNCTION_WORDS:
             return self.is_initial(token) or not self.is_proper(token + 1)
+        if self.is_proper(token + 1) and not self.is_initial(token):
+            return False
         near = range(max(0, token - _CASE_WINDOW), min(self.size, token + _CASE_WINDOW))
         if lower in self.document.words[near.start : near.stop]:
             return self.is_initial(token) or self._in_heading(token)
@@ -256,29 +272,33 @@ class EnglishNames(Grammar):
         word = self.word(token)
         return word.title() in words or (full and person and bool(word.strip("IVX.")))
 
-    def _definite(self, pieces: Pieces, head: int, conjuncts: list[int]) -> Pieces:
-        """Once introduced, "a dog" is "the dog". Empty if no article can make the phrase refer back."""
+    def _definite(self, pieces: Pieces, head: int, conjuncts: list[int], *, restricted: bool) -> Pieces:
+        """Once introduced, "a dog" is "the dog". `restricted` says that words were cut, as from "dogs that bark"."""
         words = tuple(piece.strip().lower() for _, piece in pieces)
+        if words[:1] == ("all",) and len(words) > 2 and words[1] in _FUNCTION_WORDS:
+            pieces, words = pieces[1:], words[1:]
         for opening, article in _ARTICLES.items():
             if words[: len(opening)] == opening and len(words) > len(opening) and pieces[0][1].endswith(" "):
                 pieces = ((-1, article + " "), *pieces[len(opening) :])
                 break
         else:
-            if pieces and self._lacks_article(pieces[0][0], head):
+            if pieces and self._lacks_article(pieces[0][0], head, restricted):
                 pieces = ((-1, "the "), *pieces)
         return tuple(
             (-1, "the ") if piece in ("a ", "an ") and self.governor(token) in conjuncts else (token, piece)
             for token, piece in pieces
         )
 
-    def _lacks_article(self, start: int, head: int) -> bool:
+    def _lacks_article(self, start: int, head: int, restricted: bool) -> bool:
         """ "Two dogs", and the "apples" of "Anna bought apples", are particular; "Cats purr" is general."""
         determined = any(self.lower(t) in _FUNCTION_WORDS - {"other"} | GENITIVES for t in range(start, head))
         if determined or self.is_proper(head):
             return False
-        if self.upos(start) == "NUM" and self.governor(start) in (head, -1):
+        if restricted or (self.upos(start) == "NUM" and self.governor(start) in (head, -1)):
             return True
         verb = self.governor(head)
+        if self.relation(verb) == "advcl":
+            return False
         return (
             self.relation(head) in ("nsubj", "obj")
             and self.tag(verb) == "VBD"

@@ -64,6 +64,9 @@ def capitalised(text: str) -> str:
 
 
 class Grammar(Tokens):
+    untagged = Kind.OTHER
+    """What a word without a tag is taken for. Only a grammar that knows its pronouns can say "noun"."""
+
     def is_personal(self, token: int) -> bool:
         """Whether the token is a personal or possessive pronoun."""
         if kind := self.feature(token, "PronType"):
@@ -84,7 +87,7 @@ class Grammar(Tokens):
             return Kind.PRONOUN
         if self.is_proper(self.name_head(mention)):
             return Kind.NAME
-        return Kind.NOUN if self.upos(head) in ("NOUN", "") else Kind.OTHER
+        return {"NOUN": Kind.NOUN, "": self.untagged}.get(self.upos(head), Kind.OTHER)
 
     def name_head(self, mention: Mention) -> int:
         """The mention's head, or the name in apposition to it: "Anna" in "my friend Anna"."""
