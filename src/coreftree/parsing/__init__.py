@@ -1,0 +1,1 @@
+"""Text or tokens to a parsed document. Importing this package imports neither spaCy nor a model."""
