@@ -27,12 +27,14 @@ SCRIPTS = Path(sys.executable).parent
 
 def with_errors(document, rng):
     taken = {(m.token_start, m.token_end) for chain in document.chains for m in chain}
-    chains = [[] for _ in document.chains]
+    chains, seen = [[] for _ in document.chains], set()
     for number, chain in enumerate(document.chains):
         for mention in chain:
             luck, span = rng.random(), (mention.token_end - 1, mention.token_end)
-            if luck < 0.15:
+            # The Perl scorer gives up on a response that repeats the key's own repeated spans.
+            if luck < 0.15 or mention in seen:
                 continue
+            seen.add(mention)
             if luck < 0.3 and span not in taken:
                 taken.add(span)
                 mention = document.mention(*span)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import coreftree
 from coreftree.cli import perl_scorer
 
 WORDS = "abcdefghi"
@@ -78,6 +79,16 @@ def test_an_e2e_response_is_scored_on_its_predictions(cli, files, tmp_path):
     path = tmp_path / "out.jsonlines"
     path.write_text(json.dumps(record))
     assert cli("score", files[0], path) == cli("score", path, path) == cli("score", *files)
+
+
+def test_a_zero_mention_survives_our_json(cli, tmp_path):
+    key = Path(conllu(tmp_path / "key.conllu", KEY))
+    zero = "2.1\t_\t_\t_\t_\t_\t_\t_\t3:nsubj\tEntity=(e1--1)\n"
+    key.write_text(key.read_text().replace("3\tc", zero + "3\tc"))
+    coreftree.write(coreftree.read(key), tmp_path / "out.json")
+    assert json.loads(cli("score", key, tmp_path / "out.json", "--json").out)["conll"] == 100
+    without = conllu(tmp_path / "without.conllu", KEY)
+    assert json.loads(cli("score", key, without, "--json").out)["mentions"]["recall"] == 87.5
 
 
 def test_intervals_and_a_second_response(cli, tmp_path):

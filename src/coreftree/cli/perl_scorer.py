@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from coreftree._version import __version__
 from coreftree.cli.main import reporting
+from coreftree.cli.score import collector_paused
 from coreftree.errors import CoreftreeError
 from coreftree.evaluation import score
 from coreftree.metrics import DocumentCounts, Scores
@@ -28,7 +29,7 @@ For tables, JSON and more options, use: coreftree score KEY RESPONSE"""
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    with reporting():
+    with reporting(), collector_paused():
         if arguments in (["--help"], ["-h"]):
             print(_USAGE)
             return

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -87,18 +90,29 @@ def score(
     open_side = _corpora if average else str
     choices = {"match": match, "heads": heads, "singletons": singletons, "twinless": twinless}
     options: dict[str, Any] = {name: choice.value for name, choice in choices.items() if choice}
-    scores = evaluation.score(
-        open_side(key),
-        open_side(response),
-        versus=None if versus is None else open_side(versus),
-        language=language,
-        intervals=intervals,
-        seed=seed,
-        format=input_format,
-        **options,
-    )
+    with collector_paused():
+        scores = evaluation.score(
+            open_side(key),
+            open_side(response),
+            versus=None if versus is None else open_side(versus),
+            language=language,
+            intervals=intervals,
+            seed=seed,
+            format=input_format,
+            **options,
+        )
     breakdowns = [what.value for what in by or ()]
     print(json.dumps(scores.to_dict(by=breakdowns)) if as_json else scores.table(by=breakdowns))
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Documents hold no reference cycles, and searching them for some takes a tenth of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _corpora(folder: str) -> dict[str, list[Path]]:

@@ -65,25 +65,33 @@ class Layout:
         return gaps
 
     def extent(self, mention: Mention) -> Extent:
-        if self.positions is not None and not mention.parts:
-            pieces = [(self.positions[mention.start], self.positions[mention.end])]
+        if self.positions is None:
+            start, end = self.starts[mention.token_start], self.ends[mention.token_end - 1]
         else:
-            parts = mention.parts or ((mention.token_start, mention.token_end),)
-            pieces = [(self.starts[start], self.ends[end - 1]) for start, end in parts]
-        ranges = _joined(pieces)
+            start, end = self.positions[mention.start], self.positions[mention.end]
+        ranges: Ranges = ((start, end),) if start < end else ()
+        if mention.parts:
+            ranges = _joined((self.starts[first], self.ends[last - 1]) for first, last in mention.parts)
         if ranges and not (self.inner_gaps and self.gaps):
             return Extent(ranges)
         gaps = tuple(self.gaps[token] for token in mention.tokens if token in self.gaps)
         if ranges or gaps:
             return Extent(ranges, gaps)
         if mention.start == mention.end:
-            return Extent((), (Gap(pieces[0][0], False, 0),))
+            return Extent((), (Gap(start, False, 0),))
         # The other version lacks this text. Negative positions, of its own, keep the mention twinless.
         beyond = -2 * (id(self) + len(self.document.text))
         return Extent(((beyond + mention.start, beyond + mention.end),))
 
-    def words_in(self, ranges: Ranges) -> list[int]:
+    def words_in(self, ranges: Ranges) -> Sequence[int]:
         """The tokens that the ranges touch, without empty nodes."""
+        if (
+            self.positions is None
+            and not self.document.empty_nodes
+            and len(ranges) == 1
+            and ranges[0][0] >= 0
+        ):
+            return range(*ranges[0])
         return [
             token
             for start, end in ranges

@@ -35,6 +35,10 @@ def matched_clusters(
     key: Document, response: Document | None, sides: tuple[Side, Side], rules: Rules
 ) -> tuple[list[list[Hashable]], list[list[Hashable]]]:
     ours, theirs = align(key, key.with_chains(()) if response is None else response, sides[1])
+    if rules.match == "exact":
+        key_spans, response_spans = _plain_spans(ours, rules), _plain_spans(theirs, rules)
+        if key_spans is not None and response_spans is not None:
+            return key_spans, response_spans
     finder = HeadFinder(ours, theirs, rules.heads == "given", rules.language)
     key_chains = _Sites(ours, sides[0], rules, finder, {}).chains()
     key_sites = {site: number for number, site in enumerate(s for chain in key_chains for s in chain)}
@@ -46,6 +50,20 @@ def matched_clusters(
         [[key_sites[site] for site in chain] for chain in key_chains],
         [[key_sites[twins[site]] if site in twins else site for site in chain] for chain in response_chains],
     )
+
+
+def _plain_spans(layout: Layout, rules: Rules) -> list[list[Hashable]] | None:
+    """The common case, in which a token range is a mention's id; None if anything needs a closer look."""
+    document = layout.document
+    if layout.positions is not None or document.empty_nodes:
+        return None
+    chains: list[list[Hashable]] = [
+        [(mention.token_start, mention.token_end) for mention in chain.mentions if not mention.parts]
+        for chain in document.chains
+    ]
+    if len(set().union(*chains)) < sum(map(len, document.chains)):
+        return None
+    return [chain for chain in chains if len(chain) > 1 or rules.singletons == "keep"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -77,6 +77,7 @@ def score(
             found += _count(gold, side, rules, corpus, str(twinless) == "2012")
             if system is systems[0]:
                 gold.report()
+            side.report()
     resampled = intervals or versus is not None
     signature = _signature(used, str(twinless), len(counts[0]), seed if resampled else None)
     scores, *others = (Scores(tuple(found), tuple(METRICS), signature) for found in counts)
@@ -157,10 +158,9 @@ def _count(key: Side, response: Side, rules: Rules, corpus: str, twinless_2012: 
         counted.append(
             DocumentCounts(counts, name if names[name] == 1 else f"{name} #{names[name]}", genre, corpus)
         )
-    response.report()
     if not any(document.counts["mentions"][0] for document in counted):
         settings = f"{rules.match} matching, {'with' if rules.singletons == 'keep' else 'without'} singletons"
-        warn(f"no mention matches one of the key's ({settings}), so the score is 0", path=response.path)
+        response.note("the score is 0, since no mention matches one of the key's", settings)
     return counted
 
 
