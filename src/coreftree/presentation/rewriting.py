@@ -88,12 +88,12 @@ class _Entities:
             name = entity
             reach = 0  # the furthest end of the chain's mentions so far
             for number, mention in enumerate(chain.mentions):
+                neighbours = [m for m in chain.mentions[max(0, number - 1) : number + 2] if m is not mention]
                 if entity.proper and self.grammar.kind(mention) == Kind.NAME:
-                    name = self._rival(mention, entity) or entity
+                    name = self._rival(mention, entity, neighbours) or entity
                 nested, reach = mention.token_start < reach, max(reach, mention.token_end)
                 if nested or mention.parts or not self.is_sure(mention) or not wanted(mention):
                     continue
-                neighbours = chain.mentions[max(0, number - 1) : number + 2]
                 if change := self._change(mention, name, neighbours):
                     yield _Proposal(change, index)
 
@@ -107,18 +107,19 @@ class _Entities:
             if self.grammar.gives_name(mention, name)
         )
 
-    def _rival(self, mention: Mention, name: Name) -> Name | None:
+    def _rival(self, mention: Mention, name: Name, neighbours: Iterable[Mention]) -> Name | None:
         """A different name in the same chain. Be it an alias or a wrong link, it suits what follows it."""
         if self.grammar.gives_name(mention, name) or mention.text.rpartition(" ")[2].isupper():
             return None
-        return self.grammar.name(mention)
+        described = any(self.grammar.equates(mention, other) for other in neighbours)
+        return None if described else self.grammar.name(mention)
 
     def _change(self, mention: Mention, name: Name, neighbours: Iterable[Mention]) -> Change | None:
         if mention == name.mention or mention.start == mention.end:
             return None
         if mention.start < name.mention.start and not name.proper:
             return None  # "the dog" cannot come before "a dog"
-        if any(other != mention and self.grammar.equates(mention, other) for other in neighbours):
+        if any(self.grammar.equates(mention, other) for other in neighbours):
             return None
         fitted = self._without_pronouns(name, mention)
         change = self.grammar.replace(mention, fitted) if fitted else None

@@ -29,6 +29,11 @@ class Chinese(Grammar):
     def is_third_person(self, token: int) -> bool:
         return self.is_personal(token) and self.word(token)[0] in "他她它牠其"
 
+    def is_proper(self, token: int) -> bool:
+        """A noun compounded with a name is one too: 李老师, 北京大学."""
+        compounded = self.governor(token - 1) == token and self.relation(token - 1) == "compound"
+        return super().is_proper(token) or (compounded and super().is_proper(token - 1))
+
     def name_head(self, mention: Mention) -> int:
         """A name may follow its description: 我的朋友张伟."""
         last = mention.token_end - 1
@@ -56,6 +61,9 @@ class Chinese(Grammar):
         if not 0 < len(span) <= LONGEST_NAME:
             return None
         pieces = self.pieces(span)
+        if pieces and kind == Kind.NAME and len(pieces[-1][1]) > 2:
+            # Segmenters often run a short name together with the word after it.
+            pieces = (*pieces[:-1], (pieces[-1][0], pieces[-1][1].rstrip("是的了")))
         if "\n" in mention.text:
             pieces = tuple((token, _WRAPPED.sub("", piece)) for token, piece in pieces)
         text = "".join(piece.strip() for _, piece in pieces)
@@ -65,7 +73,7 @@ class Chinese(Grammar):
             token, first = pieces[0]
             pieces = ((token, self._demonstrative(token) + first.removeprefix("一").strip()), *pieces[1:])
         plural = True if coordinated or text[-1] in "们們" else None
-        if plural is None and kind == Kind.NAME and self.entity_type(head) in ("person", ""):
+        if plural is None and self.upos(head) == "PROPN" and self.entity_type(head) in ("person", ""):
             plural = False
         return Name(mention, pieces, head, span.start, span.stop, kind == Kind.NAME, plural)
 
@@ -85,7 +93,7 @@ class Chinese(Grammar):
             if modified or self._breaks(token):
                 start = token + 1
         if (
-            self.is_proper(head)
+            self.upos(head) == "PROPN"
             and self.entity_type(head) == "person"
             and self.word(start) not in _TITLE_MARKS
         ):

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from coreftree.document import Mention
+from coreftree.presentation.grammars.english.capitals import in_natural_case, lowers
+from coreftree.presentation.grammars.english.words import (
+    DEFINITE,
+    FUNCTION_WORDS,
+    GENITIVES,
+    PERSONAL,
+    PREPOSITIONS,
+    THIRD_PERSON,
+)
 from coreftree.presentation.grammars.neutral import LONGEST_NAME, Grammar, Kind, Name, Pieces
 from coreftree.presentation.grammars.tokens import REACH, word_set
 
-THIRD_PERSON = word_set("he him his she her hers it its they them their theirs")
-_PERSONAL = THIRD_PERSON | word_set(
-    "i me my mine we us our ours you your yours thou thee thy 'em myself ourselves yourself yourselves "
-    "himself herself itself themselves themself"
-)
-GENITIVES = word_set("'s '")
-DEFINITE = word_set("the this that these those")
 _QUANTIFIERS = word_set(
     "no any each every either neither which what whose whatever whichever such more less fewer enough much "
-    "nearly almost only even not half most none nobody nothing everyone everybody everything anyone anybody anything "
+    "nearly almost only even not half most none "
+    "nobody nothing everyone everybody everything anyone anybody anything "
     "someone somebody something who how"
 )
 _VAGUE_HEADS = word_set(
@@ -27,16 +30,8 @@ _ARTICLES = {
     ("some",): "the", ("several",): "the", ("many",): "these", ("few",): "these", ("another",): "the other",
     ("all",): "the",
 }  # fmt: skip
-PREPOSITIONS = word_set(
-    "about after against as at before between by during for from in into like near of on over through to "
-    "under until with within without"
-)
 _CLAUSE_OPENERS = word_set("who whom whose which that where when")
-_FUNCTION_WORDS = DEFINITE | _PERSONAL | word_set("a an all both some many several other")
 _NAME_PARTICLES = word_set("of the de la le du da di del van von der den bin ibn al & -")
-_NATIONAL = ("an", "ans", "ese", "ish", "french", "dutch", "greek", "swiss", "thai", "arab", "arabic", "i")
-_CASE_WINDOW = 300
-"""Tokens on each side that are searched for another spelling of a word."""
 _LONGEST_PHRASE = 45
 """Characters, past which a noun loses its of-phrase."""
 
@@ -46,7 +41,7 @@ class EnglishNames(Grammar):
 
     def is_personal(self, token: int) -> bool:
         return (
-            self.lower(token) in _PERSONAL
+            self.lower(token) in PERSONAL
             and self.word(token) not in ("US", "IT")
             and self.upos(token) not in ("NOUN", "PROPN", "NUM")
         )
@@ -57,7 +52,7 @@ class EnglishNames(Grammar):
     def is_proper(self, token: int) -> bool:
         if upos := self.upos(token):
             return upos == "PROPN"
-        return self.word(token)[:1].isupper() and self.lower(token) not in _FUNCTION_WORDS
+        return self.word(token)[:1].isupper() and self.lower(token) not in FUNCTION_WORDS
 
     def head_without_tree(self, span: range) -> int:
         for token in span[1:]:
@@ -87,9 +82,15 @@ class EnglishNames(Grammar):
         )
         if long and not conjuncts and kind == Kind.NOUN:
             end = self._end_of_word(head, limit)
+        if (
+            self.lower(end) in GENITIVES
+            and end + 1 < mention.token_end
+            and self.upos(end + 1) in ("NOUN", "ADJ")
+        ):
+            return None  # the parser took the owner for the head
         if not self._is_clean(range(start, end), coordinated=bool(conjuncts)):
             return None
-        pieces = self._in_natural_case(self.pieces(range(start, end)))
+        pieces = in_natural_case(self, self.pieces(range(start, end)))
         plural = self._is_plural(head, end) if not conjuncts else self._is_plural_list(start, head, conjuncts)
         if kind == Kind.NOUN or conjuncts:
             restricted = (
@@ -132,7 +133,7 @@ class EnglishNames(Grammar):
         return first if self.entity_type(head) == "person" or self.relation(first - 1) == "punct" else start
 
     def _is_capitalised(self, token: int) -> bool:
-        return self.is_proper(token) or (self.word(token)[:1].isupper() and not self._lowers(token))
+        return self.is_proper(token) or (self.word(token)[:1].isupper() and not lowers(self, token))
 
     def _joins(self, token: int) -> bool:
         """Whether the token ties two parts of a name together."""
@@ -202,8 +203,14 @@ class EnglishNames(Grammar):
             return False
         if self.upos(span[0]) == "ADV" and self.lower(span[0] + 1) in PREPOSITIONS:
             return False
+        if self.word(span[-1]).endswith("-") or (
+            len(span) == 1 and len(self.word(span[0])) < 3 and self.word(span[0]).islower()
+        ):
+            return False  # a broken-off word
         for token in span:
             word = self.lower(token)
+            if word in ("uh", "um", "er"):
+                return False
             listing = word == "," and (coordinated or self.upos(token - 1) == "ADJ")
             if self.is_punctuation(token) and word.strip() and word not in "-–&./'$£€%+" and not listing:
                 return False
@@ -223,59 +230,15 @@ class EnglishNames(Grammar):
         return None if doubtful and self.lower(last).endswith("s") else False
 
     def _is_plural_list(self, start: int, head: int, conjuncts: list[int]) -> bool | None:
-        """ "Anna and Bob" are two, but "Marks and Spencer" and "the owner and founder" may be one."""
+        """Two people make a plural, but "Marks and Spencer" or "the owner and founder" may be one."""
         if self.is_proper(head):
             return True if self.entity_type(head) == "person" else None
         return True if self._is_plural(head, head + 1) or start == head or conjuncts[0] > head + 2 else None
 
-    def _lowers(self, token: int) -> bool:
-        """Whether a word owes its capitals to its place: the start of a sentence, or a heading."""
-        word, lower = self.word(token), self.lower(token)
-        if word == "I" or not word[:1].isupper() or self.is_proper(token):
-            return False
-        if lower in _FUNCTION_WORDS:
-            return self.is_initial(token) or not self.is_proper(token + 1)
-        if self.is_proper(token + 1) and not self.is_initial(token):
-            return False
-        near = range(max(0, token - _CASE_WINDOW), min(self.size, token + _CASE_WINDOW))
-        if lower in self.document.words[near.start : near.stop]:
-            return self.is_initial(token) or self._in_heading(token)
-        if not word.istitle():
-            return len(word) > 4 and word.isupper() and self._in_heading(token)
-        if lower.endswith(_NATIONAL) and (self.upos(token) == "ADJ" or lower.endswith("ans")):
-            return False
-        elsewhere = any(self.word(t) == word and t != token and not self.is_initial(t) for t in near)
-        return not elsewhere and (self.is_initial(token) or self._in_heading(token))
-
-    def _in_heading(self, token: int) -> bool:
-        return not any(
-            self.word(t).islower() and len(self.word(t)) > 4 for t in self.sentence(token)
-        ) and not any(
-            self.word(t).islower() and self.upos(t) in ("VERB", "AUX", "NOUN") for t in self.sentence(token)
-        )
-
-    def _in_natural_case(self, pieces: Pieces) -> Pieces:
-        cased = []
-        for token, piece in pieces:
-            if self._lowers(token):
-                piece = piece.lower()
-            elif self.is_proper(token) and piece.isupper() and self._is_shouted(token):
-                piece = piece.title()
-            cased.append((token, piece))
-        return tuple(cased)
-
-    def _is_shouted(self, token: int) -> bool:
-        """Whether a name in capitals is no acronym: the text also writes it plainly, or it is a full name."""
-        words = self.document.words[max(0, token - _CASE_WINDOW) : token + _CASE_WINDOW]
-        full = any(self.is_proper(t) and self.word(t).isupper() for t in (token - 1, token + 1))
-        person = any(self.entity_type(t) == "person" for t in (token - 1, token, token + 1))
-        word = self.word(token)
-        return word.title() in words or (full and person and bool(word.strip("IVX.")))
-
     def _definite(self, pieces: Pieces, head: int, conjuncts: list[int], *, restricted: bool) -> Pieces:
-        """Once introduced, "a dog" is "the dog". `restricted` says that words were cut, as from "dogs that bark"."""
+        """Once introduced, "a dog" is "the dog". So is a `restricted` one, cut from "dogs that bark"."""
         words = tuple(piece.strip().lower() for _, piece in pieces)
-        if words[:1] == ("all",) and len(words) > 2 and words[1] in _FUNCTION_WORDS:
+        if words[:1] == ("all",) and len(words) > 2 and words[1] in FUNCTION_WORDS:
             pieces, words = pieces[1:], words[1:]
         for opening, article in _ARTICLES.items():
             if words[: len(opening)] == opening and len(words) > len(opening) and pieces[0][1].endswith(" "):
@@ -290,8 +253,8 @@ class EnglishNames(Grammar):
         )
 
     def _lacks_article(self, start: int, head: int, restricted: bool) -> bool:
-        """ "Two dogs", and the "apples" of "Anna bought apples", are particular; "Cats purr" is general."""
-        determined = any(self.lower(t) in _FUNCTION_WORDS - {"other"} | GENITIVES for t in range(start, head))
+        """True of "two dogs" and of "Anna bought apples", but not of the general "cats purr"."""
+        determined = any(self.lower(t) in FUNCTION_WORDS - {"other"} | GENITIVES for t in range(start, head))
         if determined or self.is_proper(head):
             return False
         if restricted or (self.upos(start) == "NUM" and self.governor(start) in (head, -1)):

@@ -6,7 +6,21 @@ import re
 from functools import cached_property
 
 from coreftree.document import Mention
-from coreftree.presentation.grammars.english_names import DEFINITE, GENITIVES, PREPOSITIONS, EnglishNames
+from coreftree.presentation.grammars.english.names import EnglishNames
+from coreftree.presentation.grammars.english.verbs import (
+    SINGULAR_VERBS,
+    agreeing,
+    can_be_singular,
+    spelled_out,
+    with_singular_verb,
+)
+from coreftree.presentation.grammars.english.words import (
+    ADVERBS,
+    DEFINITE,
+    FLOATING,
+    GENITIVES,
+    PREPOSITIONS,
+)
 from coreftree.presentation.grammars.neutral import JOINED, Change, Kind, Name, capitalised
 from coreftree.presentation.grammars.tokens import word_set
 
@@ -19,7 +33,6 @@ _NAMING = word_set("name names call calls called calling named nickname")
 # After a possessive these make a reflexive, an idiom or a title, in which no name can stand.
 _BOUND = word_set("own entirety majesty highness holiness excellency lordship ladyship")
 _IDIOMS = word_set("best utmost way")
-_FLOATING = word_set("all both each two three")
 _NEVER_POSSESSED = (
     PREPOSITIONS
     | DEFINITE
@@ -32,10 +45,9 @@ _TWO_OBJECTS = word_set(
     "give gives gave given giving show shows showed shown tell tells told send sends sent offer offered "
     "hand handed bring brought buy bought teach taught ask asked"
 )
+_GIVING = word_set("give gives gave given giving")
+_SECOND_COMPLEMENT = word_set("to away back up a an the some")
 _OBJECT_AND_VERB = word_set("make makes made let lets help helps helped see saw hear heard watch watched")
-_ADVERBS = word_set("not n't never also just already always still often really only even now then all both")
-_SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
-_PAST_OR_BARE = word_set("put cut let set hit shut hurt quit read come run become cost spread bet")
 
 
 class English(EnglishNames):
@@ -53,12 +65,14 @@ class English(EnglishNames):
         between = {self.lower(token) for token in range(first.token_end, second.token_start)}
         if self.kind(second) == Kind.PRONOUN:  # "Anna, she left" and the "she she" of speech
             subject = self.lower(second.token_start) in ("he", "she", "it", "they")
-            loose = self.relation(self.head(first)) in ("dislocated", "reparandum")
+            loose = self.relation(self.head(first)) in ("dislocated", "reparandum") or (
+                between == {","} and first.token_start == self.sentence(first.token_start).start
+            )
             return subject and (
                 loose or (not between and self.sentence(first.token_start).stop > second.token_start)
             )
         introduced = not _NAMING.isdisjoint({*between, self.lower(first.token_start - 1)})
-        return introduced or (bool(between & _BE) and between <= _BE | _ADVERBS)
+        return introduced or (bool(between & _BE) and between <= _BE | ADVERBS)
 
     def replace(self, mention: Mention, name: Name, *, in_name: bool = False) -> Change | None:
         first = mention.token_start
@@ -91,12 +105,12 @@ class English(EnglishNames):
             genitive = None if self._is_bound(token) else self._genitive(name)
             return Change(start, end, genitive) if genitive else None
         singular = word == "they" and name.plural is not True
-        if singular and not self._can_be_singular(token):
+        if singular and not can_be_singular(self, token):
             return None
         if clitic := _CLITIC.match(text, end):
-            verb = self._spelled_out(token + 1, clitic[1].lower())
-            if singular and verb in _SINGULAR_VERBS:
-                verb = _SINGULAR_VERBS[verb] if name.plural is False else self._agreeing(verb, name)
+            verb = spelled_out(self, token + 1, clitic[1].lower())
+            if singular and verb in SINGULAR_VERBS:
+                verb = SINGULAR_VERBS[verb] if name.plural is False else agreeing(self, verb, name)
             if not verb or text[clitic.end() : clitic.end() + 2].lower() in ("'v", "’v"):
                 return None
             return (
@@ -104,7 +118,7 @@ class English(EnglishNames):
                 if verb == "'s"
                 else Change(start, clitic.end(), f"{name.text} {verb}")
             )
-        return self._with_singular_verb(token, name) if singular else Change(start, end, name.text)
+        return with_singular_verb(self, token, name) if singular else Change(start, end, name.text)
 
     def _agrees(self, pronoun: str, name: Name) -> bool:
         """A singular name takes "they" only if it is a person or a group: otherwise the link is wrong."""
@@ -126,9 +140,7 @@ class English(EnglishNames):
             return True
         if any(self.lower(token + side) == "or" and self.is_personal(token + 2 * side) for side in (-1, 1)):
             return True  # "he or she"
-        if (word == "them" and after in _FLOATING) or (
-            before in ('"', "“", "‘") and after in ('"', "”", "'")
-        ):
+        if (word == "them" and after in FLOATING) or (before in ('"', "“", "‘") and after in ('"', "”", "'")):
             return True
         if (
             self.word(token).istitle()
@@ -158,6 +170,8 @@ class English(EnglishNames):
             return False
         if self.lower(after) in _NEVER_POSSESSED and self.word(after + 1) != "-":
             return False
+        if self.lower(token - 1) in _GIVING and self.tag(token) != "PRP" and not self._has_recipient(token):
+            return None  # taggers take "gives her headaches" for a possessive
         votes = set()
         if self.tag(token) or self.feature(token, "PronType"):
             votes.add(self.tag(token) == "PRP$" or self.feature(token, "Poss") == "Yes")
@@ -176,6 +190,11 @@ class English(EnglishNames):
             return None
         return votes.pop() if len(votes) == 1 else None
 
+    def _has_recipient(self, token: int) -> bool:
+        """Whether "gave her book" goes on to a second complement, which shows that "her" is not one."""
+        following = range(token + 2, min(token + 6, self.sentence(token).stop))
+        return any(self.lower(t) in _SECOND_COMPLEMENT for t in following)
+
     def _genitive(self, name: Name) -> str | None:
         """None where 's would attach to the wrong noun, as in "the cost of the plan's"."""
         words = name.text.split()
@@ -189,94 +208,6 @@ class English(EnglishNames):
         plural = self.tag(last) in ("NNS", "NNPS") or self.feature(last, "Number") in ("Plur", "Ptan")
         plural = plural or (not self.upos(last) and not name.proper and not name.text.endswith("ss"))
         return name.text + self.apostrophe + ("" if plural and name.text.endswith("s") else "s")
-
-    def _after_adverbs(self, token: int) -> int:
-        for following in range(token + 1, token + 4):
-            if self.lower(following) not in _ADVERBS and self.upos(following) != "ADV":
-                return following
-        return token + 4
-
-    def _spelled_out(self, token: int, clitic: str) -> str | None:
-        """The verb that a contraction stands for. 's stays as it is where it may be "is" or "has"."""
-        if clitic not in ("s", "d"):
-            return {"ll": "will", "re": "are", "ve": "have"}[clitic]
-        verb = self._after_adverbs(token)
-        word, tag = self.lower(verb), self.tag(verb)
-        past = tag in ("VBN", "VBD") or word.endswith("ed")
-        if clitic == "d":
-            if word in _PAST_OR_BARE:
-                return None
-            if word == "been" or "better" in (word, self.lower(token + 1)) or (past and tag != "VB"):
-                return "had"
-            return "would" if tag in ("VB", "VBP") or word in ("be", "have", "like", "rather") else None
-        if word in ("been", "got", "had", "become"):
-            return "has"
-        if (
-            self.upos(verb) == "ADJ"
-            or (tag and not past and word not in _PAST_OR_BARE)
-            or word.endswith("ing")
-        ):
-            return "is"
-        if self.deprel(token) == "aux" and any(
-            self.relation(t) in ("obj", "ccomp") for t in self.dependents(verb)
-        ):
-            return "has"
-        passive = self.deprel(token) == "aux:pass" and (
-            self.lower(verb + 1) in ("by", "of", "as") or word == "called"
-        )
-        return "is" if passive else "'s"
-
-    def _can_be_singular(self, token: int) -> bool:
-        """Whether nothing but the first verb shows that "they" is plural."""
-        rest = range(token + 1, self.sentence(token).stop)
-        if self.lower(token + 1) in _FLOATING or self.lower(token + 2) in ("all", "both", "each"):
-            return False
-        if any(
-            self.lower(t) == "themselves" or (self.lower(t), self.lower(t + 1)) == ("each", "other")
-            for t in rest
-        ):
-            return False
-        if self.lower(token - 1) in _SINGULAR_VERBS or (
-            self.lower(token - 2) in _SINGULAR_VERBS and self.lower(token - 1) == "n't"
-        ):
-            return False  # a question
-        first = self._after_adverbs(token)
-        for later in range(first + 1, rest.stop):
-            verb = self.governor(later) if self.relation(later) in ("aux", "cop") else later
-            shared = self.relation(verb) == "conj" and all(
-                self.relation(t) != "nsubj" for t in self.dependents(verb)
-            )
-            inflected = (
-                self.tag(later) == "VBP"
-                or self.lower(later) == "were"
-                or (self.tag(later) == "VB" and self.tag(first) == "VBP" and self.governor(later) == first)
-            )
-            if shared and inflected:
-                return False
-        return True
-
-    def _agreeing(self, plural_verb: str, name: Name) -> str | None:
-        """For a name of doubtful number, the plural verb stays only if the name has a plural form."""
-        last = name.end - 1
-        return plural_verb if self.tag(last) in ("NNS", "NNPS") or " and " in name.text else None
-
-    def _with_singular_verb(self, token: int, name: Name) -> Change | None:
-        """ "They are" becomes "Acme is"."""
-        document = self.document
-        start, verb = document.starts[token], self._after_adverbs(token)
-        word, tag = self.lower(verb), self.tag(verb)
-        alone = Change(start, start + len("they"), name.text)
-        if word not in _SINGULAR_VERBS and (tag in ("VBD", "VBN", "MD") or (word.endswith("ed") and not tag)):
-            return alone
-        if name.plural is None:
-            return alone if self._agreeing(word, name) else None
-        if word not in _SINGULAR_VERBS and (tag != "VBP" or word in _PAST_OR_BARE or not word.isalpha()):
-            return None
-        verb_start = document.starts[verb]
-        if document.text[verb_start : verb_start + len(word)] != word:
-            return None
-        between = document.text[alone.end : verb_start]
-        return Change(start, verb_start + len(word), name.text + between + _third_singular(word))
 
     def _for_phrase(self, mention: Mention, name: Name) -> Change | None:
         """Replace a definite noun phrase or a short form of the name, if nothing else is said in it."""
@@ -306,11 +237,3 @@ class English(EnglishNames):
             return False
         uncut = name.end == name.mention.token_end
         return name.proper or own_words < words or (uncut and len(own_words) == 1 and words != own_words)
-
-
-def _third_singular(verb: str) -> str:
-    if verb in _SINGULAR_VERBS:
-        return _SINGULAR_VERBS[verb]
-    if verb.endswith("y") and verb[-2:-1] not in "aeiou":
-        return verb[:-1] + "ies"
-    return verb + ("es" if verb.endswith(("s", "x", "z", "ch", "sh", "go", "do")) else "s")
