@@ -54,6 +54,9 @@ def last_sentence(notation, **options):
         ("[2 [1 Anna] and [1 her/PRP$] son] met. [2 They] ran.", "Anna and her son ran."),
         (ANNA + "[1 Anna] ran. [1 Maria] came. [1 She] won.", "Maria won."),
         ("[1 Dogs/NNS that bark/VBP] came. [1 They] left.", "The dogs left."),
+        ("[1 The police] came. [1 They] were late/JJ.", "The police were late."),
+        ("[1 McDonald~'s] won. [1 It] expanded.", "McDonald's expanded."),
+        ("[1 The>CEO:det CEO, Tim>CEO:appos Cook>Tim:flat,] came. [1 He] left.", "Tim Cook left."),
         ("Before [1 she] left, [1 Anna] ran.", "Before Anna left, Anna ran."),
     ],
 )

@@ -162,6 +162,14 @@ def test_any_parse_gives_sound_edits_and_views(document):
     assert fragment.count("<span") == fragment.count("</span>") > count
 
 
+def test_an_abbreviation_shares_the_full_stop():
+    document = Document.from_sentences(
+        [["Acme", "Inc.", "won"], ["See", "it", "."]], spaces=[1, 1, 1, 1, 0, 0]
+    )
+    chain = Chain((document.mention(0, 2), document.mention(4, 5)))
+    assert rewrite(document.with_chains([chain])) == "Acme Inc. won See Acme Inc."
+
+
 def test_empty_document():
     assert rewrite(Document.from_text(""), chunks=[0]) == ""
 

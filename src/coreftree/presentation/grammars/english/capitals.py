@@ -26,7 +26,9 @@ def in_natural_case(tokens: Grammar, pieces: Pieces) -> Pieces:
 def lowers(tokens: Grammar, token: int) -> bool:
     """Whether a word owes its capitals to its place: the start of a sentence, or a heading."""
     word, lower = tokens.word(token), tokens.lower(token)
-    if word == "I" or not word[:1].isupper() or tokens.is_proper(token):
+    # Taggers often take a plural for a name when it opens a sentence.
+    doubtful = tokens.tag(token) == "NNPS" and not tokens.is_proper(token + 1) and tokens.is_initial(token)
+    if word == "I" or not word[:1].isupper() or (tokens.is_proper(token) and not doubtful):
         return False
     if lower in FUNCTION_WORDS:
         return tokens.is_initial(token) or not tokens.is_proper(token + 1)
@@ -35,6 +37,8 @@ def lowers(tokens: Grammar, token: int) -> bool:
     near = range(max(0, token - _CASE_WINDOW), min(tokens.size, token + _CASE_WINDOW))
     if lower in tokens.document.words[near.start : near.stop]:
         return tokens.is_initial(token) or _in_heading(tokens, token)
+    if doubtful:
+        return False
     if not word.istitle():
         return len(word) > 4 and word.isupper() and _in_heading(tokens, token)
     if lower.endswith(_NATIONAL) and (tokens.upos(token) == "ADJ" or lower.endswith("ans")):

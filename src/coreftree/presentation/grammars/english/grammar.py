@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from itertools import takewhile
 
 from coreftree.document import Mention
 from coreftree.presentation.grammars.english.names import EnglishNames
@@ -80,6 +81,8 @@ class English(EnglishNames):
             change = self._for_pronoun(first, name)
         else:
             change = self._for_phrase(mention, name)
+        if change and not in_name and self.document.text.startswith(".", change.end):
+            change = change._replace(text=change.text.removesuffix("."))  # "Inc." at a sentence's end
         if change is None or in_name or not self.word(first)[:1].isupper():
             return change
         if len(self.word(first)) > 1 and self.word(first).isupper() and self.is_personal(first):
@@ -172,6 +175,11 @@ class English(EnglishNames):
             return False
         if self.lower(token - 1) in _GIVING and self.tag(token) != "PRP" and not self._has_recipient(token):
             return None  # taggers take "gives her headaches" for a possessive
+        adverb = self.upos(after) == "ADV" or (
+            self.lower(after).endswith("ly") and self.upos(after) != "NOUN"
+        )
+        if adverb and self.upos(after + 1) not in ("ADJ", "VERB", "NOUN") and self.tag(token) != "PRP":
+            return None  # "with her briefly"
         votes = set()
         if self.tag(token) or self.feature(token, "PronType"):
             votes.add(self.tag(token) == "PRP$" or self.feature(token, "Poss") == "Yes")
@@ -193,7 +201,8 @@ class English(EnglishNames):
     def _has_recipient(self, token: int) -> bool:
         """Whether "gave her book" goes on to a second complement, which shows that "her" is not one."""
         following = range(token + 2, min(token + 6, self.sentence(token).stop))
-        return any(self.lower(t) in _SECOND_COMPLEMENT for t in following)
+        phrase = takewhile(lambda t: self.upos(t) not in ("VERB", "AUX", "PUNCT"), following)
+        return any(self.lower(t) in _SECOND_COMPLEMENT for t in phrase)
 
     def _genitive(self, name: Name) -> str | None:
         """None where 's would attach to the wrong noun, as in "the cost of the plan's"."""

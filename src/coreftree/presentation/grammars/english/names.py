@@ -65,6 +65,15 @@ class EnglishNames(Grammar):
         head = super().head(mention)
         return head - (head > mention.token_start and self.lower(head) in GENITIVES)
 
+    def name_head(self, mention: Mention) -> int:
+        """A title with a capital is tagged as a name, but "the CEO, Tim Cook" is still Tim Cook."""
+        head = super().name_head(mention)
+        titled = self.lower(mention.token_start) == "the" and self.word(head + 1) == ","
+        named = (
+            head + 2 < mention.token_end and self.relation(head + 2) == "appos" and self.is_proper(head + 2)
+        )
+        return head + 2 if titled and named and self.entity_type(head + 2) in ("person", "") else head
+
     def name(self, mention: Mention) -> Name | None:
         kind = self.kind(mention)
         head = self.name_head(mention)
@@ -223,6 +232,8 @@ class EnglishNames(Grammar):
         return True
 
     def _is_plural(self, head: int, end: int) -> bool | None:
+        if self.lower(head) in ("police", "people", "cattle", "personnel", "clergy"):
+            return True
         last = self._end_of_word(head, end) - 1 if self.is_proper(head) else head
         if self.tag(last) in ("NNS", "NNPS") or self.feature(last, "Number") in ("Plur", "Ptan"):
             return None if self.is_proper(head) else True  # "the Beatles are", but "the United States is"
