@@ -97,6 +97,8 @@ class EnglishNames(Grammar):
             and self.upos(end + 1) in ("NOUN", "ADJ")
         ):
             return None  # the parser took the owner for the head
+        if kind == Kind.NAME and self.lower(end) == "'s" and end + 1 == mention.token_end:
+            end += self.tag(end + 1) in ("VBD", "VBZ", "MD")  # "McDonald's grew"
         if not self._is_clean(range(start, end), coordinated=bool(conjuncts)):
             return None
         pieces = in_natural_case(self, self.pieces(range(start, end)))
