@@ -89,7 +89,8 @@ def mention_cells(spans: Iterable[tuple[int, int, str, str]], joiner: str) -> di
     for token in {*closers, *openers, *singles}:
         closing_here, single = closers[token][::-1], singles[token]
         # CorefUD puts one-token mentions innermost: after the openers, or else before the closers.
-        order = [*closing_here, *openers[token], *single] if openers[token] else [*single, *closing_here]
+        singles_last = joiner or openers[token]
+        order = [*closing_here, *openers[token], *single] if singles_last else [*single, *closing_here]
         cells[token] = joiner.join(order)
     return cells
 

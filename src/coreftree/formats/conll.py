@@ -111,8 +111,9 @@ def _words(table: Table, fault: Fault) -> tuple[str, ...]:
         raise fault(token, f"the third column has {shown(table.columns[2][token])} for a word number", remedy)
     words = table.columns[:4][-1]
     if not all(words):
-        raise fault(words.index(""), "this row has no word", remedy)
-    return words
+        gap = fault(words.index(""), "this row has no word, so it was read as '_'", "")
+        warn(gap.cause, path=gap.path, line=gap.line)
+    return tuple(word or "_" for word in words) if "" in words else words
 
 
 def _layers(table: Table, fault: Fault) -> dict[str, Any]:

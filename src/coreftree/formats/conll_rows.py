@@ -79,14 +79,14 @@ def _plain_columns(sentences: list[list[str]], size: int) -> list[tuple[str, ...
         return None
     width = first.count("\t") + 1
     text = "\t\n\t".join(chain.from_iterable(sentences))
-    if " \t" in text or "\t " in text or "\t\n\t\t" in text or text.endswith(" "):
+    if " " in text and (" \t" in text or "\t " in text or text.endswith(" ")):
         return None
     cells = tuple(text.split("\t"))
     # Each row is followed by a cell that holds the line break, so one slice proves that none is ragged.
     if len(cells) != size * (width + 1) - 1 or cells[width :: width + 1].count("\n") != size - 1:
         return None
     columns = [cells[index :: width + 1] for index in range(width)]
-    return columns if any(columns[-1]) and all(map(any, columns[:4])) else None
+    return columns if any(columns[-1]) and all(columns[0]) and all(map(any, columns[:4])) else None
 
 
 def _split(sentence: list[str]) -> list[list[str]]:

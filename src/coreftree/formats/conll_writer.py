@@ -23,7 +23,7 @@ def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator
         source = own_source(document, "conll")
         if source is None:
             text = _whole(nested(surface(with_tokens(document), losses), losses))
-            losses.add("predicted_clusters beside clusters", document, "predicted_clusters" in document.meta)
+            losses.add_predictions(document, predicted)
         elif has_own_chains(document):
             text = source.raw
         else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, groupby
 
 from coreftree.document import Document, Mention
 from coreftree.formats.brackets import mention_cells, without_crossing
@@ -21,6 +21,7 @@ def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator
     # CorefUD wants one header and distinct ids throughout, so once a document is rewritten the rest are too.
     rewrite = predicted or (isinstance(documents, Sequence) and not _all_as_read(documents))
     losses, numbers = Losses("conllu"), count(1)
+    labels: set[str | None] = set()
     declared, gap, first = None, "", True
     for document in documents:
         source = own_source(document, "conllu")
@@ -30,13 +31,21 @@ def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator
             header = source.layout.header
             text = source.raw if header == declared else _with_header(source.raw, header)
             declared = header
+            if "GRP" not in (header or ""):
+                own = {chain.id for chain in document.chains}
+                losses.add(
+                    "entity ids that recur across documents: other tools will merge them",
+                    document,
+                    len(own & labels),
+                )
+                labels |= own
         elif not document.words:
             losses.add("documents without words: left out", document)
             continue
         else:
             cells = _entity_cells(document, numbers, losses, gold=has_own_chains(document) and not predicted)
             text = _whole(document, cells) if source is None else _with_new_entities(source, cells)
-            losses.add("predicted_clusters beside clusters", document, "predicted_clusters" in document.meta)
+            losses.add_predictions(document, predicted)
         if (rewrite or not first) and not NEWDOC.search(text):
             text = _newdoc(document) + text
         yield gap + (_with_header(text, STANDARD_HEADER) if rewrite else text)
@@ -68,7 +77,8 @@ def _entity_cells(
         within = [
             m for m in chain if document.sentence_of(m.token_start) == document.sentence_of(m.token_end - 1)
         ]
-        kept = _unambiguous(within)
+        sentences = groupby(within, lambda mention: document.sentence_of(mention.token_start))
+        kept = [mention for _, group in sentences for mention in _unambiguous(list(group))]
         losses.add("mentions that span sentences: left out", document, len(chain) - len(within))
         losses.add("mentions that cross their own chain's: left out", document, len(within) - len(kept))
         for mention in kept:

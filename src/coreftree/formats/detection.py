@@ -14,7 +14,8 @@ _BEGIN = re.compile(r"#[ \t]*begin document")
 _CONLL_HEADER = re.compile(r"#[ \t]*begin document[ \t]*(?:\(.*|$)|#begin document|#[ \t]*end document\s*$")
 _CONLLU_HEADER = re.compile(r"#[ \t]*(?:newdoc\s*$|(?:newdoc id|sent_id|global\.\w+)[ \t]*=)")
 _CONLLU_ROW = re.compile(
-    r"\d+(?:[-.]\d+)?(?:\t[^\t]+){2}\t(?:[A-Z]+|_)(?:\t|$)|\d+(?:[-.]\d+)?(?: +\S+){2} +(?:[A-Z]+|_)(?: +\S+){2} +(?:\d+|_) "
+    r"\d+(?:[-.]\d+)?(?:\t[^\t]+){2}\t(?:[A-Z]+|_)(?:\t|$)"
+    r"|\d+(?:[-.]\d+)?(?: +\S+){2} +(?:[A-Z]+|_)(?: +\S+){2} +(?:\d+|_) "
 )
 _CONLL_ROW = re.compile(
     r"(?:\S+[ \t]+\d+[ \t]+\d+[ \t]+\S.*[ \t]|\d+\t\S+\t)(?:[-_]|(?=.*[()])[()|\d]+|(?<=_\t))\s*$"

@@ -20,7 +20,14 @@ _FIELDS = ("doc_key", "sentences", "speakers", "constituents", "ner")
 
 
 def read_documents(pieces: Iterable[str], file: Input) -> Iterator[Document]:
-    return map(_document, read_records(pieces, file))
+    has_predictions = None
+    for record in read_records(pieces, file):
+        if file.predicted and has_predictions not in (None, "predicted_clusters" in record.fields):
+            # Falling back on this record's gold clusters would score it as perfect.
+            cause = 'some records have "predicted_clusters" and others do not'
+            raise record.error(cause, "Give the field to every record, empty if need be.")
+        has_predictions = "predicted_clusters" in record.fields
+        yield _document(record)
 
 
 def _document(record: Record) -> Document:

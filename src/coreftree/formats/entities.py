@@ -42,6 +42,7 @@ class _Reader:
         self.document, self.names, self.fault = document, names, fault
         self.id_field = next(index for index, name in enumerate(names) if name in ID_FIELDS)
         self.head_field = names.index("head") if "head" in names else None
+        self.other_fields = [(at, name) for at, name in enumerate(names) if name not in (*ID_FIELDS, "head")]
         self.mentions: dict[str, list[Mention]] = {}
         self.opened: dict[str, list[_Draft]] = {}
         self.waiting: dict[str, list[_Draft]] = {}
@@ -98,18 +99,15 @@ class _Reader:
             self.mentions[label].append(self._mention(draft))
 
     def _mention(self, draft: _Draft) -> Mention:
-        ranges = merged(draft.ranges)
-        fields = tuple(
-            (name, value)
-            for index, (name, value) in enumerate(zip(self.names, draft.values, strict=False))
-            if value and index not in (self.id_field, self.head_field)
-        )
+        ranges = merged(draft.ranges) if draft.size > 1 else draft.ranges
+        values = draft.values
+        fields = [(name, values[at]) for at, name in self.other_fields if at < len(values) and values[at]]
         return self.document.mention(
             ranges[0][0],
             ranges[-1][1],
             parts=tuple(ranges) if len(ranges) > 1 else (),
             head=self._head(draft, ranges),
-            fields=fields,
+            fields=tuple(fields),
         )
 
     def _head(self, draft: _Draft, ranges: list[tuple[int, int]]) -> int | None:

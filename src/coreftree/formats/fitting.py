@@ -29,6 +29,11 @@ class Losses:
             self.counts[what] += number
             self.first.setdefault(what, document.name)
 
+    def add_predictions(self, document: Document, predicted: bool) -> None:
+        """An e2e record can have two sets of chains."""
+        what = "predicted_clusters beside clusters: convert --predicted writes them instead"
+        self.add(what, document, not predicted and "predicted_clusters" in document.meta)
+
     def report(self) -> None:
         for what, number in self.counts.items():
             warn(f"{self.format} cannot hold {what} ({number:,}, the first in {self.first[what]!r})")

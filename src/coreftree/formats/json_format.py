@@ -30,6 +30,8 @@ def _document(record: Record) -> Document:
         else None
     )
     name = "clusters" if "clusters" in rest and "chains" not in rest else "chains"
+    if record.file.predicted and "predicted_clusters" in rest:
+        name = "predicted_clusters"
     rest.pop(name, None)
     meta = {**rest.pop("meta"), **rest} if isinstance(rest.get("meta"), dict) else rest
     genre = meta["genre"] if isinstance(meta.get("genre"), str) else genre_of(id)
@@ -42,7 +44,7 @@ def _document(record: Record) -> Document:
 def _with_chains(
     document: Document, record: Record, name: str, turns: list[Turn]
 ) -> tuple[Document, tuple[Chain, ...]]:
-    if name == "clusters" and document.tokenised:
+    if name != "chains" and document.tokenised:
         # fastcoref counts in tokens where a record has them, and in characters where it has only text.
         chains = read_clusters(document, record, name)
     else:

@@ -76,7 +76,7 @@ def _sentences(rest: dict[str, Any], has_text: bool) -> list[list[Any]] | None:
 
 
 def _split_sentences(words: list[str]) -> list[list[str]]:
-    """A flat list of tokens is cut after final punctuation, since a parser must not get a book as a sentence."""
+    """Cut a flat list of tokens after final punctuation: a parser must not get a book as one sentence."""
     sentences: list[list[str]] = [[]]
     stopped = False
     for word in words:

@@ -22,7 +22,7 @@ def with_tokens(
 ) -> Document:
     """Tokenise a document that has no tokens yet.
 
-    A token ends at each edge of `spans`, and no sentence ends inside one. A sentence ends at each of `breaks`.
+    A token ends at each edge of `spans`, and no sentence ends inside one. Each of `breaks` ends one.
     """
     if document.words or document.tokenised:
         return document

@@ -102,5 +102,7 @@ _BLANKS = {"-": "", "_": ""}
 
 def layer(cells: tuple[str, ...], blanks: dict[str, str] = _BLANKS) -> tuple[str, ...] | None:
     """A column with its placeholders emptied, or None if it holds nothing else."""
+    if cells and cells[0] in blanks and cells.count(cells[0]) == len(cells):
+        return None
     values = tuple(map(blanks.get, cells, cells))
     return values if any(values) else None
