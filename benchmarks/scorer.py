@@ -53,16 +53,13 @@ def timed(command, repeats=1):
     return min(times), out
 
 
-def for_scorch(path, folder):
-    """scorch reads a JSON file for each document. Making them is not counted in its time."""
-    folder.mkdir()
-    for number, document in enumerate(coreftree.read(path)):
-        clusters = {
-            str(n): [f"{m.token_start}-{m.token_end}" for m in chain]
-            for n, chain in enumerate(document.chains)
-        }
-        (folder / f"{number:04}.json").write_text(json.dumps({"type": "clusters", "clusters": clusters}))
-    return folder
+def time_scorch(key, response, folder):
+    """Seconds for scorch to convert both files to its JSON, and to score that."""
+    converting, folders = 0, [folder / "key", folder / "response"]
+    for file, converted in zip((key, response), folders, strict=True):
+        converted.mkdir()
+        converting += timed([sys.executable, "-m", "scorch.conll", file, converted], 3)[0]
+    return converting, timed([SCRIPTS / "scorch", *folders], 3)[0]
 
 
 def book(chains=50_000):
@@ -97,9 +94,11 @@ def main():
         print(f"coreftree score       {seconds:6.2f} s   CoNLL {json.loads(out)['conll']:.2f}")
         seconds, ours = timed([SCRIPTS / "coreftree-scorer", "all", key, response, "none"], 5)
         print(f"coreftree-scorer all  {seconds:6.2f} s", flush=True)
-        if scorch := shutil.which("scorch", path=SCRIPTS):
-            seconds, _ = timed([scorch, for_scorch(key, folder / "k"), for_scorch(response, folder / "r")])
-            print(f"scorch                {seconds:6.2f} s", flush=True)
+        if shutil.which("scorch", path=SCRIPTS):
+            converting, scoring = time_scorch(key, response, folder)
+            print(
+                f"scorch                {converting + scoring:6.2f} s   {converting:.2f} s of it converting"
+            )
         if arguments.perl:
             seconds, theirs = timed(["perl", arguments.perl, "all", key, response, "none"])
             same = re.findall(r"[\d.]+%", ours) == re.findall(r"[\d.]+%", theirs)

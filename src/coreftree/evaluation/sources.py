@@ -65,7 +65,9 @@ def place_of(document: Document, mention: Mention) -> str:
     text = mention.text if len(mention.text) <= 40 else mention.text[:39] + "…"
     if not document.tokenised:
         return f"{text!r} in {document.name}, character {mention.start}"
-    return f"{text!r} in {document.name}, sentence {document.sentence_of(mention.token_start) + 1}"
+    sentence = document.sentence_of(mention.token_start)
+    token = mention.token_start - document.sentence_starts[sentence]
+    return f"{text!r} in {document.name}, sentence {sentence + 1}, token {token + 1}"
 
 
 def _documents(source: Source, role: str, layers: bool, format: str | None) -> Iterator[Document]:
