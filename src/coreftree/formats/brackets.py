@@ -56,7 +56,7 @@ def read_spans(cells: Sequence[str], first: int, what: str, fault: Fault) -> tup
         cause = f"the bracket '({labels[stack[-1]]}' in the {what} column is never closed"
         raise fault(starts[stack[-1]], cause, BALANCE)
     # Skipping Span's own constructor halves the cost of a tree.
-    return tuple(map(tuple.__new__, repeat(Span), zip(starts, ends, labels, strict=True)))  # type: ignore[arg-type]
+    return tuple(map(tuple.__new__, repeat(Span), zip(starts, ends, labels, strict=True)))
 
 
 def span_cells(spans: Iterable[Span], first: int, size: int, *, bare: bool = False) -> list[str]:

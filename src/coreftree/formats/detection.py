@@ -56,7 +56,10 @@ def _is_json(head: str) -> bool:
     if _BROKEN_OBJECT.match(head):
         return True
     if not _OBJECT.match(head):
-        return False
+        return (
+            head.lstrip().startswith(("{", "[{"))
+            and len(_OUR_KEY.findall(head.lstrip().partition("\n")[0])) > 1
+        )
     try:
         end = json.JSONDecoder().raw_decode(head.lstrip())[1]
     except (ValueError, RecursionError):

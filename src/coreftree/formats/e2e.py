@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 from coreftree.document import Chain, Document, Span
@@ -80,6 +81,11 @@ def _layers(record: Record, sentences: list[list[str]]) -> dict[str, Any]:
         "names": _spans(record, "ner", size),
         "constituents": _spans(record, "constituents", size),
     }
+    ends = list(accumulate(map(len, sentences)))
+    for start, end, label in layers["constituents"] or ():
+        if end > ends[bisect_right(ends, start)]:
+            cause = f'{brief([start, end - 1, label])} in "constituents" runs past its sentence'
+            raise record.error(cause, "Correct it, or leave the field out.")
     if speakers := record.fields.get("speakers"):
         shaped = isinstance(speakers, list) and all(isinstance(row, list) for row in speakers)
         if not shaped or list(map(len, speakers)) != list(map(len, sentences)):

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate, compress
+from typing import Any
 
 from coreftree.document import Chain, Document, Frame, Span
 from coreftree.errors import warn
@@ -66,7 +67,10 @@ def surface(document: Document, losses: Losses) -> Document:
     def spans(layer: Iterable[Span]) -> tuple[Span, ...]:
         return tuple(Span(moved[a], moved[b], label) for a, b, label in layer if moved[a] < moved[b])
 
-    columns = {name: getattr(document, name) for name in _COLUMNS}
+    given = {name: getattr(document, name) for name in _COLUMNS}
+    columns: dict[str, Any] = {
+        name: column and tuple(compress(column, real)) for name, column in given.items()
+    }
     flat = Document(
         id=document.id,
         text=document.text,
@@ -76,7 +80,7 @@ def surface(document: Document, losses: Losses) -> Document:
         constituents=document.constituents and spans(document.constituents),
         names=document.names and spans(document.names),
         frames=document.frames and tuple(Frame(moved[verb], spans(roles)) for verb, roles in document.frames),
-        **{name: column and tuple(compress(column, real)) for name, column in columns.items()},
+        **columns,
     )
     chains = []
     for chain in document.chains:

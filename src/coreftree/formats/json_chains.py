@@ -54,7 +54,8 @@ def _given(record: Record, mention: Any, text: str, main: bool) -> Given:
     if not isinstance(tokens, list) or not all(map(is_range, tokens)):
         tokens = []
     confidence = fields.get("confidence")
-    confidence = confidence if type(confidence) in (int, float) and 0 <= confidence <= 1 else None  # type: ignore[operator]
+    if not isinstance(confidence, int | float) or not 0 <= confidence <= 1:
+        confidence = None
     return Given([(a, b) for a, b in parts], [(a, b) for a, b in tokens], confidence, main)
 
 
