@@ -30,7 +30,7 @@ def converted(documents, format, **options):
             "text": TEXT,
             "chains": [{"mentions": [{"start": 0, "end": 9}, {"start": 20, "end": 22, "text": "It"}]}],
         },
-        {"text": TEXT, "chains": [[[20, 22], [0, 9]]]},
+        {"text": TEXT, "chains": [[[20, 22], [0.0, 9.0]]]},
         {"text": TEXT, "clusters": [[[0, 9], [20, 22]]]},
         {"text": TEXT, "sentences": WORDS, "chains": [[[0, 9], [20, 22]]]},
         {"text": TEXT, "tokens": WORDS[0] + WORDS[1], "clusters": [[[0, 2], [5, 5]]]},
