@@ -10,9 +10,7 @@ import typer
 def convert(
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[INPUT]...", help="Files or folders, gzipped or not. Default: standard input."
-        ),
+        typer.Argument(metavar="INPUT", help="Files or folders, gzipped or not. Default: standard input."),
     ] = None,
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="PATH", help="Where to write; .gz compresses.")

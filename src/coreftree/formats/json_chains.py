@@ -40,11 +40,12 @@ def given_chains(record: Record, name: str, text: str) -> list[list[Given]]:
 
 def _given(record: Record, mention: Any, text: str, main: bool) -> Given:
     fields = mention if isinstance(mention, dict) else {}
-    whole = [fields.get("start"), fields.get("end")] if isinstance(mention, dict) else mention
+    whole: Any = [fields.get("start"), fields.get("end")] if isinstance(mention, dict) else mention
     if isinstance(whole, list):
         # A data frame with a gap in a column writes its integers as 3.0.
         whole = [int(edge) if isinstance(edge, float) and edge.is_integer() else edge for edge in whole]
-    parts, tokens = fields.get("parts") or [whole], fields.get("tokens") or []
+    parts: Any = fields.get("parts") or [whole]
+    tokens = fields.get("tokens") or []
     if not isinstance(parts, list) or not all(
         is_range(part) and 0 <= part[0] <= part[1] <= len(text) for part in (whole, *parts)
     ):
