@@ -56,6 +56,7 @@ class Treebank:
     """Tried in order; a child that matches none is a `dep`."""
     noun_phrases: Words = words("NP")
     conjunctions: Words = words("CC CONJP")
+    pronoun_tags: Words = words("PRP PRP$")
     possessive_tags: Words = frozenset()
     copulas: Words = frozenset()
     """Words that take the label COP in head rules and relations."""

@@ -16,6 +16,8 @@ from coreftree.learning.templates import Template
 # The normal deviate of C4.5's default 25% confidence in its pessimistic error estimate.
 _DEVIATE = 0.6745
 _MIN_CASES = 20
+# More arcs than this are sampled: they would cost memory and change no choice of feature.
+_MAX_CASES = 1_000_000
 _MAX_VALUES = 1 << 16
 
 
@@ -132,15 +134,25 @@ def induce_templates(
     length: int,
     limit: int,
     pruning: bool = True,
+    seed: int = 0,
 ) -> list[Template]:
-    """Templates over the basic features `names`. An example is a graph, some of its arcs and their labels."""
-    labels = np.concatenate([labels for _, _, labels in examples]).astype(np.uint8)
+    """Templates over the basic features `names`.
+
+    An example is a graph, a mask of the arcs to learn from, and every arc's label.
+    """
+    share = _MAX_CASES / max(1, sum(np.count_nonzero(mask) for _, mask, _ in examples))
+    random = np.random.default_rng(seed)
+    cases = [
+        (graph, np.flatnonzero(mask & (random.random(len(mask)) < share)), labels)
+        for graph, mask, labels in examples
+    ]
+    labels = np.concatenate([labels[arcs] for _, arcs, labels in cases]).astype(np.uint8)
     if not labels.any():
         return []
     table = np.empty((len(names), len(labels)), np.uint16)
     basic = space.basic
     for row, name in enumerate(names):
-        values = np.concatenate([basic_values(graph, *basic[name], arcs) for graph, arcs, _ in examples])
+        values = np.concatenate([basic_values(graph, *basic[name], arcs) for graph, arcs, _ in cases])
         # Folding a word's hash to 16 bits merges a few words, which cannot matter to the choice of features.
         table[row] = values & (_MAX_VALUES - 1) if values.dtype == np.uint32 else values
     tree = grow_tree(table, labels, depth=length)

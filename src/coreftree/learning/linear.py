@@ -7,7 +7,7 @@ These hashes are part of the model format: a stored model depends on every const
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
@@ -174,3 +174,23 @@ class Linear:
         tables = graph.mention_values, graph.pair_values
         _walk(*plan, *tables, i, j, arcs, 32 - self.bits, weights, scores, slots, values, hashes)
         return scores
+
+
+def rounded(weights: np.ndarray) -> np.ndarray:
+    """Weights as a file will hold them, so that a model scores alike before and after saving."""
+    return np.clip(weights, -6e4, 6e4).astype(np.float16).astype(np.float32)
+
+
+def pack_weights(weights: np.ndarray) -> dict[str, np.ndarray]:
+    """One bit for each slot, and 16 for each weight that is not zero."""
+    used = weights != 0
+    return {"used": np.packbits(used), "weights": weights[used].astype(np.float16)}
+
+
+def unpack_weights(arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+    used = np.unpackbits(arrays["used"]).view(bool)
+    if len(used).bit_count() != 1:
+        raise ValueError(f"{len(used)} slots is not a power of two")
+    weights = np.zeros(len(used), np.float32)
+    weights[used] = arrays["weights"]
+    return weights

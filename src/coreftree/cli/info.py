@@ -1,0 +1,58 @@
+"""`coreftree info`: what a model is, and what it was trained on."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+
+def info(
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A model file, or the name of a bundled model.")
+    ],
+    templates: Annotated[
+        bool,
+        typer.Option(
+            "--templates", help="Print only the feature templates, as `templates` in --config reads them."
+        ),
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print everything as one JSON object.")] = False,
+) -> None:
+    """Describe a model: its recipe, language, layers, settings, sources and dev scores."""
+    from coreftree.learning.templates import format_templates
+    from coreftree.systems.resolver import load
+
+    facts = load(model).info()
+    if as_json:
+        print(json.dumps(facts))
+    elif templates:
+        print(format_templates(facts["templates"]), end="")
+    else:
+        for label, value in _rows(facts):
+            print(f"{label:<12}{value}")
+
+
+def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "System", f"{facts['system']}: {facts['description']}"
+    yield "Language", facts["language"]
+    yield "Format", str(facts["format"])
+    training = facts["training"]
+    if not training:
+        return
+    yield "Layers", ", ".join(facts["layers"])
+    yield "Singletons", "kept" if facts["singletons"] else "dropped"
+    yield "Confidence", "calibrated on dev data" if facts["calibrated"] else "not calibrated (needs --dev)"
+    if facts["templates"]:
+        yield "Templates", f"{len(facts['templates'])} (--templates prints them)"
+    size = f"{training['documents']:,} documents, {training['tokens']:,} tokens"
+    yield "Trained on", f"{size}; epoch {training['epoch']}, seed {training['seed']}"
+    for number, source in enumerate(training["sources"]):
+        yield "" if number else "Sources", source
+    if dev := training.get("dev"):
+        scores = f"CoNLL {dev['conll']:.2f}, LEA {dev['lea']:.2f}"
+        yield "Dev scores", f"{scores} ({dev['documents']} documents, exact spans, no singletons)"
+    for number, (name, value) in enumerate(facts["settings"].items()):
+        yield "" if number else "Settings", f"{name} = {json.dumps(value)}"

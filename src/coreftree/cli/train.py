@@ -1,0 +1,63 @@
+"""`coreftree train`: from annotated documents to a model file."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+
+def train(
+    corpus: Annotated[
+        list[str], typer.Argument(metavar="TRAIN...", help="Files or folders of documents with chains.")
+    ],
+    output: Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="Where to write the model.")],
+    dev: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE", help="Documents that choose the epoch and root loss, and calibrate confidences."
+        ),
+    ] = None,
+    system: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The recipe, such as latent-trees. Default: softmax-trees."),
+    ] = None,
+    language: Annotated[str, typer.Option(metavar="CODE", help="The language of the documents.")] = "en",
+    layers: Annotated[
+        str,
+        typer.Option(
+            metavar="given|predicted", help="Train on the files' own parses, or on the front end's."
+        ),
+    ] = "given",
+    config: Annotated[str | None, typer.Option(metavar="TOML", help="A file of settings.")] = None,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Sets the order of the documents.")] = 0,
+    annotation: Annotated[
+        str, typer.Option(metavar="gold|auto", help="Which files of an OntoNotes folder to train on.")
+    ] = "gold",
+    dev_annotation: Annotated[
+        str | None, typer.Option(metavar="gold|auto", help="The same for --dev. Default: as --annotation.")
+    ] = None,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
+) -> None:
+    """Train a resolver on documents with chains."""
+    from coreftree.systems import training
+
+    def report(line: str) -> None:
+        if not quiet:
+            print(line, file=sys.stderr, flush=True)
+
+    training.train(
+        corpus,
+        dev=dev or None,
+        system=system or training.DEFAULT_SYSTEM,
+        language=language,
+        layers=layers,
+        config=config,
+        seed=seed,
+        annotation=annotation,
+        dev_annotation=dev_annotation,
+        output=output,
+        progress=report,
+    )
+    report(f"wrote {output}")

@@ -1,0 +1,84 @@
+"""A column of strings held as small integers, so that it can be sliced and compared as an array."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Sequence
+from functools import cached_property
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+
+def stable_hash(text: str) -> int:
+    """The same in every process, on every platform and in every release: stored models depend on it."""
+    return crc32(text.encode("utf-8", "surrogatepass"))
+
+
+class _Vocabulary:
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+
+    @cached_property
+    def hashes(self) -> np.ndarray:
+        return np.array(list(map(stable_hash, self.names)), np.uint32)
+
+
+class Labels:
+    """Two rows hold the same string exactly when they have the same id. Id 0 is the empty string."""
+
+    __slots__ = ("_vocabulary", "ids")
+
+    def __init__(self, vocabulary: _Vocabulary, ids: np.ndarray) -> None:
+        self._vocabulary = vocabulary
+        self.ids = ids
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> Labels:
+        names = list(dict.fromkeys(("", *strings)))
+        numbers = dict(zip(names, range(len(names)), strict=True))
+        return cls(_Vocabulary(names), np.fromiter(map(numbers.__getitem__, strings), np.intp, len(strings)))
+
+    @classmethod
+    def named(cls, names: Sequence[str], codes: np.ndarray) -> Labels:
+        """Row k holds `names[codes[k]]`."""
+        return cls.of(names)[codes]
+
+    @property
+    def names(self) -> list[str]:
+        return self._vocabulary.names
+
+    @property
+    def hashes(self) -> np.ndarray:
+        return self._vocabulary.hashes[self.ids]
+
+    def __getitem__(self, rows: np.ndarray) -> Labels:
+        return Labels(self._vocabulary, self.ids[rows])
+
+    def at(self, row: int) -> str:
+        return str(self.names[self.ids[row]])
+
+    def strings(self) -> list[str]:
+        return list(map(self.names.__getitem__, self.ids.tolist()))
+
+    def map(self, function: Callable[[str], str]) -> Labels:
+        return Labels.of(list(map(function, self.names)))[self.ids]
+
+    def lookup(self, function: Callable[[str], Any], dtype: type = np.intp) -> np.ndarray:
+        """Apply a function to each row, calling it once for each distinct string."""
+        return np.array(list(map(function, self.names)), dtype)[self.ids]
+
+    def among(self, strings: Container[str]) -> np.ndarray:
+        return self.lookup(strings.__contains__, bool)
+
+    def is_(self, *strings: str) -> np.ndarray:
+        return self.among(strings)
+
+    def where(self, condition: np.ndarray, otherwise: Labels | str = "") -> Labels:
+        """These strings where the condition holds, and the others elsewhere."""
+        if otherwise == "":
+            return Labels(self._vocabulary, np.where(condition, self.ids, 0))
+        if isinstance(otherwise, str):
+            otherwise = Labels.named([otherwise], np.zeros(len(self.ids), np.intp))
+        codes = np.where(condition, self.ids, otherwise.ids + len(self.names))
+        return Labels.named(self.names + otherwise.names, codes)

@@ -1,0 +1,152 @@
+"""A document's token layers as arrays, in one scheme whichever kind of tree they came from."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from types import SimpleNamespace
+
+import numpy as np
+
+from coreftree.document import Document
+from coreftree.languages import Language
+from coreftree.mentions.heads import with_dependencies
+from coreftree.mentions.labels import Labels
+from coreftree.mentions.lexicon import UNLISTED, Entry, load_lexicon
+from coreftree.mentions.morphology import Morphology, parse_morphology
+
+NONE = -1
+"""No token. Every array has one more row than there are tokens, so this index reads a blank."""
+
+
+class Tokens:
+    def __init__(self, document: Document, language: Language, *, universal_tags: bool = False) -> None:
+        self.document = document = with_dependencies(document, language)
+        self.language = language
+        self.count = len(document.words)
+        self.index = np.append(np.arange(self.count), NONE)
+        self.form = self.column(document.words)
+        self.word = self.form.map(language.normalise)
+        self.pos = self.column(document.upos)
+        self.tag = self.pos if universal_tags or document.tags is None else self.column(document.tags)
+        self.governor = np.array((*(document.heads or (NONE,) * self.count), NONE))
+        self.deprel = self.column(document.deprels)
+        self.relation = self.deprel.map(lambda deprel: deprel.partition(":")[0])
+        self.sentence_bounds = np.array((*document.sentence_starts, self.count))
+        sizes = np.diff(self.sentence_bounds)
+        self.sentence = np.append(np.repeat(np.arange(len(sizes)), sizes), NONE)
+        self.punctuation = self.pos.is_("PUNCT")
+
+    def column(self, strings: tuple[str, ...] | None) -> Labels:
+        if strings is None:
+            return Labels.named([""], np.zeros(self.count + 1, np.intp))
+        return Labels.of((*strings, ""))
+
+    def child(self, condition: np.ndarray) -> np.ndarray:
+        """Each token's first dependent that meets the condition."""
+        children = np.flatnonzero(condition & (self.governor != NONE))[::-1]
+        first = np.full(self.count + 1, NONE)
+        first[self.governor[children]] = children
+        return first
+
+    def has_child(self, *relations: str) -> np.ndarray:
+        return self.child(self.relation.is_(*relations)) != NONE
+
+    def near(self, tokens: np.ndarray, step: int) -> np.ndarray:
+        """The tokens `step` places on, within their sentences."""
+        moved = np.clip(tokens + step, NONE, self.count)
+        return np.where(self.sentence[moved] == self.sentence[tokens], moved, NONE)
+
+    def last_up_to(self, condition: np.ndarray) -> np.ndarray:
+        """For each token, the nearest one at or before it that meets the condition."""
+        return np.append(np.maximum.accumulate(np.where(condition, self.index, NONE)[:-1]), NONE)
+
+    def first_from(self, condition: np.ndarray) -> np.ndarray:
+        """For each token, the nearest one at or after it that meets the condition."""
+        found = np.minimum.accumulate(np.where(condition, self.index, self.count)[:-1][::-1])[::-1]
+        return np.append(np.where(found == self.count, NONE, found), NONE)
+
+    def climb(self, passes: np.ndarray) -> np.ndarray:
+        """For each token, the first of it and its ancestors that does not pass on to its governor."""
+        top = np.where(passes & (self.governor != NONE), self.governor, self.index)
+        while not np.array_equal(higher := top[top], top):
+            top = higher
+        return top
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self.word.strings()
+
+    @cached_property
+    def stem(self) -> Labels:
+        """The start of each lemma, or else word: enough to match inflected forms in any language."""
+        lemma = self.column(self.document.lemmas).map(self.language.normalise)
+        return lemma.where(lemma.ids != 0, self.word.map(lambda word: word.rstrip("s")[:6] or word))
+
+    @cached_property
+    def empty(self) -> np.ndarray:
+        empty = np.zeros(self.count + 1, bool)
+        empty[list(self.document.empty_nodes)] = True
+        return empty
+
+    @cached_property
+    def depth(self) -> np.ndarray:
+        """The number of arcs between a token and its sentence's root."""
+        depth, top = (self.governor != NONE).astype(np.intp), self.governor
+        while (top != NONE).any():
+            depth, top = depth + depth[top], top[top]
+        return depth
+
+    @cached_property
+    def subject(self) -> np.ndarray:
+        return self.child(self.relation.is_("nsubj"))
+
+    @cached_property
+    def possessive_mark(self) -> np.ndarray:
+        language = self.language
+        marks = self.word.among(language.possessive_marks) & self.relation.is_("case")
+        return marks | self.tag.among(language.treebank.possessive_tags)
+
+    @cached_property
+    def morphology(self) -> SimpleNamespace:
+        """One array for each field of `Morphology`: by the pronoun table, else the file, else the tag."""
+        document, language = self.document, self.language
+        if document.feats is None:
+            feats = self.column(document.tags).map(lambda tag: language.treebank.features.get(tag, ""))
+        else:
+            feats = self.column(document.feats)
+        listed = self.word.map(lambda word: language.pronouns.get(word, ""))
+        feats = listed.where((listed.ids != 0) & self.pos.is_("PRON", "DET"), feats)
+        columns = feats.lookup(parse_morphology).T
+        return SimpleNamespace(**dict(zip(Morphology._fields, columns, strict=True)))
+
+    @cached_property
+    def lexicon(self) -> SimpleNamespace:
+        """One column for each field of the lexicon's `Entry`."""
+        lexicon = load_lexicon(self.language.lexicon)
+        entries = [lexicon.get(word, UNLISTED) for word in self.word.names]
+        columns = (Labels.named(column, self.word.ids) for column in zip(*entries, strict=True))
+        return SimpleNamespace(**dict(zip(Entry._fields, columns, strict=True)))
+
+    @cached_property
+    def name_type(self) -> Labels:
+        """The label of the named entity that each token is in."""
+        labels = [""] * (self.count + 1)
+        for start, end, label in self.document.names or ():
+            labels[start:end] = [label] * (end - start)
+        return Labels.of(labels)
+
+    @cached_property
+    def subtrees(self) -> tuple[np.ndarray, np.ndarray]:
+        """The first token of each token's subtree, and the one after its last."""
+        governors = self.governor.tolist()
+
+        def reach(order: range) -> np.ndarray:
+            # The first descendant to climb to a token is its outermost, so no token is climbed twice.
+            edge = [NONE] * len(governors)
+            for token in order:
+                ancestor = token
+                while ancestor != NONE and edge[ancestor] == NONE:
+                    edge[ancestor], ancestor = token, governors[ancestor]
+            return np.array(edge)
+
+        return reach(range(self.count)), reach(range(self.count)[::-1]) + 1

@@ -1,0 +1,1 @@
+"""The recipes, their training, the model file, and the resolver with its result."""

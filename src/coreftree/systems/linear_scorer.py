@@ -1,0 +1,137 @@
+"""The scorer of every system that sums weights over feature templates, and what their training shares."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from coreftree.arcs.candidates import Arcs
+from coreftree.arcs.features import Describer, Encoder, Feature
+from coreftree.errors import CoreftreeError
+from coreftree.formats.streams import text_pieces
+from coreftree.learning.graph import FeatureSpace, Graph, correct_arcs
+from coreftree.learning.linear import Linear, pack_weights, unpack_weights
+from coreftree.learning.templates import Template, merge, parse_template
+from coreftree.presentation.explanation import Reason
+from coreftree.systems.system import State, Training
+
+_REASONS = 5
+
+
+@dataclass(frozen=True)
+class LinearScorer:
+    encoder: Encoder
+    linear: Linear
+    weights: np.ndarray
+
+    def encode(self, arcs: Arcs) -> Graph:
+        return self.encoder.encode(arcs)
+
+    def scores(self, encoded: Graph) -> np.ndarray:
+        return self.linear.scores(encoded, self.weights)
+
+    def reasons(self, arcs: Arcs, encoded: Graph, chosen: int, rival: int) -> tuple[Reason, ...]:
+        pair = np.array([chosen, rival])
+        weights = self.weights[self.linear.slots(encoded, pair)] * np.isin(
+            pair, self.linear.featured(encoded, pair)
+        )
+        lead = weights[:, 0] - weights[:, 1]
+        describe = Describer(self.encoder, arcs)
+        reasons: dict[frozenset[str], Reason] = {}
+        for number in np.argsort(-lead, kind="stable")[: 4 * _REASONS].tolist():
+            template = self.linear.templates[number]
+            conditions = tuple(filter(None, (describe(name, chosen) for name in template)))
+            if lead[number] > 0 and conditions and len(reasons) < _REASONS:
+                reasons.setdefault(
+                    frozenset(conditions), Reason(conditions, float(lead[number]), " + ".join(template))
+                )
+        return tuple(reasons.values())
+
+    def state(self) -> State:
+        values = {
+            "templates": [" ".join(template) for template in self.linear.templates],
+            "root_features": self.linear.root_features,
+        }
+        words = {f"words.{id}": hashes for id, hashes in self.encoder.frequent.items()}
+        return State(values, {**pack_weights(self.weights), **words})
+
+    @classmethod
+    def restore(cls, state: State, features: Sequence[Feature]) -> LinearScorer:
+        templates = list(map(parse_template, state.values["templates"]))
+        words = {
+            name.partition(".")[2]: hashes
+            for name, hashes in state.arrays.items()
+            if name.startswith("words.")
+        }
+        encoder = Encoder(features, words).only(name for template in templates for name in template)
+        weights = unpack_weights(state.arrays)
+        bits, root_features = len(weights).bit_length() - 1, bool(state.values["root_features"])
+        return cls(encoder, Linear(templates, encoder.space, bits=bits, root_features=root_features), weights)
+
+
+def choose_features(training: Training, features: Sequence[Feature], *, every: bool = False) -> Encoder:
+    """The features that the data's layers and the settings leave on. `every` ignores `without_features`."""
+    pipeline = training.pipeline
+    settings = pipeline.settings
+    without = () if every else settings.without_features
+    for name in without:
+        if not any(_matches(feature, name) for feature in features):
+            known = ", ".join(feature.id for feature in features)
+            raise CoreftreeError(
+                f"{pipeline.system.name} has no feature {name!r}", f"Its features are {known}."
+            )
+    chosen = [
+        feature
+        for feature in features
+        if (feature.layer is None or feature.layer in pipeline.layers)
+        and not (feature.token and settings.words == "drop")
+        and not any(_matches(feature, name) for name in without)
+    ]
+    if not chosen:
+        raise CoreftreeError("the settings leave no feature", "Take some out of without_features.")
+    return Encoder(chosen, _frequent_words(training, chosen) if settings.words == "prune" else {})
+
+
+def _matches(feature: Feature, name: str) -> bool:
+    """L6 stands for all of L6_prev2 to L6_next2."""
+    return feature.id == name or feature.id.startswith(f"{name}_")
+
+
+def _frequent_words(training: Training, features: Sequence[Feature]) -> dict[str, np.ndarray]:
+    slots = {feature.id: feature.token for feature in features if feature.token}
+    counts: dict[str, Counter[int]] = {id: Counter() for id in slots}
+    for document in training.documents:
+        mentions = training.pipeline.mentions(document)
+        for id, token in slots.items():
+            counts[id].update(mentions.tokens.word[token(mentions)].hashes.tolist())
+    least = training.pipeline.settings.min_word_count
+    return {
+        id: np.array(sorted(word for word, count in words.items() if count >= least), np.uint32)
+        for id, words in counts.items()
+    }
+
+
+def encode_examples(training: Training, encoder: Encoder) -> Iterator[tuple[Arcs, Graph, np.ndarray]]:
+    """Each training document's arcs, its graph, and the mask of the arcs of its constrained trees."""
+    for arcs, entities in training.examples():
+        graph = encoder.encode(arcs)
+        yield arcs, graph, correct_arcs(graph, entities)
+
+
+def read_templates(paths: Sequence[str], features: Sequence[Feature], space: FeatureSpace) -> list[Template]:
+    """The templates in files, without the features that are switched off for this training."""
+    known, usable = Encoder(features).space.basic, space.basic
+    templates = []
+    for path in paths:
+        for number, line in enumerate("".join(text_pieces(path)).splitlines(), 1):
+            template = parse_template(line)
+            if unknown := [name for name in template if name not in known]:
+                remedy = "Use ids as `coreftree info MODEL --templates` prints them for this system."
+                raise CoreftreeError(f"there is no feature {unknown[0][:40]!r}", remedy, path, number)
+            templates.append(tuple(name for name in template if name in usable))
+    if paths and not any(templates):
+        raise CoreftreeError("there is no usable template here", "Write one template a line.", paths[0])
+    return merge(filter(None, templates))

@@ -1,0 +1,58 @@
+"""A trained or rule-based system, ready to decode parsed documents."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coreftree.arcs.candidates import Arcs
+from coreftree.document import Document
+from coreftree.learning.decoding import best_arcs
+from coreftree.systems.confidence import Calibration, Decision
+from coreftree.systems.pipeline import Pipeline
+from coreftree.systems.singletons import SingletonFilter
+from coreftree.systems.system import Scorer
+
+
+class Analysis(NamedTuple):
+    """All that a model worked out about one document."""
+
+    arcs: Arcs
+    encoded: Any
+    decision: Decision
+    confidences: np.ndarray
+
+
+def decide(arcs: Arcs, scores: np.ndarray) -> Decision:
+    mentions = arcs.mentions
+    return Decision(
+        arcs.i, arcs.offsets, scores, best_arcs(scores, arcs.offsets), mentions.pronoun, mentions.proper
+    )
+
+
+@dataclass(frozen=True)
+class Model:
+    pipeline: Pipeline
+    scorer: Scorer
+    calibration: Calibration | None
+    """None where the scores are probabilities already."""
+    singletons: SingletonFilter | None = None
+    card: Mapping[str, Any] = field(default_factory=dict)
+    """What it was trained on, and how it scored on development data."""
+
+    def analyse(self, document: Document, *, gold_mentions: bool = False) -> Analysis | None:
+        """None for a document without candidate mentions."""
+        if not document.words:
+            return None
+        mentions = self.pipeline.mentions(document, gold=gold_mentions)
+        if not mentions.count:
+            return None
+        arcs = self.pipeline.arcs(mentions)
+        encoded = self.scorer.encode(arcs)
+        decision = decide(arcs, self.scorer.scores(encoded))
+        if self.calibration is None:
+            return Analysis(arcs, encoded, decision, decision.scores[decision.best])
+        return Analysis(arcs, encoded, decision, self.calibration.confidences(decision))

@@ -1,0 +1,53 @@
+"""From a parsed document to its mentions and candidate arcs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from coreftree.arcs.candidates import Arcs
+from coreftree.document import Document
+from coreftree.document.document import LAYERS
+from coreftree.languages import Language
+from coreftree.mentions.boundaries import Boundaries
+from coreftree.mentions.constituents import from_constituents
+from coreftree.mentions.dependencies import from_dependencies
+from coreftree.mentions.spans import in_text_order, with_heads
+from coreftree.mentions.table import Mentions
+from coreftree.mentions.tokens import Tokens
+from coreftree.systems.settings import Settings
+from coreftree.systems.system import System
+
+_UD_LAYERS = ("upos", "feats", "heads", "deprels")
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    system: System
+    settings: Settings
+    language: Language
+    layers: frozenset[str]
+    """The layers that training had. Any other is hidden, since the weights know nothing of it."""
+    boundaries: Boundaries | None = None
+
+    def tokens(self, document: Document) -> Tokens:
+        hidden = set(LAYERS) - self.layers
+        if self.settings.trees == "constituents":
+            hidden.update(_UD_LAYERS)
+        elif document.heads is None:
+            hidden.discard("constituents")
+        visible = replace(document, chains=(), **dict.fromkeys(hidden))
+        return Tokens(visible, self.language, universal_tags=self.settings.tags == "universal")
+
+    def mentions(self, document: Document, *, gold: bool = False) -> Mentions:
+        """The candidate mentions or, with `gold`, those of the document's chains."""
+        tokens = self.tokens(document)
+        if gold:
+            ranges = ((m.token_start, m.token_end) for chain in document.chains for m in chain.mentions)
+            return Mentions(tokens, in_text_order(with_heads(tokens, ranges)))
+        if self.boundaries is not None:
+            return Mentions(tokens, self.boundaries.detect(tokens))
+        phrases = self.settings.trees != "dependencies" and tokens.document.constituents is not None
+        return Mentions(tokens, from_constituents(tokens) if phrases else from_dependencies(tokens))
+
+    def arcs(self, mentions: Mentions) -> Arcs:
+        return Arcs(mentions, self.system.propose(mentions, self.settings), nested=self.settings.nested_arcs)

@@ -1,0 +1,136 @@
+"""`softmax-trees`: latent trees over richer features and learned mention boundaries, trained for likelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from coreftree.arcs.candidates import MATCHING_SIEVES, within_distance
+from coreftree.arcs.features import Encoder
+from coreftree.arcs.general_features import GENERAL_FEATURES
+from coreftree.arcs.joins import Indices, nearest, same_key
+from coreftree.arcs.rules import rule_links
+from coreftree.learning.graph import ANAPHOR, ROOT, Graph
+from coreftree.learning.induction import induce_templates
+from coreftree.learning.linear import Linear, rounded
+from coreftree.learning.softmax import Costs, train_softmax
+from coreftree.learning.templates import Template, merge
+from coreftree.mentions.table import Mentions
+from coreftree.systems.linear_scorer import LinearScorer, choose_features, encode_examples, read_templates
+from coreftree.systems.settings import Settings
+from coreftree.systems.system import Run, System, Training
+
+import os
+
+E = lambda k, d: float(os.environ.get(k, d))
+
+
+def _propose(mentions: Mentions, settings: Settings) -> list[Indices]:
+    nouns = ~mentions.pronoun
+    definite = nouns & mentions.determiner.is_("definite", "demonstrative")
+    typed = nouns & (mentions.entity_type.ids != 0)
+    lemmas = mentions.tokens.stem[mentions.head].ids
+    return [
+        within_distance(mentions, settings.distance),
+        nearest(mentions.largest, mentions.pronoun, 3 * settings.distance),
+        same_key(mentions.entity_type.ids, typed, typed & definite, settings.distance),
+        same_key(lemmas, nouns, nouns, 4),
+        rule_links(mentions),
+        *(sieve(mentions) for sieve in MATCHING_SIEVES.values()),
+    ]
+
+
+def _backbone(encoder: Encoder) -> list[Template]:
+    """Each feature alone and for each type of anaphor, as in Durrett & Klein 2013."""
+    basic = encoder.space.basic
+    templates: list[Template] = []
+    for name, (side, _) in basic.items():
+        contexts: list[Template] = [(), ("type_j",)]
+        contexts += [("head_j",)] if side == ANAPHOR and E("HJ", 0) else []
+        contexts += [("kind_j", "kind_i")] if side != ANAPHOR else []
+        templates += [(*context, name) for context in contexts if basic.keys() >= set(context)]
+    return templates
+
+
+def _induce(
+    examples: Sequence[tuple[Graph, np.ndarray]],
+    pronouns: Sequence[np.ndarray],
+    encoder: Encoder,
+    training: Training,
+) -> list[Template]:
+    """Three trees: on the links of pronouns, on those of other mentions, and on whether a mention is new."""
+    settings, space = training.pipeline.settings, encoder.space
+    words = {feature.id for feature in encoder.features if feature.token}
+    names = [name for name in space.basic if name[:-2] not in words]
+    roots = [graph.antecedents == ROOT for graph, _ in examples]
+    selections = (
+        ([pronoun & ~root for pronoun, root in zip(pronouns, roots, strict=True)], names),
+        ([~pronoun & ~root for pronoun, root in zip(pronouns, roots, strict=True)], names),
+        (roots, [name for name in names if space.basic[name][0] == ANAPHOR]),
+    )
+    return merge(*(
+        induce_templates(
+            [(graph, mask, correct) for (graph, correct), mask in zip(examples, masks, strict=True)],
+            space,
+            features,
+            length=settings.template_length,
+            limit=settings.max_templates,
+            pruning=settings.pruning,
+            seed=training.seed,
+        )
+        for masks, features in selections
+        if features
+    ))  # fmt: skip
+
+
+def _fit(training: Training) -> Iterator[Run]:
+    settings = training.pipeline.settings
+    encoder = choose_features(training, GENERAL_FEATURES)
+    templates = merge(_backbone(encoder), read_templates(settings.templates, GENERAL_FEATURES, encoder.space))
+    examples, pronouns = [], []
+    for arcs, graph, correct in encode_examples(training, encoder):
+        examples.append((graph, correct))
+        pronouns.append(arcs.mentions.pronoun[arcs.j])
+    if settings.induction:
+        templates = merge(templates, _induce(examples, pronouns, encoder, training))
+    arc_count = sum(len(correct) for _, correct in examples)
+    training.report(
+        f"{arc_count:,} arcs, {len(encoder.space.basic)} basic features, {len(templates)} templates"
+    )
+
+    linear = Linear(templates, encoder.space, bits=settings.hash_bits)
+    for root_loss in settings.root_loss if training.has_dev else settings.root_loss[:1]:
+        epochs = train_softmax(
+            linear,
+            examples,
+            epochs=settings.epochs,
+            costs=Costs(false_link=E("FL", 0.1), false_new=root_loss, wrong_link=E("WL", 1.0)),
+            rate=settings.learning_rate,
+            l1=E("L1", 0.001),
+            damping=E("DAMP", 1.0),
+            averaging=settings.averaging,
+            seed=training.seed,
+        )
+        yield Run(
+            {"root_loss": (root_loss,)},
+            (LinearScorer(encoder, linear, rounded(weights)) for weights in epochs),
+        )
+
+
+SOFTMAX_TREES = System(
+    name="softmax-trees",
+    description="latent trees with learned mention boundaries, cluster features and a softmax-margin loss",
+    propose=_propose,
+    restore=lambda state: LinearScorer.restore(state, GENERAL_FEATURES),
+    fit=_fit,
+    defaults={
+        "learned_boundaries": True, "nested_arcs": True, "words": "prune", "min_word_count": 5, "pruning": False,
+        "template_length": 4, "max_templates": 60, "epochs": 8, "patience": 3, "root_loss": 1.5,
+        "learning_rate": 0.03,
+    },
+    options=frozenset({
+        "induction", "pruning", "template_length", "max_templates", "templates", "hash_bits", "averaging",
+        "root_loss", "learning_rate",
+    }),
+)  # fmt: skip

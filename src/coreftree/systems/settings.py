@@ -1,0 +1,121 @@
+"""Every choice that training leaves open, and reading them from a TOML file."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from coreftree.arcs.candidates import SIEVES
+from coreftree.errors import CoreftreeError
+from coreftree.files import StrPath
+from coreftree.formats.streams import text_pieces
+
+
+@dataclass(frozen=True)
+class _Rule:
+    expected: str
+    accepts: Callable[[Any], bool]
+    many: bool = False
+
+
+def _is_number(value: Any, low: float, high: float) -> bool:
+    return type(value) in (int, float) and math.isfinite(value) and low <= value <= high
+
+
+def _flag(default: bool) -> Any:
+    return field(
+        default=default, metadata={"rule": _Rule("true or false", lambda value: type(value) is bool)}
+    )
+
+
+def _count(default: int, low: int, high: int) -> Any:
+    rule = _Rule(
+        f"a whole number from {low} to {high}", lambda value: type(value) is int and low <= value <= high
+    )
+    return field(default=default, metadata={"rule": rule})
+
+
+def _number(default: float | tuple[float, ...], low: float, high: float) -> Any:
+    rule = _Rule(
+        f"a number from {low:g} to {high:g}", lambda v: _is_number(v, low, high), type(default) is tuple
+    )
+    return field(default=default, metadata={"rule": rule})
+
+
+def _choice(default: str | tuple[str, ...], *choices: str) -> Any:
+    rule = _Rule(" or ".join(map('"{}"'.format, choices)), choices.__contains__, type(default) is tuple)
+    return field(default=default, metadata={"rule": rule})
+
+
+def _strings() -> Any:
+    return field(default=(), metadata={"rule": _Rule("text", lambda value: type(value) is str, many=True)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are those of `latent-trees`. docs/training.md says what each one does."""
+
+    # Mentions and arcs
+    trees: str = _choice("any", "any", "constituents", "dependencies")
+    tags: str = _choice("treebank", "treebank", "universal")
+    learned_boundaries: bool = _flag(False)
+    singletons: str = _choice("corpus", "corpus", "keep", "drop")
+    sieves: tuple[str, ...] = _choice(SIEVES[:5], *SIEVES)
+    distance: int = _count(8, 0, 1000)
+    nested_arcs: bool = _flag(False)
+    # Features and templates
+    without_features: tuple[str, ...] = _strings()
+    words: str = _choice("keep", "keep", "prune", "drop")
+    min_word_count: int = _count(20, 1, 1_000_000)
+    induction: bool = _flag(True)
+    pruning: bool = _flag(True)
+    merging: bool = _flag(True)
+    template_length: int = _count(6, 1, 12)
+    max_templates: int = _count(130, 1, 5000)
+    templates: tuple[str, ...] = _strings()
+    hash_bits: int = _count(22, 10, 26)
+    # Learning
+    epochs: int = _count(50, 1, 10_000)
+    patience: int = _count(10, 0, 10_000)
+    select_by: str = _choice("conll", "conll", "lea")
+    averaging: bool = _flag(True)
+    latent: bool = _flag(True)
+    update: str = _choice("tree", "tree", "cluster")
+    margin: float = _number(2000.0, 0, 1e6)
+    root_loss: tuple[float, ...] = _number((1.5,), 0, 1000)
+    learning_rate: float = _number(0.1, 1e-9, 100)
+    # The model's card
+    sources: tuple[str, ...] = _strings()
+
+    def updated(self, values: Mapping[str, Any], path: StrPath | None = None) -> Settings:
+        rules: dict[str, _Rule] = {item.name: item.metadata["rule"] for item in fields(self)}
+        checked = {}
+        for name, value in values.items():
+            if name not in rules:
+                close = difflib.get_close_matches(str(name), rules, 1)
+                remedy = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(rules)}."
+                raise CoreftreeError(f"there is no setting {name!r}", remedy, path)
+            rule = rules[name]
+            items = tuple(value) if rule.many and isinstance(value, list | tuple) else (value,)
+            if not all(map(rule.accepts, items)) or (not items and name == "root_loss"):
+                remedy = f"Give {rule.expected}{', or a list of these' if rule.many else ''}."
+                raise CoreftreeError(f"{name} cannot be {value!r}", remedy, path)
+            checked[name] = items if rule.many else value
+        return replace(self, **checked)
+
+
+def read_config(path: StrPath) -> dict[str, Any]:
+    """The settings in a TOML file, checked. A template file's path counts from that file's folder."""
+    try:
+        values = tomllib.loads("".join(text_pieces(str(path))))
+    except tomllib.TOMLDecodeError as error:
+        raise CoreftreeError(f"this is not TOML: {error}", "Write one `name = value` a line.", path) from None
+    settings = Settings().updated(values, path)
+    if "templates" in values:
+        values["templates"] = [str(Path(path).parent / name) for name in settings.templates]
+    return values

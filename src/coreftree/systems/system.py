@@ -1,0 +1,100 @@
+"""What a system must supply to run on the one pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import numpy as np
+
+from coreftree.arcs.candidates import Arcs
+from coreftree.arcs.joins import Indices
+from coreftree.document import Document
+from coreftree.mentions.table import Mentions
+from coreftree.presentation.explanation import Reason
+from coreftree.systems.settings import Settings
+
+if TYPE_CHECKING:
+    from coreftree.systems.pipeline import Pipeline
+
+
+class State(NamedTuple):
+    """A part of a model as it is stored: JSON values and arrays, and nothing that runs."""
+
+    values: dict[str, Any]
+    arrays: dict[str, np.ndarray]
+
+
+class Scorer(Protocol):
+    def encode(self, arcs: Arcs) -> Any:
+        """All the work that does not depend on weights. Scorers from one training share its result."""
+
+    def scores(self, encoded: Any) -> np.ndarray:
+        """One float32 for each arc."""
+
+    def reasons(self, arcs: Arcs, encoded: Any, chosen: int, rival: int) -> tuple[Reason, ...] | str:
+        """What favoured one arc over another: templates, or the description of a rule."""
+
+    def state(self) -> State: ...
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a system is given to learn from."""
+
+    pipeline: Pipeline
+    documents: Sequence[Document]
+    seed: int
+    has_dev: bool
+    given: frozenset[str]
+    """The settings that the user chose, which a system must not tune."""
+    report: Callable[[str], None]
+
+    def examples(self) -> Iterator[tuple[Arcs, np.ndarray]]:
+        """Each document's arcs, with the gold entity of each mention, or -1."""
+        for document in self.documents:
+            mentions = self.pipeline.mentions(document)
+            if mentions.count:
+                yield self.pipeline.arcs(mentions), gold_entities(mentions, document)
+
+
+def gold_entities(mentions: Mentions, document: Document) -> np.ndarray:
+    entities = {
+        (mention.token_start, mention.token_end): entity
+        for entity, chain in enumerate(document.chains)
+        for mention in chain.mentions
+    }
+    spans = zip(mentions.start.tolist(), mentions.end.tolist(), strict=True)
+    return np.array([entities.get(span, -1) for span in spans], np.int32)
+
+
+class Run(NamedTuple):
+    """Training at one choice of the settings that dev data decides."""
+
+    settings: Mapping[str, Any]
+    epochs: Iterator[Scorer]
+    """The scorer after each epoch."""
+
+
+@dataclass(frozen=True)
+class System:
+    """A recipe: which arcs there are, and what scores them."""
+
+    name: str
+    description: str
+    propose: Callable[[Mentions, Settings], Iterable[Indices]]
+    restore: Callable[[State], Scorer]
+    fit: Callable[[Training], Iterable[Run]] | None = None
+    """None for a system that needs no training."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    options: frozenset[str] = frozenset()
+    """The settings that it reads, beside `COMMON_OPTIONS`."""
+    follows_language: bool = False
+    """Whether the language's own settings apply."""
+
+
+COMMON_OPTIONS = frozenset({
+    "trees", "tags", "learned_boundaries", "singletons", "distance", "nested_arcs", "without_features", "words",
+    "min_word_count", "epochs", "patience", "select_by", "sources",
+})  # fmt: skip

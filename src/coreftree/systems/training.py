@@ -1,0 +1,165 @@
+"""From annotated documents to a model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from coreftree.document import Document
+from coreftree.errors import CoreftreeError, warn
+from coreftree.files import StrPath, check_writable
+from coreftree.formats import read
+from coreftree.languages import Language, get_language
+from coreftree.mentions.boundaries import Boundaries
+from coreftree.systems.confidence import Calibration, calibrate
+from coreftree.systems.layers import check_choice, settle_trees, shared_layers, with_layers
+from coreftree.systems.model import Model
+from coreftree.systems.pipeline import Pipeline
+from coreftree.systems.recipes import DEFAULT_SYSTEM, get_system
+from coreftree.systems.resolver import Resolver
+from coreftree.systems.selection import select
+from coreftree.systems.settings import Settings, read_config
+from coreftree.systems.singletons import SingletonFilter, marks_singletons
+from coreftree.systems.system import COMMON_OPTIONS, System, Training
+
+Corpus = StrPath | Document | Iterable[StrPath | Document]
+
+
+def train(
+    corpus: Corpus,
+    *,
+    dev: Corpus | None = None,
+    system: str = DEFAULT_SYSTEM,
+    language: str = "en",
+    layers: str = "given",
+    config: StrPath | Mapping[str, Any] | None = None,
+    seed: int = 0,
+    annotation: str = "gold",
+    dev_annotation: str | None = None,
+    output: StrPath | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Resolver:
+    """Train a resolver on files, folders or documents with chains, and save it to `output` if given.
+
+    `dev` chooses the epoch and the system's open settings, and calibrates the confidences. `config` is a
+    TOML file or a mapping of settings. `annotation` and `dev_annotation` choose between the gold and auto
+    files of an OntoNotes folder. `progress` is called with each line of the log.
+    """
+    recipe, facts, report = get_system(system), get_language(language), progress or (lambda line: None)
+    if recipe.fit is None:
+        raise CoreftreeError(f"{system} needs no training", f"Use it as it is: `resolve --model {system}`.")
+    if not isinstance(seed, int) or seed < 0:
+        raise CoreftreeError(f"the seed cannot be {seed!r}", "Give a whole number, 0 or more.")
+    check_choice(layers)
+    if output is not None:
+        check_writable(output)
+    settings, given = _settings(recipe, facts, config)
+    documents, sources = _read_corpus(corpus, annotation)
+    dev_documents = [] if dev is None else _read_corpus(dev, dev_annotation or annotation)[0]
+
+    predicted = layers == "predicted"
+    settings = settle_trees(documents, settings, predicted=predicted)
+    documents = list(with_layers(documents, facts, settings.trees, frozenset(), predicted=predicted))
+    pipeline = Pipeline(recipe, settings, facts, shared_layers(documents, settings.trees))
+    dev_documents = list(
+        with_layers(dev_documents, facts, settings.trees, pipeline.layers, predicted=predicted)
+    )
+    tokens = sum(len(document.words) for document in documents)
+    report(f"training {system} on {len(documents):,} documents, {tokens:,} tokens, with {settings.trees}")
+
+    training = Training(pipeline, documents, seed, bool(dev_documents), given, report)
+    model = fit(training, dev_documents)
+    card = {
+        "sources": list(settings.sources or sources),
+        "documents": len(documents),
+        "tokens": tokens,
+        "seed": seed,
+        **model.card,
+    }
+    resolver = Resolver(replace(model, card=card))
+    if output is not None:
+        resolver.save(output)
+    return resolver
+
+
+def fit(training: Training, dev: Sequence[Document]) -> Model:
+    """Train each part of a model on documents that have their layers."""
+    pipeline = training.pipeline
+    settings = pipeline.settings
+    assert pipeline.system.fit is not None
+    if settings.learned_boundaries and settings.trees == "dependencies":
+        examples = ((pipeline.tokens(document), document.chains) for document in training.documents)
+        boundaries = Boundaries.fit(examples, words=settings.words != "drop", seed=training.seed)
+        pipeline = replace(pipeline, boundaries=boundaries)
+        training = replace(training, pipeline=pipeline)
+    _check_learnable(training)
+    choice, dev_set = select(pipeline.system.fit(training), pipeline, dev, training.report)
+
+    # A perceptron's scores grow with its margin; those of the other learners are log-odds.
+    calibration = Calibration(max(settings.margin / 4, 1.0) if "margin" in pipeline.system.options else 1.0)
+    card: dict[str, Any] = {"epoch": choice.epoch}
+    if dev_set and choice.scores:
+        calibration = calibrate(dev_set.decisions(choice.scorer), dev_set.entities, calibration)
+        scores = {"conll": round(choice.scores.conll, 2), "lea": round(choice.scores.lea.f1, 2)}
+        card["dev"] = {"documents": len(dev), **scores}
+    keeps = settings.singletons == "keep" or (
+        settings.singletons == "corpus" and marks_singletons(training.documents)
+    )
+    # Only the names of template files are kept: their folders say nothing to the model's users.
+    chosen = {**choice.settings, "templates": [Path(path).name for path in settings.templates]}
+    pipeline = replace(pipeline, settings=settings.updated(chosen))
+    return Model(pipeline, choice.scorer, calibration, SingletonFilter.fit(training) if keeps else None, card)
+
+
+def _check_learnable(training: Training) -> None:
+    for arcs, entities in training.examples():
+        if ((arcs.i >= 0) & (entities[arcs.j] >= 0) & arcs.same(entities)).any():
+            return
+    raise CoreftreeError(
+        "no two mentions of a chain were found and paired in the training documents",
+        "Check that the chains mark noun phrases and pronouns, that --language is right, and that sieves are on.",
+    )
+
+
+def _settings(
+    system: System, language: Language, config: StrPath | Mapping[str, Any] | None
+) -> tuple[Settings, frozenset[str]]:
+    given = config if isinstance(config, Mapping) else {} if config is None else read_config(config)
+    settings = (
+        Settings().updated(system.defaults).updated(language.settings if system.follows_language else {})
+    )
+    settings = settings.updated(given)
+    if unused := sorted(given.keys() - COMMON_OPTIONS - system.options):
+        known = ", ".join(sorted(COMMON_OPTIONS | system.options))
+        path = None if isinstance(config, Mapping) else config
+        raise CoreftreeError(
+            f"{system.name} has no setting {unused[0]}", f"Check --system; it has {known}.", path
+        )
+    return settings, frozenset(given)
+
+
+def _read_corpus(corpus: Corpus, annotation: str) -> tuple[list[Document], list[str]]:
+    """The documents, and the names of the files that they came from."""
+    documents: list[Document] = []
+    paths = []
+    for item in [corpus] if isinstance(corpus, str | os.PathLike | Document) else corpus:
+        if isinstance(item, Document):
+            documents.append(item)
+            continue
+        found = read(item, annotation=annotation)
+        paths.append((item, _has_links(found)))
+        documents += found
+    if not _has_links(documents):
+        remedy = "Give annotated documents: chains of two or more mentions, in any format of docs/formats.md."
+        raise CoreftreeError("there are no chains to learn from", remedy, paths[0][0] if paths else None)
+    for path, has_links in paths:
+        if not has_links:
+            warn("there are no chains here, so these documents teach that nothing corefers", path=path)
+    return documents, [Path(path).name for path, _ in paths]
+
+
+def _has_links(documents: Sequence[Document]) -> bool:
+    return any(len(chain) > 1 for document in documents for chain in document.chains)
