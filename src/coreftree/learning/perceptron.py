@@ -44,13 +44,11 @@ def train_perceptron(
     root_loss: float,
     latent: bool,
     averaging: bool,
-    tree_updates: bool,
     seed: int,
 ) -> Iterator[np.ndarray]:
     """Yield the weights after each epoch. An example is a graph and the mask of its correct arcs.
 
     Without `latent`, the target is the static chain: each mention's nearest correct antecedent.
-    With `tree_updates`, a mention is updated whenever its two parents differ, else only if its link is wrong.
     """
     weights = AveragedWeights(model)
     random = np.random.default_rng(seed)
@@ -60,7 +58,7 @@ def train_perceptron(
             scores = model.scores(graph, weights.current)
             constrained = best_arcs(np.where(correct, scores, -np.inf) if latent else correct, graph.offsets)
             predicted = best_arcs(scores + margin * arc_losses(graph, correct, root_loss), graph.offsets)
-            wrong = constrained != predicted if tree_updates or not latent else ~correct[predicted]
+            wrong = constrained != predicted
             weights.update(graph, constrained[wrong], predicted[wrong])
             weights.steps += 1
         yield weights.average() if averaging else weights.current.copy()

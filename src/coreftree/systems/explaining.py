@@ -39,9 +39,8 @@ class Explainer:
         mass: dict[int, float] = {}
         for arc in group[np.argsort(-decision.scores[group], kind="stable")].tolist():
             chain = ROOT if arcs.i[arc] == ROOT else int(self._chain[arcs.i[arc]])
-            mass[best_arc.setdefault(chain, arc)] = mass.get(best_arc[chain], 0) + float(
-                self._probabilities[arc]
-            )
+            leader = best_arc.setdefault(chain, arc)
+            mass[leader] = mass.get(leader, 0) + float(self._probabilities[arc])
         share = mass.pop(chosen)
         probability = share if arcs.i[chosen] == ROOT else round(float(confidences[row]), 4)
         scale = (1 - probability) / (sum(mass.values()) or 1)

@@ -85,10 +85,11 @@ class Settings:
     select_by: str = _choice("conll", "conll", "lea")
     averaging: bool = _flag(True)
     latent: bool = _flag(True)
-    update: str = _choice("tree", "tree", "cluster")
-    margin: float = _number(2000.0, 0, 1e6)
+    margin: float = _number(10_000.0, 0, 1e6)
     root_loss: tuple[float, ...] = _number((1.5,), 0, 1000)
+    false_link_loss: float = _number(1.0, 0, 1000)
     learning_rate: float = _number(0.1, 1e-9, 100)
+    l1: float = _number(0.001, 0, 100)
     # The model's card
     sources: tuple[str, ...] = _strings()
 

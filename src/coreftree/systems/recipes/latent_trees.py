@@ -20,7 +20,7 @@ from coreftree.systems.settings import Settings
 from coreftree.systems.system import Run, System, Training
 
 # With development data, the language's root loss is tried at these multiples.
-_ROOT_LOSS_FACTORS = (2 / 3, 1, 4 / 3, 2)
+_ROOT_LOSS_FACTORS = (2 / 3, 1, 5 / 3, 8 / 3)
 # The margin is stated for this many templates. Scores grow with their number, so the margin does too.
 _PAPER_TEMPLATES = 200
 
@@ -89,7 +89,6 @@ def _fit(training: Training) -> Iterator[Run]:
             root_loss=root_loss,
             latent=settings.latent,
             averaging=settings.averaging,
-            tree_updates=settings.update == "tree",
             seed=training.seed,
         )
         yield Run(
@@ -106,7 +105,7 @@ LATENT_TREES = System(
     fit=_fit,
     options=frozenset({
         "sieves", "induction", "pruning", "merging", "template_length", "max_templates", "templates", "hash_bits",
-        "averaging", "latent", "update", "margin", "root_loss",
+        "averaging", "latent", "margin", "root_loss",
     }),
     follows_language=True,
 )  # fmt: skip
