@@ -17,9 +17,13 @@ from coreftree._version import __version__
 from coreftree.errors import CoreftreeError, CoreftreeWarning
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _name in ("resolve", "train", "score", "convert", "corpus", "info"):
+for _name in ("resolve", "train", "score", "convert", "audit", "corpus", "info"):
     if find_spec(f"coreftree.cli.{_name}"):
-        app.command()(getattr(import_module(f"coreftree.cli.{_name}"), _name))
+        _command = getattr(import_module(f"coreftree.cli.{_name}"), _name)
+        if isinstance(_command, typer.Typer):
+            app.add_typer(_command, name=_name)
+        else:
+            app.command()(_command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -68,7 +68,7 @@ class Network:
 
     def split(self, windows: Sequence[Words]) -> list[np.ndarray]:
         """For each word, the log odds that a sentence starts there."""
-        results = [np.empty(0)] * len(windows)
+        results: list[np.ndarray] = [np.empty(0)] * len(windows)
         for batch in _batches(windows):
             inputs, lengths = self._embed([windows[i] for i in batch])
             scores = self._linear("first", self._splitter(inputs, lengths))
@@ -83,7 +83,7 @@ class Network:
 
         Time is cubic in a sentence's length, so cut long ones first.
         """
-        results = [np.empty(0)] * len(sentences)
+        results: list[np.ndarray] = [np.empty(0)] * len(sentences)
         for batch in _batches(sentences):
             inputs, lengths = self._embed([sentences[i] for i in batch])
             states = self._encoder(inputs, lengths)

@@ -20,8 +20,9 @@ _LINE_BONUS = 2.0
 _HOPELESS = -4.0
 _FORBIDDEN = -1e4
 _LINE = re.compile(r"([^\r\n\v\f\x85\u2028\u2029]*+)(?:\r\n|.|$)", re.DOTALL)
-_ALONE = re.compile(r"\s*+(?:$|#{1,6}\s|```|~~~|\||[-=*_]{3,}+\s*+$)")
-_ITEM = re.compile(r"\s*+(?:[-*+•‣◦]|#{1,6}|\d{1,3}[.)])\s++")
+_ALONE = re.compile(r"(?:$|#{1,6}\s|```|~~~|\||[-=*_]{3,}+\s*+$)")
+_ITEM = re.compile(r"(?:[-*+•‣◦]|#{1,6}|\d{1,3}[.)])\s++")
+_QUOTED = re.compile(r"[\s>]*+")
 _OPENERS, _CLOSERS = frozenset("\"'“‘«([*_"), frozenset("\"'”’»)]*_")
 
 
@@ -73,11 +74,15 @@ def _hints(document: Document) -> np.ndarray:
         hints[first] += _LINE_BONUS * (
             first < count and document.words[first][:1].isupper() and not hints[first]
         )
-        if _ALONE.match(line[1]):
+        body = _QUOTED.sub("", line[1], count=1)
+        marker = _ITEM.match(body)
+        text_start = line.end(1) - len(body) + (marker.end() if marker else 0)
+        if text_start < line.end(1):
+            hints[first + 1 : bisect_left(document.starts, text_start) + 1] = _FORBIDDEN
+        if _ALONE.match(body):
             forced += first, bisect_left(document.starts, line.end())
-        if item := _ITEM.match(line[1]):
+        elif marker:
             forced.append(first)
-            hints[first + 1 : bisect_left(document.starts, line.start() + item.end()) + 1] = _FORBIDDEN
     speakers = document.speakers or ()
     forced += (i for i in range(1, len(speakers)) if speakers[i] != speakers[i - 1])
     hints[list(document.empty_nodes)] = _FORBIDDEN

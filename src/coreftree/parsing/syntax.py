@@ -11,7 +11,7 @@ import numpy as np
 from coreftree.parsing.network import Network, Words
 from coreftree.parsing.sentences import LONGEST, short_pieces, start_odds
 
-_MARKUP = re.compile(r"\*+|_+|#+|~~+|`|```+")
+_MARKUP = re.compile(r"\*+|_+|#+|[>|]|~~+|`|```+")
 _DEPREL, _OFFSET = 2, 3
 
 

@@ -24,7 +24,13 @@ from coreftree.systems.settings import Settings
 from coreftree.systems.system import COMMON_OPTIONS
 
 # The file and the language of each bundled model.
-BUNDLED = {"en": ("en.coreftree", "en")}
+BUNDLED = {
+    "en": ("en.coreftree", "en"),
+    "en-accurate": ("en-accurate.coreftree", "en"),
+    "xx": ("xx.coreftree", "xx"),
+    "zh": ("xx.coreftree", "zh"),
+    "ar": ("xx.coreftree", "ar"),
+}
 _FOLDER = Path(__file__).parent.parent / "bundled"
 
 

@@ -52,6 +52,10 @@ def _choice(default: str | tuple[str, ...], *choices: str) -> Any:
     return field(default=default, metadata={"rule": rule})
 
 
+def _string(default: str) -> Any:
+    return field(default=default, metadata={"rule": _Rule("text", lambda value: type(value) is str)})
+
+
 def _strings() -> Any:
     return field(default=(), metadata={"rule": _Rule("text", lambda value: type(value) is str, many=True)})
 
@@ -90,6 +94,13 @@ class Settings:
     false_link_loss: float = _number(1.0, 0, 1000)
     learning_rate: float = _number(0.1, 1e-9, 100)
     l1: float = _number(0.001, 0, 100)
+    # Pretrained vectors
+    embeddings: str = _string("google-bert/bert-base-uncased")
+    unseen_vectors: bool = _flag(True)
+    encoder: str = _string("FacebookAI/roberta-base")
+    encoder_layers: int = _count(12, 1, 96)
+    tuned_layers: int = _count(4, 0, 96)
+    adapter_rank: int = _count(16, 1, 256)
     # The model's card
     sources: tuple[str, ...] = _strings()
 

@@ -21,10 +21,6 @@ from coreftree.systems.linear_scorer import LinearScorer, choose_features, encod
 from coreftree.systems.settings import Settings
 from coreftree.systems.system import Run, System, Training
 
-import os
-
-E = lambda k, d: float(os.environ.get(k, d))
-
 
 def _propose(mentions: Mentions, settings: Settings) -> list[Indices]:
     nouns = ~mentions.pronoun
@@ -47,7 +43,6 @@ def _backbone(encoder: Encoder) -> list[Template]:
     templates: list[Template] = []
     for name, (side, _) in basic.items():
         contexts: list[Template] = [(), ("type_j",)]
-        contexts += [("head_j",)] if side == ANAPHOR and E("HJ", 0) else []
         contexts += [("kind_j", "kind_i")] if side != ANAPHOR else []
         templates += [(*context, name) for context in contexts if basic.keys() >= set(context)]
     return templates
@@ -105,10 +100,10 @@ def _fit(training: Training) -> Iterator[Run]:
             linear,
             examples,
             epochs=settings.epochs,
-            costs=Costs(false_link=E("FL", 0.1), false_new=root_loss, wrong_link=E("WL", 1.0)),
+            costs=Costs(false_link=0.1, false_new=root_loss, wrong_link=1.0),
             rate=settings.learning_rate,
-            l1=E("L1", 0.001),
-            damping=E("DAMP", 1.0),
+            l1=settings.l1,
+            damping=1.0,
             averaging=settings.averaging,
             seed=training.seed,
         )
@@ -131,6 +126,6 @@ SOFTMAX_TREES = System(
     },
     options=frozenset({
         "induction", "pruning", "template_length", "max_templates", "templates", "hash_bits", "averaging",
-        "root_loss", "learning_rate",
+        "root_loss", "learning_rate", "l1",
     }),
 )  # fmt: skip

@@ -1,0 +1,1 @@
+"""coreftree inside other tools: a spaCy component, and stand-ins for neuralcoref and fastcoref."""

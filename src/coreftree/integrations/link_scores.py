@@ -1,0 +1,61 @@
+"""Scores for pairs of mentions, which both drop-ins give out."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from coreftree.learning.decoding import softmax, tree_roots
+from coreftree.learning.graph import ROOT, spread
+from coreftree.systems.result import Result
+
+_FLOOR = 1e-4
+
+
+class LinkScores:
+    """Rows are the candidate mentions in text order, those outside any chain too."""
+
+    def __init__(self, result: Result) -> None:
+        self.tokens: list[tuple[int, int]] = []
+        self.characters: list[tuple[int, int]] = []
+        analysis = result._analyse()
+        if analysis is None:
+            return
+        document, mentions, decision = result.document, analysis.arcs.mentions, analysis.decision
+        self.tokens = list(zip(mentions.start.tolist(), mentions.end.tolist(), strict=True))
+        self.characters = [(document.starts[start], document.ends[end - 1]) for start, end in self.tokens]
+        self._antecedents, self._offsets = decision.antecedents, decision.offsets
+        self._parents, self._confidences = decision.parents, analysis.confidences
+        self._chains = tree_roots(self._parents)
+        if calibration := result._resolver._model.calibration:
+            self._probabilities = softmax(decision.scores / calibration.temperature, decision.offsets)
+        else:
+            # A rule's score is a probability already, and the root has what is left.
+            rest = 1 - spread(analysis.confidences, decision.offsets)
+            self._probabilities = np.where(decision.antecedents == ROOT, rest, decision.scores)
+
+    def antecedents(self, row: int) -> tuple[list[int], list[float]]:
+        """The rows that a mention could link to, and their probabilities. Its own row stands for none."""
+        arcs = slice(self._offsets[row], self._offsets[row + 1])
+        rows = np.where(self._antecedents[arcs] == ROOT, row, self._antecedents[arcs])
+        return rows.tolist(), self._probabilities[arcs].astype(np.float64).round(4).tolist()
+
+    def logit(self, first: int, second: int) -> float:
+        """The log-odds that two mentions corefer."""
+        first, second = sorted((first, second))
+        if self._chains[first] == self._chains[second]:
+            probability = self._weakest_link(first, second)
+        else:
+            options = zip(*self.antecedents(second), strict=True)
+            probability = sum(p for row, p in options if self._chains[row] == self._chains[first])
+        probability = min(max(probability, _FLOOR), 1 - _FLOOR)
+        return math.log(probability / (1 - probability))
+
+    def _weakest_link(self, first: int, second: int) -> float:
+        """The lowest confidence on the path between two mentions of one tree."""
+        weakest = 1.0
+        while first != second:
+            weakest = min(weakest, float(self._confidences[second]))
+            first, second = sorted((first, int(self._parents[second])))
+        return weakest
