@@ -1,0 +1,19 @@
+"""All PyTorch code. Call `require` before importing any module of this package."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from coreftree.errors import CoreftreeError
+
+
+def require(user: str = "this system") -> None:
+    """Refuse in clear words unless the `neural` extra is installed. `user` names what needs it."""
+    for package in ("torch", "transformers"):
+        try:
+            import_module(package)
+        except ImportError:
+            raise CoreftreeError(
+                f"{user} needs {package}, which is not installed",
+                'Install the neural extra: pip install "coreftree[neural]".',
+            ) from None
