@@ -10,6 +10,7 @@ import numpy as np
 from coreftree.arcs.joins import Indices, join, nearest, same_key, union, where
 from coreftree.arcs.pairs import Pairs
 from coreftree.mentions.morphology import (
+    ANIMATE,
     DEMONSTRATIVE,
     FIRST,
     INDEFINITE,
@@ -87,17 +88,12 @@ def _relaxed_string(c: Candidates) -> Indices:
 
 
 def _precise_constructs(c: Candidates) -> Indices:
-    """Acronyms and predicate nominatives. An apposition or relative clause already lies within its mention."""
+    """Acronyms. Lee et al. also link appositives, relative pronouns and predicate nominatives, only to drop
+    them at the end, as OntoNotes asks. Here they are never linked."""
     m = c.mentions
     abbreviated = c.nouns & (m.acronym.ids != 0)
     acronyms = same_key(m.acronym.ids, abbreviated, abbreviated, _MATCHES)
-    predicates = np.flatnonzero(c.nouns & m.proper & m.tokens.has_child("cop")[m.head])
-    subjects = m.at_token[m.tokens.subject[m.head[predicates]]]
-    return union(
-        m.count,
-        _unnested(c, where(acronyms, Pairs(m, *acronyms).acronym)),
-        where((subjects, predicates), (subjects != NONE) & (subjects < predicates) & c.referring[subjects]),
-    )
+    return _unnested(c, where(acronyms, Pairs(m, *acronyms).acronym))
 
 
 def _any_head(c: Candidates) -> Indices:
@@ -123,7 +119,10 @@ def _relaxed_head(c: Candidates) -> Indices:
     words = m.tokens.word.ids[expand(start, end)[0]]
     found = _unnested(c, join(np.repeat(names, end - start), words, names, m.key_word.ids[names], _MATCHES))
     kind = m.entity_type
-    return where(found, Pairs(m, *found).same(kind) & kind.is_("person", "organization")[found[1]])
+    # A UD file has no entity types, and there an animate name stands for a person.
+    eligible = kind.is_("person", "organization") | ((kind.ids == 0) & (m.agreement.animacy == ANIMATE))
+    pairs = Pairs(m, *found)
+    return where(found, pairs.same(kind) & pairs.both(eligible))
 
 
 def _pronouns(c: Candidates) -> Indices:
@@ -150,7 +149,7 @@ class Sieve:
     reason: str
     propose: Callable[[Candidates], Indices]
     precision: float
-    """The share of its links that are right on OntoGUM train, which serves as their confidence."""
+    """The share of its links that are right on OntoGUM train, over both kinds of tree: their confidence."""
     first_only: bool = True
     """Only a cluster's first mention seeks an antecedent."""
     agreement: bool = False
@@ -160,27 +159,25 @@ class Sieve:
 
 
 SIEVES = (
-    Sieve("speaker", "both stand for the same speaker, hearer or subject", _speaker, 0.85, first_only=False),
-    Sieve("exact string", "both have the same words", _exact_string, 0.8, first_only=False),
-    Sieve(
-        "relaxed string", "both have the same words up to a comma or relative clause", _relaxed_string, 0.3
-    ),
+    Sieve("speaker", "both stand for the same speaker, hearer or subject", _speaker, 0.86, first_only=False),
+    Sieve("exact string", "both have the same words", _exact_string, 0.74, first_only=False),
+    Sieve("relaxed string", "the words match up to a comma or relative clause", _relaxed_string, 0.39),
     Sieve(
         "precise constructs",
-        "one is the other's acronym or predicate",
+        "one is the other's acronym",
         _precise_constructs,
-        0.3,
+        0.8,
         first_only=False,
         agreement=True,
     ),
     Sieve("strict head A", "the heads match, and no word is new", _compatible_head, 0.45, inclusion=True),
     Sieve(
-        "strict head B", "the heads match, and no word is new to the chain", _any_head, 0.3, inclusion=True
+        "strict head B", "the heads match, and no word is new to the chain", _any_head, 0.24, inclusion=True
     ),
-    Sieve("strict head C", "the heads match, and the modifiers are compatible", _compatible_head, 0.3),
-    Sieve("proper head", "the names end alike and agree", _proper_head, 0.3, agreement=True),
+    Sieve("strict head C", "the heads match, and the modifiers are compatible", _compatible_head, 0.69),
+    Sieve("proper head", "the names end alike and agree", _proper_head, 0.26, agreement=True),
     Sieve(
-        "relaxed head", "one name is part of the other", _relaxed_head, 0.5, agreement=True, inclusion=True
+        "relaxed head", "one name is part of the other", _relaxed_head, 0.47, agreement=True, inclusion=True
     ),
-    Sieve("pronouns", "it is the most salient nearby mention that agrees", _pronouns, 0.65, agreement=True),
+    Sieve("pronouns", "it is the most salient nearby mention that agrees", _pronouns, 0.63, agreement=True),
 )
