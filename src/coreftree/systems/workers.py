@@ -1,0 +1,125 @@
+"""Work shared among processes: lazily, in order, and with the same result as in one process."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from coreftree.document import Document
+from coreftree.errors import CoreftreeError, CoreftreeWarning
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+AHEAD = 3
+"""Batches in flight for each worker: enough that one slow batch does not leave the others idle."""
+
+_BATCH_ITEMS = 256
+_BATCH_CHARACTERS = 50_000
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def count_jobs(jobs: int) -> int:
+    """0 stands for every core that this process may use."""
+    if type(jobs) is not int or jobs < 0:
+        raise CoreftreeError(f"jobs cannot be {jobs!r}", "Give a number of processes, or 0 for all cores.")
+    if jobs:
+        return jobs
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
+def batches(items: Iterable[Item], weigh: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """About a second's work each, where `weigh` counts characters of text."""
+    batch: list[Item] = []
+    weight = 0
+    for item in items:
+        batch.append(item)
+        weight += weigh(item)
+        if weight >= _BATCH_CHARACTERS or len(batch) == _BATCH_ITEMS:
+            yield batch
+            batch, weight = [], 0
+    if batch:
+        yield batch
+
+
+def in_order(submit: Callable[[Item], Any], items: Iterable[Item], ahead: Callable[[], int]) -> Iterator[Any]:
+    """The results of the futures that `submit` makes. Only so many items are ever read ahead."""
+    pending: deque[Any] = deque()
+    try:
+        for item in items:
+            pending.append(submit(item))
+            while pending and len(pending) >= ahead():
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def with_warnings(function: Callable[[Item], Value], item: Item) -> tuple[Value, list[Any]]:
+    """The result with its warnings, since a worker cannot show them to the user."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", CoreftreeWarning)
+        return function(item), [warning.message for warning in caught]
+
+
+def parallel_map(function: Callable[[Item], Value], items: Iterable[Item], jobs: int) -> Iterator[Value]:
+    """`map` on `jobs` processes. The function is sent with each item, so items should be batches."""
+    items = iter(items)
+    first = list(islice(items, 2 if jobs > 1 else 0))
+    if len(first) < 2:
+        yield from map(function, chain(first, items))
+        return
+    # Unlike the standard library's pool, loky sends lambdas and needs no `if __name__ == "__main__"`.
+    from loky import BrokenProcessPool, get_reusable_executor
+
+    pool = get_reusable_executor(
+        jobs,
+        timeout=300,
+        initializer=_follow,
+        initargs=(os.getpid(),),
+        env=dict.fromkeys(_THREAD_LIMITS, "1"),
+    )
+    submit = partial(pool.submit, with_warnings, function)
+    try:
+        for value, caught in in_order(submit, chain(first, items), lambda: AHEAD * jobs):
+            for warning in caught:
+                warnings.warn(warning, stacklevel=2)
+            yield value
+    except BrokenProcessPool:
+        raise CoreftreeError(
+            "a worker process was killed, perhaps for want of memory", "Try again with fewer --jobs."
+        ) from None
+
+
+def in_batches(
+    function: Callable[[list[Document]], Iterable[Value]], documents: Iterable[Document], jobs: int
+) -> Iterator[Value]:
+    """All that a function yields for batches of documents. The batches do not depend on `jobs`."""
+    groups = batches(documents, lambda document: len(document.text))
+    return chain.from_iterable(parallel_map(lambda batch: list(function(batch)), groups, jobs))
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    # On Windows a process keeps its parent's id for ever; the pool's timeout ends the worker there.
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
