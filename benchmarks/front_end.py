@@ -3,6 +3,7 @@
     OPENBLAS_NUM_THREADS=1 python benchmarks/front_end.py DATA [--split test] [--model FOLDER] [--book]
 
 DATA holds gum.tar.gz. Entity types are read as the build script reads them, so scoring needs PyTorch too.
+Where spaCy's en_core_web_sm is installed, it is measured in the same run.
 """
 
 from __future__ import annotations
@@ -13,13 +14,18 @@ import resource
 import runpy
 import tarfile
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
 
 from coreftree.document import Document
-from coreftree.parsing.front_end import FrontEnd, load_front_end
+from coreftree.parsing.front_end import load_front_end
+from coreftree.parsing.spacy_docs import from_spacy
+
+PEER = "en_core_web_sm"
+ARGUMENTS = {"nsubj", "obj", "iobj", "obl"}
 
 
 def read_split(archive: Path, split: str) -> list[str]:
@@ -90,7 +96,23 @@ def share(hits: Iterable[bool]) -> str:
     return f"{100 * sum(hits) / len(hits):.1f}"
 
 
-def score_layers(gold: list[Document], parsed: list[Document]) -> dict[str, str]:
+def argument_recall(gold: list[Document], parsed: list[Document]) -> str:
+    """How many subjects, objects and obliques of several words are some subtree of the parse.
+
+    It asks nothing of heads or labels, so it compares parsers whose dependency schemes differ.
+    """
+    hits = []
+    for key, response in zip(gold, parsed, strict=True):
+        found = set(phrases(response))
+        hits += (
+            span in found
+            for span, upos, deprel in zip(phrases(key), key.upos, key.deprels, strict=True)
+            if span[0] < span[1] and upos in {"NOUN", "PROPN"} and deprel.split(":")[0] in ARGUMENTS
+        )
+    return share(hits)
+
+
+def score_layers(gold: list[Document], parsed: list[Document], *, universal: bool = True) -> dict[str, str]:
     pairs = list(zip(gold, parsed, strict=True))
 
     def agree(*layers: str) -> str:
@@ -100,19 +122,16 @@ def score_layers(gold: list[Document], parsed: list[Document]) -> dict[str, str]
             for i in range(len(g.words))
         )
 
+    scores = {"XPOS": agree("tags"), "argument phrases": argument_recall(gold, parsed)}
+    if not universal:
+        return scores
     return {
-        "XPOS": agree("tags"),
+        **scores,
         "UPOS": agree("upos"),
         "UAS": agree("heads"),
         "LAS": agree("heads", "deprels"),
         "entity type of mention heads": share(
             a == b for g, p in pairs for a, b in zip(g.entity_types, p.entity_types, strict=True) if a
-        ),
-        "exact phrase of noun heads": share(
-            a == b
-            for g, p in pairs
-            for upos, a, b in zip(g.upos, phrases(g), phrases(p), strict=True)
-            if upos in {"NOUN", "PROPN"}
         ),
     }
 
@@ -135,11 +154,42 @@ def score_segments(gold: list[Document], parsed: list[Document]) -> dict[str, st
     return scores
 
 
-def timed(front_end: FrontEnd, calls: list[list[str]]) -> tuple[list[Document], str]:
+def timed(parse: Callable[[list[str]], Iterable], calls: list[list[str]]) -> tuple[list, str]:
+    """Speed counts the words between spaces, which are the same for every tokeniser."""
     start = time.process_time()
-    parsed = [document for texts in calls for document in front_end.parse(map(Document.from_text, texts))]
+    parsed = [document for texts in calls for document in parse(texts)]
     seconds = time.process_time() - start
-    return parsed, f"{sum(len(document.words) for document in parsed) / seconds:,.0f} tokens per CPU second"
+    words = sum(len(text.split()) for texts in calls for text in texts)
+    return parsed, f"{words / seconds:,.0f} words per CPU second"
+
+
+def report_speed(parse: Callable[[list[str]], Iterable], texts: list[str]) -> list:
+    timed(parse, [["A first call warms up."]])
+    parsed, speed = timed(parse, [texts])
+    print(f"whole documents: {speed}")
+    paragraphs = [[paragraph] for text in texts for paragraph in text.split("\n\n") if paragraph]
+    print(f"one paragraph a call: {timed(parse, paragraphs)[1]}")
+    return parsed
+
+
+def report_peer(texts: list[str], gold: list[Document]) -> None:
+    start = time.process_time()
+    import spacy
+    from spacy.tokens import Doc
+
+    nlp = spacy.load(PEER)
+    print(
+        f"\n{PEER} {nlp.meta['version']}\nimport and loading: {time.process_time() - start:.2f} CPU seconds"
+    )
+    parsed = [from_spacy(doc, layers=False)[0] for doc in report_speed(nlp.pipe, texts)]
+    print("from text:", score_segments(gold, parsed))
+    given = []
+    for document in gold:
+        firsts = set(document.sentence_starts)
+        starts = [token in firsts for token in range(len(document.words))]
+        given.append(Doc(nlp.vocab, list(document.words), sent_starts=starts))
+    parsed = [from_spacy(doc, layers=True)[0] for doc in nlp.pipe(given, disable=["ner", "lemmatizer"])]
+    print("given tokens and sentences:", score_layers(gold, parsed, universal=False))
 
 
 def main() -> None:
@@ -159,21 +209,23 @@ def main() -> None:
     start = time.process_time()
     front_end = load_front_end(options.model)
     print(f"loading: {time.process_time() - start:.2f} CPU seconds")
+
+    def parse(texts: list[str]) -> Iterable[Document]:
+        return front_end.parse(map(Document.from_text, texts))
+
     if options.book:
-        (book,), speed = timed(front_end, [["".join(texts) * 18]])
+        (book,), speed = timed(parse, [["".join(texts) * 18]])
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(f"one document of {len(book.words):,} tokens: {speed}, peak memory {peak:.0f} MB")
         return
-    parsed, speed = timed(front_end, [texts])
-    print(f"whole documents: {speed}")
-    paragraphs = [[paragraph] for text in texts for paragraph in text.split("\n\n") if paragraph]
-    print(f"one paragraph a call: {timed(front_end, paragraphs)[1]}")
-
+    parsed = report_speed(parse, texts)
     gold = gold_documents(files)
     lower = [replace(document, words=tuple(map(str.lower, document.words))) for document in gold]
     print("from text:", score_segments(gold, parsed))
     for name, documents in ("given tokens and sentences", gold), ("the same in lower case", lower):
         print(f"{name}:", score_layers(gold, list(front_end.parse(documents, keep_layers=False))))
+    if find_spec(PEER):
+        report_peer(texts, gold)
 
 
 if __name__ == "__main__":
