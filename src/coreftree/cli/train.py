@@ -32,6 +32,16 @@ def train(
     ] = "given",
     config: Annotated[str | None, typer.Option(metavar="TOML", help="A file of settings.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Sets the order of the documents.")] = 0,
+    jobs: Annotated[
+        int,
+        typer.Option(
+            "--jobs",
+            "-j",
+            metavar="N",
+            min=0,
+            help="Processes that parse and extract features; 0 for all cores.",
+        ),
+    ] = 1,
     annotation: Annotated[
         str, typer.Option(metavar="gold|auto", help="Which files of an OntoNotes folder to train on.")
     ] = "gold",
@@ -55,6 +65,7 @@ def train(
         layers=layers,
         config=config,
         seed=seed,
+        jobs=jobs,
         annotation=annotation,
         dev_annotation=dev_annotation,
         output=output,

@@ -164,10 +164,9 @@ class Boundaries:
 
     @classmethod
     def fit(
-        cls, documents: Iterable[tuple[Tokens, Sequence[Chain]]], *, words: bool, seed: int
+        cls, examples: Sequence[tuple[Graph, np.ndarray]], *, words: bool, seed: int
     ) -> Boundaries | None:
         """None if the mentions are too few to teach anything that the subtrees do not say."""
-        examples = [example for tokens, chains in documents for example in _examples(tokens, chains)]
         if sum(int(correct.sum()) for _, correct in examples) < 2000:
             return None
         lines = (line for line in _TEMPLATES.replace("\n", ";").split(";") if words or "word" not in line)
@@ -189,7 +188,7 @@ class Boundaries:
         return cls(Linear(templates, _SPACE, bits=len(weights).bit_length() - 1), weights)
 
 
-def _examples(tokens: Tokens, chains: Sequence[Chain]) -> Iterable[tuple[Graph, np.ndarray]]:
+def boundary_examples(tokens: Tokens, chains: Sequence[Chain]) -> Iterable[tuple[Graph, np.ndarray]]:
     """The options of the phrases that head a gold mention, on each side, with the right ones marked."""
     gold = in_text_order(
         with_heads(tokens, ((m.token_start, m.token_end) for chain in chains for m in chain))

@@ -13,8 +13,8 @@ from coreftree.languages import Language
 from coreftree.parsing.front_end import PREDICTED, load_front_end
 from coreftree.systems.settings import Settings
 
-# A document without these is taken to have nothing to say: one speaker, no senses, no roles.
-_OPTIONAL = frozenset({"speakers", "senses", "frames", "lemmas"})
+# A document without these is taken to have nothing to say: one speaker, no senses, no roles, no inflection.
+_OPTIONAL = frozenset({"speakers", "senses", "frames", "lemmas", "feats"})
 
 
 def check_choice(layers: str) -> None:
@@ -72,7 +72,7 @@ def settle_trees(documents: Sequence[Document], settings: Settings, *, predicted
 
 def shared_layers(documents: Sequence[Document], trees: str) -> frozenset[str]:
     """The layers that a model trained on these documents may rely on."""
-    present = [document.layers for document in documents if document.words]
+    present = {document.layers for document in documents if document.words}
     layers = {
         layer for layer in LAYERS if (any if layer in _OPTIONAL else all)(layer in found for found in present)
     }

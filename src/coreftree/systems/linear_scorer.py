@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
 from coreftree.arcs.features import Describer, Encoder, Feature
+from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.formats.streams import text_pieces
 from coreftree.learning.graph import FeatureSpace, Graph, correct_arcs
 from coreftree.learning.linear import Linear, pack_weights, unpack_weights
 from coreftree.learning.templates import Template, merge, parse_template
+from coreftree.mentions.table import Mentions
 from coreftree.presentation.explanation import Reason
+from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.system import State, Training
 
-_REASONS = 5
+REASONS = 5
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,10 @@ class LinearScorer:
         lead = weights[:, 0] - weights[:, 1]
         describe = Describer(self.encoder, arcs)
         reasons: dict[frozenset[str], Reason] = {}
-        for number in np.argsort(-lead, kind="stable")[: 4 * _REASONS].tolist():
+        for number in np.argsort(-lead, kind="stable")[: 4 * REASONS].tolist():
             template = self.linear.templates[number]
             conditions = tuple(filter(None, (describe(name, chosen) for name in template)))
-            if lead[number] > 0 and conditions and len(reasons) < _REASONS:
+            if lead[number] > 0 and conditions and len(reasons) < REASONS:
                 reasons.setdefault(
                     frozenset(conditions), Reason(conditions, float(lead[number]), " + ".join(template))
                 )
@@ -102,11 +106,15 @@ def _matches(feature: Feature, name: str) -> bool:
 
 def _frequent_words(training: Training, features: Sequence[Feature]) -> dict[str, np.ndarray]:
     slots = {feature.id: feature.token for feature in features if feature.token}
+
+    def words_of(pipeline: Pipeline, document: Document) -> dict[str, np.ndarray]:
+        mentions = pipeline.mentions(document)
+        return {id: mentions.tokens.word[token(mentions)].hashes for id, token in slots.items()}
+
     counts: dict[str, Counter[int]] = {id: Counter() for id in slots}
-    for document in training.documents:
-        mentions = training.pipeline.mentions(document)
-        for id, token in slots.items():
-            counts[id].update(mentions.tokens.word[token(mentions)].hashes.tolist())
+    for found in training.each(words_of):
+        for id, hashes in found.items():
+            counts[id].update(hashes.tolist())
     least = training.pipeline.settings.min_word_count
     return {
         id: np.array(sorted(word for word, count in words.items() if count >= least), np.uint32)
@@ -114,11 +122,19 @@ def _frequent_words(training: Training, features: Sequence[Feature]) -> dict[str
     }
 
 
-def encode_examples(training: Training, encoder: Encoder) -> Iterator[tuple[Arcs, Graph, np.ndarray]]:
-    """Each training document's arcs, its graph, and the mask of the arcs of its constrained trees."""
-    for arcs, entities in training.examples():
+def encode_examples(
+    training: Training, encoder: Encoder, keep: Callable[[Arcs], Any] = lambda arcs: None
+) -> list[tuple[Any, Graph, np.ndarray]]:
+    """For each training document: what `keep` takes from its arcs, its graph, and the mask of the arcs of
+    its constrained trees."""
+    pipeline = training.pipeline
+
+    def encode(mentions: Mentions, entities: np.ndarray) -> tuple[Any, Graph, np.ndarray]:
+        arcs = pipeline.arcs(mentions)
         graph = encoder.encode(arcs)
-        yield arcs, graph, correct_arcs(graph, entities)
+        return keep(arcs), graph, correct_arcs(graph, entities)
+
+    return training.extract(encode)
 
 
 def read_templates(paths: Sequence[str], features: Sequence[Feature], space: FeatureSpace) -> list[Template]:

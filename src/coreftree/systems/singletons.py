@@ -16,7 +16,7 @@ from coreftree.learning.softmax import Costs, train_softmax
 from coreftree.learning.templates import merge
 from coreftree.mentions.table import Mentions
 from coreftree.systems.linear_scorer import LinearScorer, choose_features
-from coreftree.systems.system import State, Training, gold_entities
+from coreftree.systems.system import State, Training
 
 # OntoNotes has a stray singleton here and there, but does not set out to mark them.
 _LEAST_SHARE = 0.1
@@ -54,16 +54,14 @@ class SingletonFilter:
         names = [f"{feature.id}_j" for feature in encoder.features]
         templates = merge((*base, name) for base in ((), ("type_j",), ("relation_j",)) for name in names)
         linear = Linear(templates, encoder.space, bits=18, root_features=False)
-        examples = []
-        for document in training.documents:
-            mentions = training.pipeline.mentions(document)
-            if mentions.count:
-                marked = gold_entities(mentions, document) >= 0
-                correct = np.stack([~marked, marked], axis=1).ravel()
-                examples.append((_choice(mentions, encoder.mention_values(mentions)), correct))
+
+        def example(mentions: Mentions, entities: np.ndarray) -> tuple[Graph, np.ndarray]:
+            correct = np.stack([entities < 0, entities >= 0], axis=1).ravel()
+            return _choice(mentions, encoder.mention_values(mentions)), correct
+
         *_, weights = train_softmax(
             linear,
-            examples,
+            training.extract(example),
             epochs=4,
             costs=Costs(),
             rate=0.05,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
@@ -14,6 +15,8 @@ from coreftree.document import Document
 from coreftree.mentions.table import Mentions
 from coreftree.presentation.explanation import Reason
 from coreftree.systems.settings import Settings
+from coreftree.systems.shelf import Shelf
+from coreftree.systems.workers import Value, in_batches
 
 if TYPE_CHECKING:
     from coreftree.systems.pipeline import Pipeline
@@ -50,6 +53,24 @@ class Training:
     given: frozenset[str]
     """The settings that the user chose, which a system must not tune."""
     report: Callable[[str], None]
+    jobs: int = 1
+
+    def each(self, function: Callable[[Pipeline, Document], Value]) -> Iterator[Value]:
+        """What a function gives for each document, in order, on `jobs` processes.
+
+        The function travels with all that it refers to, so it must not refer to this `Training`.
+        """
+        pipeline = self.pipeline
+        return in_batches(lambda batch: (function(pipeline, one) for one in batch), self.documents, self.jobs)
+
+    def extract(self, function: Callable[[Mentions, np.ndarray], Value]) -> list[Value]:
+        """What a function makes of each document's mentions and gold entities, with its arrays on disk."""
+
+        def extracted(pipeline: Pipeline, document: Document) -> list[Value]:
+            mentions = pipeline.mentions(document)
+            return [function(mentions, gold_entities(mentions, document))] if mentions.count else []
+
+        return list(Shelf(chain.from_iterable(self.each(extracted))))
 
     def examples(self) -> Iterator[tuple[Arcs, np.ndarray]]:
         """Each document's arcs, with the gold entity of each mention, or -1."""

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath, check_writable
-from coreftree.formats import read
+from coreftree.formats import iter_documents
 from coreftree.languages import Language, get_language
-from coreftree.mentions.boundaries import Boundaries
+from coreftree.mentions.boundaries import Boundaries, boundary_examples
 from coreftree.systems.confidence import Calibration, calibrate
 from coreftree.systems.layers import check_choice, settle_trees, shared_layers, with_layers
 from coreftree.systems.model import Model
@@ -22,8 +24,10 @@ from coreftree.systems.recipes import DEFAULT_SYSTEM, get_system
 from coreftree.systems.resolver import Resolver
 from coreftree.systems.selection import select
 from coreftree.systems.settings import Settings, read_config
+from coreftree.systems.shelf import Shelf, lean
 from coreftree.systems.singletons import SingletonFilter, marks_singletons
 from coreftree.systems.system import COMMON_OPTIONS, System, Training
+from coreftree.systems.workers import count_jobs, in_batches
 
 Corpus = StrPath | Document | Iterable[StrPath | Document]
 
@@ -37,6 +41,7 @@ def train(
     layers: str = "given",
     config: StrPath | Mapping[str, Any] | None = None,
     seed: int = 0,
+    jobs: int = 1,
     annotation: str = "gold",
     dev_annotation: str | None = None,
     output: StrPath | None = None,
@@ -46,7 +51,8 @@ def train(
 
     `dev` chooses the epoch and the system's open settings, and calibrates the confidences. `config` is a
     TOML file or a mapping of settings. `annotation` and `dev_annotation` choose between the gold and auto
-    files of an OntoNotes folder. `progress` is called with each line of the log.
+    files of an OntoNotes folder. `progress` is called with each line of the log. `jobs` processes parse and
+    extract features, or one for each core if it is 0; the weights do not depend on it.
     """
     recipe, facts, report = get_system(system), get_language(language), progress or (lambda line: None)
     if recipe.fit is None:
@@ -54,23 +60,29 @@ def train(
     if not isinstance(seed, int) or seed < 0:
         raise CoreftreeError(f"the seed cannot be {seed!r}", "Give a whole number, 0 or more.")
     check_choice(layers)
+    jobs = count_jobs(jobs)
     if output is not None:
         check_writable(output)
     settings, given = _settings(recipe, facts, config)
     documents, sources = _read_corpus(corpus, annotation)
-    dev_documents = [] if dev is None else _read_corpus(dev, dev_annotation or annotation)[0]
+    dev_documents = () if dev is None else _read_corpus(dev, dev_annotation or annotation)[0]
 
     predicted = layers == "predicted"
     settings = settle_trees(documents, settings, predicted=predicted)
-    documents = list(with_layers(documents, facts, settings.trees, frozenset(), predicted=predicted))
+
+    def completed(unparsed: Sequence[Document], needed: frozenset[str]) -> Sequence[Document]:
+        complete = partial(
+            with_layers, language=facts, trees=settings.trees, needed=needed, predicted=predicted
+        )
+        return Shelf(in_batches(complete, unparsed, jobs))
+
+    documents = completed(documents, frozenset())
     pipeline = Pipeline(recipe, settings, facts, shared_layers(documents, settings.trees))
-    dev_documents = list(
-        with_layers(dev_documents, facts, settings.trees, pipeline.layers, predicted=predicted)
-    )
+    dev_documents = completed(dev_documents, pipeline.layers)
     tokens = sum(len(document.words) for document in documents)
     report(f"training {system} on {len(documents):,} documents, {tokens:,} tokens, with {settings.trees}")
 
-    training = Training(pipeline, documents, seed, bool(dev_documents), given, report)
+    training = Training(pipeline, documents, seed, bool(dev_documents), given, report, jobs)
     model = fit(training, dev_documents)
     card = {
         "sources": list(settings.sources or sources),
@@ -91,7 +103,8 @@ def fit(training: Training, dev: Sequence[Document]) -> Model:
     settings = pipeline.settings
     assert pipeline.system.fit is not None
     if settings.learned_boundaries and settings.trees == "dependencies":
-        examples = ((pipeline.tokens(document), document.chains) for document in training.documents)
+        found = training.each(lambda own, one: list(boundary_examples(own.tokens(one), one.chains)))
+        examples = list(Shelf(chain.from_iterable(found)))
         boundaries = Boundaries.fit(examples, words=settings.words != "drop", seed=training.seed)
         pipeline = replace(pipeline, boundaries=boundaries)
         training = replace(training, pipeline=pipeline)
@@ -141,18 +154,23 @@ def _settings(
     return settings, frozenset(given)
 
 
-def _read_corpus(corpus: Corpus, annotation: str) -> tuple[list[Document], list[str]]:
+def _read_corpus(corpus: Corpus, annotation: str) -> tuple[Sequence[Document], list[str]]:
     """The documents, and the names of the files that they came from."""
-    documents: list[Document] = []
-    paths = []
-    for item in [corpus] if isinstance(corpus, str | os.PathLike | Document) else corpus:
-        if isinstance(item, Document):
-            documents.append(item)
-            continue
-        found = read(item, annotation=annotation)
-        paths.append((item, _has_links(found)))
-        documents += found
-    if not _has_links(documents):
+    paths: list[tuple[StrPath, bool]] = []
+
+    def read() -> Iterator[Document]:
+        for item in [corpus] if isinstance(corpus, str | os.PathLike | Document) else corpus:
+            if isinstance(item, Document):
+                yield item
+                continue
+            has_links = False
+            for document in iter_documents(item, annotation=annotation):
+                has_links |= _has_links(document)
+                yield document
+            paths.append((item, has_links))
+
+    documents = Shelf(map(lean, read()))
+    if not any(map(_has_links, documents)):
         remedy = "Give annotated documents: chains of two or more mentions, in any format of docs/formats.md."
         raise CoreftreeError("there are no chains to learn from", remedy, paths[0][0] if paths else None)
     for path, has_links in paths:
@@ -161,5 +179,5 @@ def _read_corpus(corpus: Corpus, annotation: str) -> tuple[list[Document], list[
     return documents, [Path(path).name for path, _ in paths]
 
 
-def _has_links(documents: Sequence[Document]) -> bool:
-    return any(len(chain) > 1 for document in documents for chain in document.chains)
+def _has_links(document: Document) -> bool:
+    return any(len(entity) > 1 for entity in document.chains)

@@ -62,12 +62,11 @@ def _fit(training: Training) -> Iterator[Run]:
     settings = training.pipeline.settings
     encoder = choose_features(training, PAPER_FEATURES)
     templates = read_templates(settings.templates, PAPER_FEATURES, encoder.space)
-    examples, matched = [], []
-    for arcs, graph, correct in encode_examples(training, encoder):
-        examples.append((graph, correct))
-        if settings.induction and settings.merging:
-            matched.append(_matched(arcs, settings))
+    merges = settings.induction and settings.merging
+    encoded = encode_examples(training, encoder, lambda arcs: _matched(arcs, settings) if merges else None)
+    examples = [(graph, correct) for _, graph, correct in encoded]
     if settings.induction:
+        matched = [mask for mask, _, _ in encoded]
         templates = merge(_induce(examples, matched, encoder, training), templates)
     # A corpus of a few sentences grows no tree, and then the basic features are all there is.
     templates = templates or [(name,) for name in encoder.space.basic]

@@ -6,17 +6,20 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from coreftree.arcs.candidates import MATCHING_SIEVES, within_distance
+from coreftree.arcs.candidates import MATCHING_SIEVES, Arcs, within_distance
+from coreftree.arcs.cluster_features import cluster_traits
 from coreftree.arcs.features import Encoder
 from coreftree.arcs.general_features import GENERAL_FEATURES
 from coreftree.arcs.joins import Indices, nearest, same_key
 from coreftree.arcs.rules import rule_links
 from coreftree.learning.graph import ANAPHOR, ROOT, Graph
 from coreftree.learning.induction import induce_templates
+from coreftree.learning.left_to_right import Traits
 from coreftree.learning.linear import Linear, rounded
 from coreftree.learning.softmax import Costs, train_softmax
 from coreftree.learning.templates import Template, merge
 from coreftree.mentions.table import Mentions
+from coreftree.systems.cluster_scorer import ClusterScorer, restore_scorer
 from coreftree.systems.linear_scorer import LinearScorer, choose_features, encode_examples, read_templates
 from coreftree.systems.settings import Settings
 from coreftree.systems.system import Run, System, Training
@@ -83,10 +86,16 @@ def _fit(training: Training) -> Iterator[Run]:
     settings = training.pipeline.settings
     encoder = choose_features(training, GENERAL_FEATURES)
     templates = merge(_backbone(encoder), read_templates(settings.templates, GENERAL_FEATURES, encoder.space))
-    examples, pronouns = [], []
-    for arcs, graph, correct in encode_examples(training, encoder):
+
+    def keep(arcs: Arcs) -> tuple[np.ndarray, list[Traits]]:
+        mentions = arcs.mentions
+        return mentions.pronoun[arcs.j], [cluster_traits(mentions)] if settings.cluster_features else []
+
+    examples, pronouns, traits = [], [], []
+    for (pronoun, own_traits), graph, correct in encode_examples(training, encoder, keep):
         examples.append((graph, correct))
-        pronouns.append(arcs.mentions.pronoun[arcs.j])
+        pronouns.append(pronoun)
+        traits += own_traits
     if settings.induction:
         templates = merge(templates, _induce(examples, pronouns, encoder, training))
     arc_count = sum(len(correct) for _, correct in examples)
@@ -106,18 +115,17 @@ def _fit(training: Training) -> Iterator[Run]:
             damping=1.0,
             averaging=settings.averaging,
             seed=training.seed,
+            traits=traits,
         )
-        yield Run(
-            {"root_loss": (root_loss,)},
-            (LinearScorer(encoder, linear, rounded(weights)) for weights in epochs),
-        )
+        scorers = (LinearScorer(encoder, linear, rounded(weights)) for weights in epochs)
+        yield Run({"root_loss": (root_loss,)}, map(ClusterScorer, scorers) if traits else scorers)
 
 
 SOFTMAX_TREES = System(
     name="softmax-trees",
     description="latent trees with learned mention boundaries, cluster features and a softmax-margin loss",
     propose=_propose,
-    restore=lambda state: LinearScorer.restore(state, GENERAL_FEATURES),
+    restore=lambda state: restore_scorer(state, GENERAL_FEATURES),
     fit=_fit,
     defaults={
         "learned_boundaries": True, "nested_arcs": True, "words": "prune", "min_word_count": 5, "pruning": False,
@@ -126,6 +134,6 @@ SOFTMAX_TREES = System(
     },
     options=frozenset({
         "induction", "pruning", "template_length", "max_templates", "templates", "hash_bits", "averaging",
-        "root_loss", "learning_rate", "l1",
+        "root_loss", "learning_rate", "l1", "cluster_features",
     }),
 )  # fmt: skip
