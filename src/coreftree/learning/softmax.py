@@ -10,6 +10,7 @@ import numpy as np
 from coreftree.learning.compiled import compiled
 from coreftree.learning.decoding import softmax
 from coreftree.learning.graph import ROOT, Graph, spread
+from coreftree.learning.left_to_right import Traits, decode
 from coreftree.learning.linear import Linear
 
 # Most arcs have next to no probability. Leaving them out of the update saves most of its cost.
@@ -63,11 +64,13 @@ def train_softmax(
     damping: float,
     averaging: bool,
     seed: int,
+    traits: Sequence[Traits] = (),
 ) -> Iterator[np.ndarray]:
     """Yield the weights after each epoch, one document a step.
 
     `damping` starts AdaGrad's sums of squares, so that a feature seen once does not take a full step.
     The L1 penalty is paid on each step that touches a weight. Averaging is over the ends of epochs.
+    With each example's `traits`, cluster features are learned too, on the clusters that the model itself builds.
     """
     weights = model.new_weights()
     total = model.new_weights()
@@ -78,10 +81,18 @@ def train_softmax(
         for index in random.permutation(len(examples)):
             graph, correct = examples[index]
             scores = model.scores(graph, weights)
+            if traits:
+                history = decode(graph, traits[index], scores, weights)
+                scores = history.scores
             if any(costs):
                 scores += costs.of_arcs(graph, correct)
             gradients = gradient(scores, correct, graph.offsets)
             arcs = model.featured(graph, np.flatnonzero(np.abs(gradients) > _NEGLIGIBLE))
             _adagrad(model.slots(graph, arcs), gradients[arcs], weights, state, rate, l1)
+            if traits:
+                links = arcs[graph.antecedents[arcs] != ROOT]
+                _adagrad(
+                    history.slots(graph, traits[index], links), gradients[links], weights, state, rate, 0.0
+                )
         total += weights
         yield total / epoch if averaging else weights.copy()
