@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from coreftree.parsing.eisner import best_trees
+from coreftree.parsing.eisner import best_tree
 
 
 def is_projective_tree(heads):
@@ -22,8 +22,8 @@ def is_projective_tree(heads):
 
 
 @pytest.mark.parametrize("length", range(1, 6))
-def test_the_tree_is_the_best_of_all_whatever_the_padding(length):
+def test_the_tree_is_the_best_of_all(length):
     trees = [list(heads) for heads in product(range(length), repeat=length) if is_projective_tree(heads)]
-    scores = np.random.default_rng(length).normal(size=(20, 7, 7)).astype(np.float32)
+    scores = np.random.default_rng(length).normal(size=(20, length, length)).astype(np.float32)
     expected = [max(trees, key=lambda heads: table[range(length), heads].sum()) for table in scores]
-    assert best_trees(scores, np.full(20, length)) == expected
+    assert list(map(best_tree, scores)) == expected

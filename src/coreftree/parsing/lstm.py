@@ -7,40 +7,72 @@ from itertools import count, pairwise, takewhile
 
 import numpy as np
 
+from coreftree.learning.compiled import compiled
+from coreftree.parsing.dense import Dense
+
+# A ratio of polynomials, fitted by least squares, that is within 5e-7 of tanh up to the limit.
+_LIMIT = np.float32(9)
+_ABOVE = tuple(np.array([1.33219502e-08, 2.05866387e-05, 3.49430448e-03, 1.33799838e-01], np.float32))
+_BELOW = tuple(np.array([7.76346761e-07, 3.28347247e-04, 2.58722108e-02, 4.67133037e-01], np.float32))
+_HALF, _ONE = np.float32(0.5), np.float32(1)
+
+
+@compiled
+def _tanh(x: np.float32) -> np.float32:
+    """Unlike the C library's, this one turns into vector instructions."""
+    x = _LIMIT if x > _LIMIT else x
+    x = -_LIMIT if x < -_LIMIT else x
+    square, (a, b, c, d), (p, q, r, s) = x * x, _ABOVE, _BELOW
+    above = (((a * square + b) * square + c) * square + d) * square + _ONE
+    return x * above / ((((p * square + q) * square + r) * square + s) * square + _ONE)
+
+
+@compiled
+def _step(gates: np.ndarray, cells: np.ndarray, states: np.ndarray) -> None:
+    """The gates are input, forget, cell and output. One tanh serves all: sigmoid(x) = (1 + tanh(x/2)) / 2."""
+    size = cells.shape[1]
+    for row in range(len(gates)):
+        own, cell, state = gates[row], cells[row], states[row]
+        for unit in range(4 * size):
+            own[unit] = _tanh(own[unit])
+        forget, new, output = own[size:], own[2 * size :], own[3 * size :]
+        for unit in range(size):
+            cell[unit] = ((forget[unit] + _ONE) * cell[unit] + (own[unit] + _ONE) * new[unit]) * _HALF
+        for unit in range(size):
+            state[unit] = _tanh(cell[unit]) * (output[unit] + _ONE) * _HALF
+
+
+class _Direction:
+    def __init__(self, weights: Mapping[str, np.ndarray], name: str, way: str) -> None:
+        inputs, recurrent, bias, more_bias = (
+            weights[f"{name}.{part}_l0{way}"] for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        )
+        self._size = recurrent.shape[1]
+        halve = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), self._size)
+        self._input = Dense(inputs * halve[:, None], (bias + more_bias) * halve)
+        self._recurrent = Dense(recurrent * halve[:, None])
+
+    def __call__(self, x: np.ndarray, steps: list[int]) -> np.ndarray:
+        """The rows of `x` are every sequence's first token, then every second one; `steps` divides them."""
+        gates = self._input.padded(x)
+        states = np.empty((len(x), self._size), np.float32)
+        cells = np.zeros((steps[1], self._size), np.float32)
+        before = 0
+        for first, last in pairwise(steps):
+            current = gates[first:last]
+            if first:
+                self._recurrent.add_to(current, states[before : before + last - first])
+            _step(current, cells, states[first:last])
+            before = first
+        return states
+
 
 class _Layer:
     def __init__(self, weights: Mapping[str, np.ndarray], name: str) -> None:
-        def both(part: str) -> np.ndarray:
-            return np.stack([weights[f"{name}.{part}_l0{way}"].T for way in ("", "_reverse")])
-
-        self.size = weights[f"{name}.weight_hh_l0"].shape[1]
-        # The gates are input, forget, cell and output. One tanh serves all: sigmoid(x) = (1 + tanh(x/2)) / 2.
-        halve = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), self.size)
-        self.lift = (halve < 1).astype(np.float32)
-        bias = (both("bias_ih") + both("bias_hh"))[:, None]
-        self.input = np.ascontiguousarray(np.concatenate([both("weight_ih"), bias], axis=1) * halve)
-        self.recurrent = np.ascontiguousarray(both("weight_hh") * halve)
+        self._forward, self._backward = (_Direction(weights, name, way) for way in ("", "_reverse"))
 
     def __call__(self, x: np.ndarray, steps: list[int], mirror: np.ndarray) -> np.ndarray:
-        size = self.size
-        inputs = np.ones((2, len(x), x.shape[1] + 1), np.float32)
-        inputs[0, :, :-1], inputs[1, :, :-1] = x, x[mirror]
-        inputs = inputs @ self.input  # direction, token, gate
-        states = np.empty((2, len(x), size), np.float32)
-        state = cell = np.zeros((2, steps[1], size), np.float32)
-        for first, last in pairwise(steps):
-            gates = state[:, : last - first] @ self.recurrent
-            gates += inputs[:, first:last]
-            np.tanh(gates, out=gates)
-            gates += self.lift
-            cell = gates[..., size : 2 * size] * cell[:, : last - first]
-            cell += gates[..., :size] * gates[..., 2 * size : 3 * size]
-            cell *= 0.5
-            state = np.tanh(cell)
-            state *= gates[..., 3 * size :]
-            state *= 0.5
-            states[:, first:last] = state
-        return np.concatenate([states[0], states[1, mirror]], axis=1)
+        return np.hstack([self._forward(x, steps), self._backward(x[mirror], steps)[mirror]])
 
 
 class Encoder:

@@ -1,4 +1,4 @@
-"""The tagger, parser and sentence splitter, in NumPy. scripts/build_front_end.py trains their weights.
+"""The tagger, parser and sentence splitter. scripts/build_front_end.py trains their weights.
 
 The parser scores arcs as Dozat & Manning (2017) do, from a BiLSTM that the taggers share.
 """
@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,25 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from coreftree.errors import CoreftreeError
-from coreftree.parsing.eisner import best_trees
+from coreftree.parsing.dense import Dense
+from coreftree.parsing.eisner import best_tree
 from coreftree.parsing.features import features, normalise, vector_row
 from coreftree.parsing.lstm import Encoder
 
 FORMAT = 1
 _BATCH_TOKENS = 2048
+_DENSE = (
+    "first",
+    "lexical",
+    "tag",
+    "entity",
+    "pair",
+    "deprel",
+    "dependent",
+    "governor",
+    "bilinear",
+    "distance",
+)
 _REMEDY = "Install coreftree again, or give a folder that scripts/build_front_end.py wrote."
 
 Words = Sequence[str]
@@ -52,11 +66,13 @@ class Network:
             stored = load_file(folder / "weights.safetensors")
             self._vectors = stored.pop("vectors")
             self._vector_scale = np.float32(config["vector_scale"])
-            self._weights = {name: array.astype(np.float32) for name, array in stored.items()}
+            weights = {name: array.astype(np.float32) for name, array in stored.items()}
+            self._learned = weights["learned.weight"]
+            self._dense = {name: Dense(weights[f"{name}.weight"], weights[f"{name}.bias"]) for name in _DENSE}
             self._vector_rows = {word: row for row, word in enumerate(vocabulary["vectors"])}
             self._feature_rows = {key: row for row, key in enumerate(vocabulary["features"])}
-            self._encoder = Encoder(self._weights, "encoder")
-            self._splitter = Encoder(self._weights, "splitter")
+            self._encoder = Encoder(weights, "encoder")
+            self._splitter = Encoder(weights, "splitter")
             self.tags: list[list[str]] = [label.split(" ") for label in config["tags"]]
             """The XPOS, UPOS and features of each tag."""
             self.deprels: list[str] = config["deprels"]
@@ -107,13 +123,11 @@ class Network:
         tokens = [numbers.setdefault(word, len(numbers)) for words in sequences for word in words]
         rows = np.array([self._rows(normalise(word)) for word in numbers])
         vectors = self._vectors[rows[:, 0]] * self._vector_scale
-        learned = self._weights["learned.weight"][rows[:, 1:].T].sum(0)
+        learned = self._learned[rows[:, 1:].T].sum(0)
         return np.hstack([vectors, learned])[tokens], np.array([len(words) for words in sequences])
 
     def _linear(self, name: str, x: np.ndarray) -> np.ndarray:
-        y = x @ self._weights[f"{name}.weight"].T
-        y += self._weights[f"{name}.bias"]
-        return y
+        return self._dense[name](x)
 
     def _hidden(self, name: str, x: np.ndarray) -> np.ndarray:
         return np.maximum(self._linear(name, x), 0)
@@ -122,16 +136,11 @@ class Network:
         dependents, governors = self._hidden("dependent", states), self._hidden("governor", states)
         queries, distances = self._linear("bilinear", dependents), self._linear("distance", dependents)
         reach = distances.shape[1] // 2
-        firsts = np.cumsum(lengths) - lengths
-        # Sentences are padded to the longest of their group, so a group holds only like lengths.
-        groups = np.log(np.maximum(lengths, 12)) // np.log(1.4)
-        offsets: list[int] = []
-        for group in np.unique(groups)[::-1]:
-            members = groups == group
-            places = np.arange(lengths[members][0])
-            tokens = np.minimum(firsts[members, None] + places, len(states) - 1)
-            scores = queries[tokens] @ governors[tokens].transpose(0, 2, 1)
-            scores += distances[tokens[..., None], np.clip(places - places[:, None], -reach, reach) + reach]
-            for tree in best_trees(scores, lengths[members]):
-                offsets += (head - token for token, head in enumerate(tree))
-        return np.array(offsets)
+        places = np.arange(lengths[0])
+        bins = np.clip(places - places[:, None], -reach, reach) + reach
+        heads: list[int] = []
+        for first, last in pairwise([0, *np.cumsum(lengths).tolist()]):
+            size = last - first
+            by_distance = distances[first:last][places[:size, None], bins[:size, :size]]
+            heads += best_tree(Dense(governors[first:last])(queries[first:last]) + by_distance)
+        return np.array(heads) - np.concatenate([places[:size] for size in lengths])
