@@ -78,7 +78,8 @@ def _role_pair(pairs: Pairs) -> Labels:
     roles = _roles(pairs.mentions)
     with_role = np.isin(pairs.mentions.index, list(roles))
     names, codes = [""], np.zeros(len(pairs.i), np.intp)
-    for arc in np.flatnonzero(pairs.both(with_role) & (pairs.sentence_distance == 0)).tolist():
+    applies = (pairs.i != NONE) & pairs.both(with_role) & (pairs.sentence_distance == 0)
+    for arc in np.flatnonzero(applies).tolist():
         first, second = roles[pairs.i[arc]], roles[pairs.j[arc]]
         if shared := first.keys() & second.keys():
             codes[arc] = len(names)
