@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from typing import TYPE_CHECKING, Any, Literal
 
 from spacy.language import Language
@@ -13,11 +12,8 @@ from coreftree.errors import CoreftreeError, warn
 from coreftree.integrations.spacy_pipe import ResolverPipe, check_probability
 
 if TYPE_CHECKING:
-    from coreftree.presentation.rewritten import Rewritten
     from coreftree.systems.resolver import Resolver
     from coreftree.systems.result import Result
-
-__all__ = ["make_component", "rewritten"]
 
 
 @Language.factory(
@@ -29,7 +25,7 @@ __all__ = ["make_component", "rewritten"]
         "prefix": "coref_clusters",
         "rewrite": "pronouns",
     },
-    assigns=["doc.spans"],
+    assigns=["doc.spans", "doc._.coref_resolved"],
 )
 def make_component(
     nlp: Language, name: str, model: str, language: str | None, threshold: float, prefix: str, rewrite: str
@@ -38,7 +34,7 @@ def make_component(
 
 
 class Component(ResolverPipe):
-    """Writes one span group for each chain. All else is in the groups' `attrs`, which DocBin always keeps."""
+    """Writes a span group for each chain, and the rewritten text. All is plain data, so Docs serialise."""
 
     def __init__(
         self,
@@ -82,40 +78,13 @@ class Component(ResolverPipe):
         for key in [key for key in doc.spans if re.fullmatch(rf"{re.escape(self._prefix)}_\d+", key)]:
             del doc.spans[key]
         places = [token.i for token in doc if not token.text.isspace()]
-        for number, (chain, edits) in enumerate(zip(result.chains, self._edits(result), strict=True), 1):
+        for number, chain in enumerate(result.chains, 1):
             key = f"{self._prefix}_{number}"
             spans = [doc[places[m.token_start] : places[m.token_end - 1] + 1] for m in chain]
-            attrs = {"main": chain.main_index, "confidences": [m.confidence for m in chain], "edits": edits}
+            attrs = {"main": chain.main_index, "confidences": [m.confidence for m in chain]}
             doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
-
-    def _edits(self, result: Result) -> list[list[list[Any]]]:
-        """Each chain's share of the rewriting, as [start, end, replacement]."""
-        # Of the mentions that start at one place, the longest that the edit covers is the one replaced.
-        mentions = sorted((m.start, m.end, index) for index, chain in enumerate(result.chains) for m in chain)
-        edits: list[list[list[Any]]] = [[] for _ in result.chains]
-        for edit in result.rewrite(mentions=self._rewrite).edits:
-            found = bisect_left(mentions, (edit.start, edit.end + 1)) - 1
-            edits[mentions[max(found, 0)][2]].append([edit.start, edit.end, edit.replacement])
-        return edits
-
-
-def rewritten(doc: Doc, *, prefix: str | None = None) -> Rewritten:
-    """The Doc's text with pronouns replaced by names, from the span groups that the component wrote.
-
-    Where several components wrote groups, `prefix` chooses among them; by default it is the last one's.
-    """
-    from coreftree.presentation.rewritten import Rewritten
-
-    groups = [
-        (key.rpartition("_")[0], group.attrs["edits"])
-        for key, group in doc.spans.items()
-        if group.attrs.keys() >= {"edits", "confidences"}
-    ]
-    if prefix is None and groups:
-        prefix = groups[-1][0]
-    edits = sorted(tuple(edit) for owner, some in groups if owner == prefix for edit in some)
-    return Rewritten.apply(doc.text, edits)
+        doc._.coref_resolved = str(result.rewrite(mentions=self._rewrite))
 
 
 def _register() -> None:
-    Doc.set_extension("coref_rewritten", getter=rewritten, force=True)
+    Doc.set_extension("coref_resolved", default="", force=True)

@@ -1,0 +1,8 @@
+import pytest
+
+import coreftree
+
+
+@pytest.fixture(scope="session")
+def en():
+    return coreftree.load("en")

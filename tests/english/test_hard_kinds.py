@@ -1,0 +1,117 @@
+"""Kinds of reference that resolvers often get wrong.
+
+In each text, the mentions `[a ...]` must share a chain, those with another letter another chain, and
+`[- ...]` must be in none. Other mentions are free.
+"""
+
+import re
+
+import pytest
+
+_MARK = re.compile(r"\[([a-z-]) ([^\]]+)\]")
+
+
+def check(en, *turns):
+    """Each turn is a text, or a speaker and a text."""
+    marked = "\n".join(turn if isinstance(turn, str) else turn[1] for turn in turns)
+    given = [
+        {"speaker": turn[0], "text": _MARK.sub(r"\2", turn[1])} for turn in turns if isinstance(turn, tuple)
+    ]
+    result = en(given or _MARK.sub(r"\2", marked))
+    numbers = {(m.start, m.end): number for number, chain in enumerate(result.chains) for m in chain}
+    found = {}
+    for before, mark in enumerate(_MARK.finditer(marked)):
+        start = mark.start() - len("[a ]") * before
+        span = start, start + len(mark[2])
+        assert mark[1] != "-" or span not in numbers, str(result)
+        found.setdefault(mark[1], set()).add(numbers.get(span, span))
+    found.pop("-", None)
+    assert all(len(chains) == 1 for chains in found.values()), str(result)
+    assert len(set().union(*found.values())) == len(found), str(result)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[a Ana and Ben] opened a bakery. [a They] work every night.",
+        "[a Peter and Maria] went to the market because [a they] needed bread.",
+        "I met [a Laura and Omar] yesterday. [a They] were very tired.",
+        "[a Tom Reed and Julia Park] founded the firm in 2010. [a They] sold [a their] shares last year.",
+        "[a France and Germany] signed the treaty, but [a they] never ratified it.",
+        "The teacher thanked [a Sara, Paul and Nina] and gave [a them] a book.",
+        "When [a John and Mary] arrived, [a they] were soaked. [b He] made tea while [c she] lit the fire.",
+    ],
+)
+def test_they_after_coordinated_names(en, text):
+    check(en, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[a The first train] left at six. [b The second train] left at nine.",
+        "[a The first study] found an effect, [b the second study] did not. [a The first study] was big.",
+        "The device has [a a first valve] and [b a second valve]. [a The first valve] opens before "
+        "[b the second valve] closes.",
+        "[a A first wheel] drives [b a second wheel]. [b The second wheel] outlasts [a the first wheel].",
+        "She wrote [a her first novel] in Rome and [b her second novel] in Paris.",
+        "[a The first team] went on. [b The second team] turned back. We met [b the second team] later.",
+    ],
+)
+def test_a_first_and_a_second_thing(en, text):
+    check(en, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Anna took the umbrella because [- it] was raining.",
+        "The bus is late. [- It] is raining.",
+        "We left the house early. [- It] was snowing, and the road was closed.",
+        "The report is long. [- It] is important to read the summary first.",
+        "The engine stopped. [- It] seems that nobody bought fuel.",
+        "Tom closed the shop. [- It] was clear that nobody would come.",
+        "I bought [a a bicycle] last week. [a It] is red. [- It] is hard to find a safe road here.",
+        "Tom parked [a the car] and locked [a it]. [- It] started to rain.",
+    ],
+)
+def test_the_empty_it(en, text):
+    check(en, text)
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [("Ana", "[a I] lost [a my] ticket."), ("Ben", "[b I] can lend [a you] some money.")],
+        [("Ana", "Did [b you] call the bank?"), ("Ben", "Yes, [b I] called this morning.")],
+        [
+            ("user", "[a I] cannot log in. Can [b you] help [a me]?"),
+            ("agent", "[b I] will send [a you] a link."),
+            ("user", "Thanks, [a I] got [b your] message."),
+        ],
+        [("Ana", "[a I] like tea."), ("Ben", "[b I] prefer coffee."), ("Eva", "[c I] want water.")],
+        [
+            ("Doctor", "How do [a you] feel?"),
+            ("Patient", "[a My] back hurts."),
+            ("Doctor", "[b I] will look."),
+        ],
+    ],
+)
+def test_i_and_you_across_turns(en, turns):
+    check(en, *turns)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"[a I] am tired," said [a Anna].',
+        "[a Tom] said, “[a I] have lost [a my] wallet.”",
+        '"[a I] will stay," [a Maria] said. "[b I] will go," [b Paul] replied.',
+        '[a I] met [b Laura] at the station. "[b I] missed the train," [b she] said.',
+        '[a Anna] turned to [b Tom]. "[a I] need [b your] help," [a she] said.',
+        '"Are [b you] coming?" asked [a Nina].\n\n"[b I] am too tired," said [b Omar].',
+        '[a The minister] defended the plan. "[a I] stand by [a my] decision," [a he] told reporters.',
+    ],
+)
+def test_i_and_you_in_quotations(en, text):
+    check(en, text)
