@@ -1,0 +1,118 @@
+"""Annotated documents as the audit sees them: entities as token ranges, mentions with heads and types."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from coreftree.document import Document
+from coreftree.errors import CoreftreeError
+from coreftree.evaluation.sources import Item, Side
+from coreftree.languages import Language, get_language
+from coreftree.mentions.spans import in_text_order, with_heads
+from coreftree.mentions.table import Mentions
+from coreftree.mentions.tokens import Tokens
+from coreftree.systems.layers import with_layers
+
+Range = tuple[int, int]
+Entities = list[list[Range]]
+Files = Item | Sequence[Item]
+
+PROPER, NOMINAL, PRONOMINAL = TYPES = ("proper", "nominal", "pronominal")
+
+
+class Facts(NamedTuple):
+    """What the tables group a mention by. Words are normalised: in English, lower case."""
+
+    text: str
+    head: str
+    type: str
+    tag: str
+    head_token: int
+
+
+def text_order(span: Range) -> tuple[int, int]:
+    return span[0], -span[1]
+
+
+def partition(chains: Iterable[Iterable[Range]]) -> Entities:
+    """Chains in text order, without singletons. A span that is repeated stays where it came first."""
+    owners: dict[Range, int] = {}
+    for number, chain in enumerate(chains):
+        for span in chain:
+            owners.setdefault(span, number)
+    entities: dict[int, list[Range]] = {}
+    for span in sorted(owners, key=text_order):
+        entities.setdefault(owners[span], []).append(span)
+    return [entity for entity in entities.values() if len(entity) > 1]
+
+
+def entities_of(document: Document) -> Entities:
+    return partition([(m.token_start, m.token_end) for m in chain] for chain in document.chains)
+
+
+def numbered(entities: Entities) -> dict[Range, int]:
+    return {span: number for number, entity in enumerate(entities) for span in entity}
+
+
+@dataclass(frozen=True)
+class Annotated:
+    given: Document
+    """As it was read."""
+    document: Document
+    """With a tree: its own, or else the front end's."""
+    language: Language
+
+    @cached_property
+    def entities(self) -> Entities:
+        return entities_of(self.document)
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return Tokens(self.document, self.language)
+
+    def describe(self, spans: Iterable[Range]) -> dict[Range, Facts]:
+        if not (ranges := list(spans)):
+            return {}
+        mentions = Mentions(self.tokens, in_text_order(with_heads(self.tokens, ranges)))
+        types = np.select([mentions.pronoun, mentions.proper], [PRONOMINAL, PROPER], NOMINAL)
+        columns = (mentions.text.strings(), mentions.key_word.strings(), types.tolist())
+        facts = map(Facts, *columns, self.tokens.tag[mentions.head].strings(), mentions.head.tolist())
+        return dict(zip(zip(mentions.start.tolist(), mentions.end.tolist(), strict=True), facts, strict=True))
+
+
+def _items(files: Files) -> Sequence[Item]:
+    return files if isinstance(files, Sequence) and not isinstance(files, str) else [files]
+
+
+def name_of(files: Files) -> str:
+    names = [Path(item).absolute().name for item in _items(files) if isinstance(item, str | os.PathLike)]
+    if len(names) > 3:
+        return f"{names[0]} and {len(names) - 1} more"
+    return ", ".join(names) or "given documents"
+
+
+def read_side(files: Files, role: str) -> Side:
+    """Documents that are known to have chains, or for the role "response" a system's predictions."""
+    items = _items(files)
+    side = Side.read(items[0] if len(items) == 1 else items, role, layers=True)
+    if role != "response" and not any(len(chain) > 1 for d in side.documents for chain in d.chains):
+        remedy = "Give annotated documents: chains of two or more mentions, in any format of docs/formats.md."
+        raise CoreftreeError(f"the {role} has no chains", remedy, side.path)
+    return side
+
+
+def annotate(documents: Sequence[Document], language: str) -> list[Annotated]:
+    facts = get_language(language)
+    parsed = with_layers(documents, facts, "any", frozenset(), predicted=False)
+    return [Annotated(given, document, facts) for given, document in zip(documents, parsed, strict=True)]
+
+
+def read_annotated(files: Files, role: str, language: str) -> list[Annotated]:
+    return annotate(read_side(files, role).documents, language)
