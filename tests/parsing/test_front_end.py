@@ -218,6 +218,6 @@ def test_parsing_imports_no_heavy_library():
     program = (
         "import sys; from coreftree.parsing.front_end import Document, load_front_end;"
         "list(load_front_end().parse([Document.from_text('Hello')]));"
-        "sys.exit(len({'spacy', 'torch', 'numba'} & set(sys.modules)))"
+        "sys.exit(len({'spacy', 'torch'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

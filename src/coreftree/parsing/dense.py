@@ -98,10 +98,7 @@ class Dense:
     def add_to(self, out: np.ndarray, x: np.ndarray) -> None:
         """Add the product, without the bias."""
         # The kernel checks no bounds.
-        if (
-            x.shape != (len(out), self._depth)
-            or out.strides != (4 * self._width, 4)
-            or out.dtype != np.float32
-        ):
+        fits = x.shape == (len(out), self._depth) and out.shape[1:] == (self._width,)
+        if not (fits and out.flags.c_contiguous and out.dtype == np.float32):
             raise ValueError(f"cannot add the product of {x.shape} and {self._panels.shape} to {out.shape}")
         _add_product(out, np.ascontiguousarray(x, np.float32), self._panels)
