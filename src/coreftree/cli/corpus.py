@@ -9,7 +9,7 @@ import typer
 
 
 def corpus(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="ontogum, litbank or gap.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="ontogum, litbank, gap or qurana.")],
     output: Annotated[str, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")],
     source: Annotated[
         str | None,
@@ -20,7 +20,8 @@ def corpus(
     from coreftree.corpora import find_corpus, prepare
 
     entry = find_corpus(name)
-    print(f"Reading {source}" if source is not None else f"Downloading {entry.url}", file=sys.stderr)
+    if source is not None or not entry.by_hand:
+        print(f"Reading {source}" if source is not None else f"Downloading {entry.url}", file=sys.stderr)
     for path, documents, tokens in prepare(name, output, source=source):
         counts = f"{documents:,} document{'s' * (documents != 1)}" + (
             f", {tokens:,} tokens" if tokens else ""

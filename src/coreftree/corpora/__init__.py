@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from coreftree.corpora import gap, litbank, ontogum
+from coreftree.corpora import gap, litbank, ontogum, qurana
 from coreftree.corpora.corpus import Corpus, Written
 from coreftree.corpora.fetching import download, unpack
 from coreftree.errors import CoreftreeError
@@ -17,6 +17,7 @@ CORPORA: dict[str, Corpus] = {
     "ontogum": ontogum.CORPUS,
     "litbank": litbank.CORPUS,
     "gap": gap.CORPUS,
+    "qurana": qurana.CORPUS,
 }
 
 
@@ -29,6 +30,8 @@ def find_corpus(name: str) -> Corpus:
 def prepare(name: str, output: StrPath, *, source: StrPath | None = None) -> list[Written]:
     """Write a corpus's splits into the folder `output`, from a folder or archive, or else from a download."""
     corpus, folder = find_corpus(name), Path(output)
+    if source is None and corpus.by_hand:
+        raise CoreftreeError(f"{name} cannot be downloaded in one piece", corpus.by_hand)
     if source is not None and not Path(source).exists():
         raise CoreftreeError("no such file or folder", "Give the corpus's folder or archive.", source)
     try:
@@ -51,7 +54,7 @@ def _upstream(corpus: Corpus, source: StrPath | None, scratch: Path) -> Path:
     for root in (path, *sorted(child for child in path.iterdir() if child.is_dir())):
         if any(root.glob(corpus.files[0])):
             return root
-    remedy = f"Give a checkout or an archive of {corpus.repository}."
+    remedy = corpus.by_hand or f"Give a checkout or an archive of {corpus.repository}."
     raise CoreftreeError(f"there is no {corpus.files[0]} in it", remedy, place)
 
 

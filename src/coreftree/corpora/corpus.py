@@ -24,6 +24,8 @@ class Corpus:
     splits: Callable[[Path], Splits]
     credit: str
     """Who made it, and its licence."""
+    by_hand: str = ""
+    """How to get a corpus that no single download holds."""
 
     @property
     def url(self) -> str:

@@ -13,6 +13,7 @@ from coreftree.document.limits import MAX_NESTING
 from coreftree.errors import CoreftreeError, warn
 from coreftree.formats.brackets import BALANCE, TOO_DEEP, Fault, chains_of, read_spans
 from coreftree.formats.conll_rows import FULL_WIDTH, Table, read_table
+from coreftree.formats.conll_words import split_fields
 from coreftree.formats.source import Input, genre_of, layer, with_source
 from coreftree.formats.streams import blocks, shown
 
@@ -81,12 +82,17 @@ def _document(prelude: str, block: str, line: int, position: int, file: Input) -
 
     id = name or file.default_id(position)
     words = _words(table, fault)
+    layers = _layers(table, fault) if file.layers else {}
+    if analysed := split_fields(words):
+        words, layers["spaces"] = analysed.words, analysed.spaces
+        if file.layers:
+            layers["lemmas"] = analysed.lemmas
     document = Document.from_sentences(
         (words[a:b] for a, b in pairwise((*table.sentence_starts, len(words)))),
         id=id,
         part=part,
         genre=genre_of(id),
-        **(_layers(table, fault) if file.layers else {}),
+        **layers,
     )
     chains = _chains(document, table.coreference, fault)
     layout = Layout(table.lines, table.coreference)

@@ -6,13 +6,15 @@ import re
 from dataclasses import replace
 
 from coreftree.errors import CoreftreeError
+from coreftree.languages.arabic import ARABIC
+from coreftree.languages.chinese import CHINESE
 from coreftree.languages.english import ENGLISH
 from coreftree.languages.language import Language
 
-__all__ = ["Language", "get_language"]
+__all__ = ["Language", "get_language", "written_in"]
 
-_LANGUAGES = {language.code: language for language in (ENGLISH,)}
-_UNIVERSAL = Language(code="xx", name="any language with a UD parse")
+_LANGUAGES = {language.code: language for language in (ENGLISH, CHINESE, ARABIC)}
+_UNIVERSAL = Language(code="xx", name="any language with a UD parse", infer=True)
 
 
 def get_language(code: str) -> Language:
@@ -24,3 +26,8 @@ def get_language(code: str) -> Language:
     if code == _UNIVERSAL.code:
         return _UNIVERSAL
     return _LANGUAGES.get(re.split("[-_]", code)[0]) or replace(_UNIVERSAL, code=code, name=code)
+
+
+def written_in(script: str) -> Language | None:
+    """The language with tables of its own that uses a script."""
+    return next((language for language in _LANGUAGES.values() if language.script == script), None)

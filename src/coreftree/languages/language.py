@@ -1,12 +1,18 @@
-"""The shape of a language's facts. Every default is what suits a language known only through UD."""
+"""The shape of a language's facts. Every default says that nothing is known."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 Words = frozenset[str]
+Features = dict[str, str]
+"""UD morphology by name, such as {"Gender": "Fem"}."""
+
+ENGLISH_TEMPLATES = str(Path(__file__).with_name("english.templates"))
+"""The templates that Fernandes et al. 2014, section 7.5, merge with those of Chinese and Arabic."""
 
 
 def words(listing: str) -> Words:
@@ -16,6 +22,14 @@ def words(listing: str) -> Words:
 def table(groups: Mapping[str, str]) -> dict[str, str]:
     """Expand {"key key ...": value} into one entry for each key."""
     return {key: value for keys, value in groups.items() for key in keys.split()}
+
+
+def parse_features(feats: str) -> Features:
+    return dict(feature.partition("=")[::2] for feature in feats.split("|") if feature)
+
+
+def format_features(features: Features) -> str:
+    return "|".join(f"{name}={features[name]}" for name in sorted(features, key=str.lower) if features[name])
 
 
 class Search(NamedTuple):
@@ -39,7 +53,7 @@ class Relation(NamedTuple):
     relation: str
     parents: Words
     children: Words
-    side: Literal["before", "after", "either"] = "either"
+    side: Literal["before", "after", "right after", "either"] = "either"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +64,8 @@ class Treebank:
     """The universal tag of each treebank tag."""
     features: Mapping[str, str] = field(default_factory=dict)
     """The UD morphology that a treebank tag implies."""
+    reduce: Callable[[str], tuple[str, str]] | None = None
+    """For a treebank that also has full morphological tags: the plain tag and UD morphology of any tag."""
     head_rules: Mapping[str, tuple[Search, ...]] = field(default_factory=dict)
     default_head: Literal["left", "right"] = "right"
     relations: tuple[Relation, ...] = ()
@@ -69,7 +85,19 @@ class Language:
     code: str
     name: str
     normalise: Callable[[str], str] = str.lower
+    script: str | None = None
+    """The first word of its letters' Unicode names. Text in another script gets a warning."""
     treebank: Treebank = field(default_factory=Treebank)
+    infer: bool = False
+    """Whether to work out from the annotation what the tables leave open; see `mentions.inference`."""
+    base_form: Callable[[str], str] = str
+    """With `infer`: a noun or its lemma without what does not count when words are matched."""
+    describe_noun: Callable[[str, bool, Features], Features] | None = None
+    """With `infer`: a noun's morphology, from the word, whether it is a name, and what the file says."""
+    learned_pronouns: Mapping[str, str] = field(default_factory=dict)
+    """With `infer`: a model's pronoun list, drawn from its training data. It fills gaps in the file's."""
+    shortens: Callable[[str, str], bool] | None = None
+    """Whether one name is short for another, where that does not show in whole words."""
     pronouns: Mapping[str, str] = field(default_factory=dict)
     """The UD morphology of each pronoun. It overrides the file's."""
     determiners: Mapping[str, str] = field(default_factory=dict)

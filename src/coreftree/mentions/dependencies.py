@@ -18,9 +18,11 @@ def nominal_heads(tokens: Tokens) -> np.ndarray:
     argument = relation.is_("nsubj", "obj", "iobj", "obl", "nmod", "appos")
     nominal = pos.is_("NOUN", "PROPN", "PRON") | (pos.is_("NUM", "DET", "SYM", "X") & argument)
     nominal |= pos.is_("ADJ", "NUM") & (tokens.has_child("det") | relation.is_("nsubj", "obj"))
-    nominal &= ~relation.is_("flat", "fixed", "goeswith", "nummod", "clf") & (pronoun_type != RELATIVE)
-    # Of the nouns that modify another, only names corefer.
-    nominal &= ~relation.is_("compound") | pos.is_("PROPN")
+    nominal &= ~relation.is_("flat", "fixed", "goeswith", "nummod", "clf")
+    if not tokens.language.infer:
+        # In OntoNotes' style, of the nouns that modify another only names corefer, and no relative pronoun
+        # does. Other corpora differ, so there training decides.
+        nominal &= (~relation.is_("compound") | pos.is_("PROPN")) & (pronoun_type != RELATIVE)
     return nominal | (pronoun_type == PERSONAL)
 
 

@@ -16,6 +16,11 @@ def with_dependencies(document: Document, language: Language) -> Document:
     if tags is None:
         return document
     if document.upos is None:
+        if treebank.reduce:
+            reduced = {tag: treebank.reduce(tag) for tag in set(tags)}
+            feats = tuple(reduced[tag][1] for tag in tags)
+            tags = tuple(reduced[tag][0] for tag in tags)
+            document = replace(document, tags=tags, feats=document.feats or feats)
         upos = {tag: treebank.upos.get(tag, "X") for tag in set(tags)}
         document = replace(document, upos=tuple(map(upos.__getitem__, tags)))
     if document.heads is not None or document.constituents is None:
@@ -61,7 +66,7 @@ def _analyse(treebank: Treebank, parent: str, children: tuple[str, ...]) -> tupl
     later = set(conjuncts)
     relations = [
         "conj" if position in later and _is_word(treebank, child) and child not in treebank.conjunctions
-        else _relation(treebank, parent, child, "before" if position < head else "after")
+        else _relation(treebank, parent, child, position - head)
         for position, child in enumerate(children)
     ]  # fmt: skip
     relations[head] = ""
@@ -96,14 +101,11 @@ def _head_position(treebank: Treebank, parent: str, children: tuple[str, ...]) -
     return next((position for position in order if _is_word(treebank, children[position])), order[0])
 
 
-def _relation(treebank: Treebank, parent: str, child: str, side: str) -> str:
+def _relation(treebank: Treebank, parent: str, child: str, offset: int) -> str:
+    sides = ("either", "before" if offset < 0 else "after", "right after" if offset == 1 else "")
     if not _is_word(treebank, child):
         return "punct"
     for rule in treebank.relations:
-        if (
-            child in rule.children
-            and (not rule.parents or parent in rule.parents)
-            and rule.side in (side, "either")
-        ):
+        if child in rule.children and (not rule.parents or parent in rule.parents) and rule.side in sides:
             return rule.relation
     return "dep"

@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
+from coreftree.languages.language import parse_features
+
 MASCULINE, FEMININE, NEUTER = 1, 2, 4
 SINGULAR, PLURAL, DUAL = 1, 2, 4
 FIRST, SECOND, THIRD = 1, 2, 4
@@ -37,7 +39,7 @@ class Morphology(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def parse_morphology(feats: str) -> Morphology:
-    features = dict(feature.partition("=")[::2] for feature in feats.split("|"))
+    features = parse_features(feats)
 
     def bits(name: str) -> int:
         # A possessive pronoun refers to the possessor, whatever the possessed noun makes it agree with.

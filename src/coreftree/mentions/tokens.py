@@ -10,9 +10,10 @@ import numpy as np
 from coreftree.document import Document
 from coreftree.languages import Language
 from coreftree.mentions.heads import with_dependencies
+from coreftree.mentions.inference import with_inferences
 from coreftree.mentions.labels import Labels
 from coreftree.mentions.lexicon import UNLISTED, Entry, load_lexicon
-from coreftree.mentions.morphology import Morphology, parse_morphology
+from coreftree.mentions.morphology import PLURAL, Morphology, parse_morphology
 
 NONE = -1
 """No token. Every array has one more row than there are tokens, so this index reads a blank."""
@@ -20,7 +21,8 @@ NONE = -1
 
 class Tokens:
     def __init__(self, document: Document, language: Language, *, universal_tags: bool = False) -> None:
-        self.document = document = with_dependencies(document, language)
+        document = with_dependencies(document, language)
+        self.document = document = with_inferences(document, language) if language.infer else document
         self.language = language
         self.count = len(document.words)
         self.index = np.append(np.arange(self.count), NONE)
@@ -35,6 +37,14 @@ class Tokens:
         sizes = np.diff(self.sentence_bounds)
         self.sentence = np.append(np.repeat(np.arange(len(sizes)), sizes), NONE)
         self.punctuation = self.pos.is_("PUNCT")
+        if language.infer:
+            self.word = self._uninflected()
+
+    def _uninflected(self) -> Labels:
+        """Words to match mentions by. Case and definiteness do not change a referent, but number does."""
+        plural = (self.morphology.number & PLURAL != 0) & self.pos.is_("NOUN")
+        lemma = self.stem.map(lambda lemma: f"{lemma} (plural)").where(plural, self.stem)
+        return lemma.where(self.pos.is_("NOUN", "PROPN", "ADJ"), self.word)
 
     def column(self, strings: tuple[str, ...] | None) -> Labels:
         if strings is None:
@@ -114,8 +124,9 @@ class Tokens:
             feats = self.column(document.tags).map(lambda tag: language.treebank.features.get(tag, ""))
         else:
             feats = self.column(document.feats)
-        listed = self.word.map(lambda word: language.pronouns.get(word, ""))
-        feats = listed.where((listed.ids != 0) & self.pos.is_("PRON", "DET"), feats)
+        if not language.infer:
+            listed = self.word.map(lambda word: language.pronouns.get(word, ""))
+            feats = listed.where((listed.ids != 0) & self.pos.is_("PRON", "DET"), feats)
         columns = feats.lookup(parse_morphology).T
         return SimpleNamespace(**dict(zip(Morphology._fields, columns, strict=True)))
 

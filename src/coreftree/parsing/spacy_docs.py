@@ -6,10 +6,18 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from coreftree.document import Document, Span
+from coreftree.errors import warn
+from coreftree.languages.language import words
 from coreftree.parsing.plain_text import check_size
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
+
+_UNIVERSAL_RELATIONS = words(
+    "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse dislocated "
+    "expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis punct reparandum root "
+    "vocative xcomp"
+)
 
 
 def from_spacy(doc: Doc, *, id: str = "document", layers: bool) -> tuple[Document, list[int]]:
@@ -37,6 +45,20 @@ def from_spacy(doc: Doc, *, id: str = "document", layers: bool) -> tuple[Documen
         starts = {0, *(ours[token.i] for token in doc if token.is_sent_start)} - {len(tokens)}
         document = replace(document, sentence_starts=tuple(sorted(starts)))
     return replace(document, **_layers(doc, tokens, ours)) if layers else document, places
+
+
+def with_universal_relations(document: Document) -> Document:
+    """Most of spaCy's pipelines differ from UD only in writing ROOT. Warn of the others, such as German."""
+    if document.deprels is None:
+        return document
+    deprels = tuple("root" if deprel == "ROOT" else deprel for deprel in document.deprels)
+    foreign = [deprel for deprel in deprels if deprel.partition(":")[0] not in _UNIVERSAL_RELATIONS]
+    if 5 * len(foreign) > len(deprels):
+        warn(
+            f"this Doc's relations, such as {foreign[0]!r}, are not UD's, so its mentions will be poor. "
+            "Parse the text with a UD parser, such as Stanza or UDPipe"
+        )
+    return replace(document, deprels=deprels)
 
 
 def _layers(doc: Doc, tokens: list[Token], ours: list[int]) -> dict[str, Any]:

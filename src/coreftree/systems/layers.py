@@ -8,9 +8,11 @@ from itertools import groupby
 
 from coreftree.document import Document
 from coreftree.document.document import LAYERS
-from coreftree.errors import CoreftreeError
-from coreftree.languages import Language
-from coreftree.parsing.front_end import PREDICTED, load_front_end
+from coreftree.errors import CoreftreeError, warn
+from coreftree.languages import Language, written_in
+from coreftree.languages.scripts import main_script
+from coreftree.mentions.heads import with_dependencies
+from coreftree.parsing.front_ends import FRONT_ENDS
 from coreftree.systems.settings import Settings
 
 # A document without these is taken to have nothing to say: one speaker, no senses, no roles, no inflection.
@@ -32,7 +34,11 @@ def with_layers(
     documents: Iterable[Document], language: Language, trees: str, needed: frozenset[str], *, predicted: bool
 ) -> Iterator[Document]:
     """Lazily and in order. With `predicted`, the documents' own layers are ignored, speakers aside."""
-    wanted = needed & PREDICTED if language.front_end else frozenset()
+    front_end = FRONT_ENDS.get(language.front_end or "")
+    wanted = needed & front_end.adds if front_end else frozenset()
+    documents = _checking_script(documents, language)
+    if trees == "dependencies" and language.treebank.head_rules and not (front_end and front_end.adds):
+        documents = (with_dependencies(document, language) for document in documents)
 
     def complete(document: Document) -> bool:
         if document.tokenised and not document.words:
@@ -44,7 +50,33 @@ def with_layers(
             yield from group
         else:
             parsable = (_parsable(document, language, trees, predicted) for document in group)
-            yield from load_front_end().parse(parsable, keep_layers=not predicted)
+            yield from front_end.parse(parsable, not predicted) if front_end else parsable
+
+
+def _checking_script(documents: Iterable[Document], language: Language) -> Iterator[Document]:
+    """Warn once for each script that is not the language's."""
+    seen = {None, language.script}
+    for document in documents:
+        # The shared task's skeleton files have this in place of every word.
+        script = main_script(document.text.replace("[WORD]", "")) if language.script else None
+        if script not in seen:
+            seen.add(script)
+            name = "Chinese" if script == "CJK" else str(script).title()
+            warn(
+                f"document {document.name!r} is in {name} script, but is being read as {language.name}. "
+                + _remedy(written_in(str(script)))
+            )
+        yield document
+
+
+def _remedy(language: Language | None) -> str:
+    parse = "parse it into CoNLL-U with Stanza or UDPipe, and use"
+    if language is None:
+        return f"To resolve it, {parse} `--model xx`, or `train --language CODE`."
+    use = "use" if language.front_end else parse
+    return (
+        f"If it is {language.name}, {use} `--model {language.code}`, or `train --language {language.code}`."
+    )
 
 
 def _parsable(document: Document, language: Language, trees: str, predicted: bool) -> Document:
