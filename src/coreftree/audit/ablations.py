@@ -1,4 +1,4 @@
-"""`audit ablations`: `latent-trees` without each of its ideas (Fernandes et al. 2014, sections 8.4 to 8.8)."""
+"""`audit ablations`: `latent-trees` without each of its ideas (Fernandes et al. 2014, Tables 11 to 15)."""
 
 from __future__ import annotations
 

@@ -27,9 +27,9 @@ def render_chart(table: Table) -> str:
     series = [columns[key] for key in chart.series]
     height, marks = (_bars if chart.kind == "bars" else _lines)(table, chart, series)
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height}" width="{_WIDTH}" role="img" '
-        f'font-family="system-ui, sans-serif" font-size="12" fill="#30343b"><title>{escape(table.title)}</title>\n'
-        f'<rect width="{_WIDTH}" height="{height}" fill="#fff"/>\n'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height}" width="{_WIDTH}" '
+        'role="img" font-family="system-ui, sans-serif" font-size="12" fill="#30343b">\n'
+        f'<title>{escape(table.title)}</title>\n<rect width="{_WIDTH}" height="{height}" fill="#fff"/>\n'
         + "\n".join([*marks, *(_legend(series) if len(series) > 1 else ()), "</svg>\n"])
     )
 
@@ -89,9 +89,10 @@ def _bars(table: Table, chart: Chart, series: Sequence[Column]) -> tuple[int, li
                 continue
             start, end = sorted((x(0), x(row[column.key])))
             y = _TOP + band * number + 4 + thickness * rank
+            tip = escape(f"{label}, {column.label}: {column.show(row)}")
             marks.append(
                 f'<rect x="{start:.1f}" y="{y}" width="{end - start:.1f}" height="{thickness - 1}" '
-                f'fill="{colour}"><title>{escape(f"{label}, {column.label}: {column.show(row)}")}</title></rect>'
+                f'fill="{colour}"><title>{tip}</title></rect>'
             )
             if interval := row.get(f"{column.key}_interval"):
                 low, high, middle = x(interval[0]), x(interval[1]), y + (thickness - 1) / 2

@@ -75,7 +75,8 @@ def _table(table: Table) -> Iterator[str]:
         yield f"<tr>{''.join(cells)}</tr>"
         for column in table.columns:
             if column.kind == "passage":
-                yield f'<tr><td class="passage" colspan="{len(columns)}" dir="auto">{_marked(column, row)}</td></tr>'
+                passage = _marked(column, row)
+                yield f'<tr><td class="passage" colspan="{len(columns)}" dir="auto">{passage}</td></tr>'
     yield f'</tbody></table></div>\n<p class="note">{_text(table.note)}</p>'
 
 

@@ -152,7 +152,7 @@ def step_tables(scores: Scores, steps: Steps | None) -> list[Table]:
         table_of(
             "steps",
             "MUC after each step",
-            "Before clustering, recall is the best still possible, and precision that of linking all one may.",
+            "Before clustering, recall is the best still possible, and precision that of taking every arc.",
             [Column("step", "Step", "text"), *_RATIOS],
             [[name, *_percentages(right, links, n)] for name, right, n in stages],
             Chart("bars", ["step"], ["recall", "precision"], "MUC"),
