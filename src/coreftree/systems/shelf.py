@@ -58,7 +58,9 @@ def lean(document: Document) -> Document:
     """Without what only writers need, and with each distinct string once: far quicker to unpickle."""
     given = {name: getattr(document, name) for name in _COLUMNS}
     columns = {name: column and tuple(map(sys.intern, map(str, column))) for name, column in given.items()}
-    return replace(document, source=None, meta={}, **columns)
+    # GAP keeps its labels in `meta`.
+    meta = {key: document.meta[key] for key in ("pronoun", "candidates") if key in document.meta}
+    return replace(document, source=None, meta=meta, **columns)
 
 
 @contextmanager

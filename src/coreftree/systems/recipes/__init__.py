@@ -5,6 +5,7 @@ from __future__ import annotations
 from coreftree.errors import CoreftreeError
 from coreftree.systems.recipes.berkeley import BERKELEY_FINAL, BERKELEY_SURFACE
 from coreftree.systems.recipes.cort import CORT, CORT_NONLEXICAL
+from coreftree.systems.recipes.encoder_trees import ENCODER_TREES
 from coreftree.systems.recipes.latent_trees import LATENT_TREES
 from coreftree.systems.recipes.sieves import SIEVES_SYSTEM
 from coreftree.systems.recipes.softmax_trees import SOFTMAX_TREES
@@ -14,6 +15,7 @@ SYSTEMS = {
     system.name: system
     for system in (
         SOFTMAX_TREES,
+        ENCODER_TREES,
         LATENT_TREES,
         SIEVES_SYSTEM,
         BERKELEY_SURFACE,
