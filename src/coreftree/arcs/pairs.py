@@ -156,4 +156,4 @@ class Pairs:
         alias[names] = (
             pairs.name_within(pairs.i, pairs.j) | pairs.name_within(pairs.j, pairs.i) | pairs.acronym
         )
-        return alias
+        return alias | self.same(self.mentions.full_form)

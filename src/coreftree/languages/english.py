@@ -100,6 +100,7 @@ ENGLISH = Language(
     code="en",
     name="English",
     normalise=_normalise,
+    script="LATIN",
     treebank=Treebank(
         upos=_UPOS,
         features=table({"NN NNP": "Number=Sing", "NNS NNPS": "Number=Plur"}),

@@ -18,6 +18,7 @@ from coreftree.mentions.morphology import (
     SINGULAR,
     describe,
 )
+from coreftree.mentions.short_forms import full_forms
 from coreftree.mentions.spans import LONGEST_MENTION, Spans
 from coreftree.mentions.tokens import NONE, Tokens
 
@@ -76,12 +77,17 @@ class Mentions:
         return self.start + (self.tokens.pos.is_("DET")[self.start] & (self.start < self.head))
 
     @cached_property
+    def full_form(self) -> np.ndarray:
+        """The mention whose words each one counts as having: itself, unless it is short for an earlier name."""
+        return full_forms(self)
+
+    @cached_property
     def text(self) -> Labels:
-        return self.join(self.start, self.bare_end)
+        return self.join(self.start, self.bare_end)[self.full_form]
 
     @cached_property
     def bare_text(self) -> Labels:
-        return self.join(self.bare_start, self.bare_end)
+        return self.join(self.bare_start, self.bare_end)[self.full_form]
 
     @cached_property
     def core_end(self) -> np.ndarray:
@@ -90,7 +96,7 @@ class Mentions:
 
     @cached_property
     def core_text(self) -> Labels:
-        return self.join(self.bare_start, self.core_end)
+        return self.join(self.bare_start, self.core_end)[self.full_form]
 
     @cached_property
     def name_start(self) -> np.ndarray:
@@ -108,7 +114,12 @@ class Mentions:
         """The word that mentions of one entity share. UD heads a name by its first word; this is its last."""
         tokens = self.tokens
         suffix = tokens.word.among(tokens.language.company_suffixes)[self.name_end - 1]
-        return tokens.word[np.maximum(self.name_end - 1 - suffix, self.name_start)]
+        return tokens.word[np.maximum(self.name_end - 1 - suffix, self.name_start)[self.full_form]]
+
+    @cached_property
+    def root(self) -> Labels:
+        """The first letters of the head, which "decided" shares with "decision"."""
+        return self.head_word.map(lambda word: word[:4])
 
     @cached_property
     def name_type(self) -> Labels:

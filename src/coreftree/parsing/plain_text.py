@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -24,7 +25,7 @@ def check_size(document: Document, tokens: int) -> None:
             )
 
 
-def with_tokens(old: Document) -> Document:
+def with_tokens(old: Document, tokenise: Callable[..., Iterator[tuple[int, int]]] = tokenise) -> Document:
     """The document with real tokens in place of its provisional ones, and no sentences yet."""
     check_size(old, 0)
     turns = [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,7 @@ def to_bytes(model: Model) -> bytes:
         "system": pipeline.system.name,
         "language": pipeline.language.code,
         "lexicon": pipeline.language.lexicon,
+        "pronouns": dict(pipeline.language.learned_pronouns),
         "layers": sorted(pipeline.layers),
         "settings": asdict(pipeline.settings),
         "calibration": model.calibration and model.calibration._asdict(),
@@ -126,10 +127,11 @@ def _restore(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
         for name, values in header["parts"].items()
     }
     system = get_system(header["system"])
+    pronouns = {word: str(feats) for word, feats in header.get("pronouns", {}).items()}
     pipeline = Pipeline(
         system,
         Settings().updated(header["settings"]),
-        get_language(header["language"]),
+        replace(get_language(header["language"]), learned_pronouns=pronouns),
         frozenset(header["layers"]),
         Boundaries.restore(*parts["boundaries"]) if "boundaries" in parts else None,
     )

@@ -117,7 +117,7 @@ def _from_bytes(data: bytes) -> Resolver:
 
 
 def _in_language(model: Model, language: str | None) -> Model:
-    if language is None:
+    if language is None or language == model.pipeline.language.code:
         return model
     return replace(model, pipeline=replace(model.pipeline, language=get_language(language)))
 

@@ -16,6 +16,7 @@ from coreftree.files import StrPath, check_writable
 from coreftree.formats import iter_documents
 from coreftree.languages import Language, get_language
 from coreftree.mentions.boundaries import Boundaries, boundary_examples
+from coreftree.mentions.pronoun_list import learn_pronouns
 from coreftree.systems.confidence import Calibration, calibrate
 from coreftree.systems.layers import check_choice, settle_trees, shared_layers, with_layers
 from coreftree.systems.model import Model
@@ -102,6 +103,12 @@ def fit(training: Training, dev: Sequence[Document]) -> Model:
     pipeline = training.pipeline
     settings = pipeline.settings
     assert pipeline.system.fit is not None
+    if pipeline.language.infer and settings.words != "drop":
+        pronouns = learn_pronouns(
+            (pipeline.tokens(document), document.chains) for document in training.documents
+        )
+        pipeline = replace(pipeline, language=replace(pipeline.language, learned_pronouns=pronouns))
+        training = replace(training, pipeline=pipeline)
     if settings.learned_boundaries and settings.trees == "dependencies":
         found = training.each(lambda own, one: list(boundary_examples(own.tokens(one), one.chains)))
         examples = list(Shelf(chain.from_iterable(found)))
