@@ -16,7 +16,7 @@ from coreftree.parsing.front_ends import FRONT_ENDS
 from coreftree.systems.settings import Settings
 
 # A document without these is taken to have nothing to say: one speaker, no senses, no roles, no inflection.
-_OPTIONAL = frozenset({"speakers", "senses", "frames", "lemmas", "feats"})
+_OPTIONAL = frozenset({"speakers", "senses", "frames", "lemmas", "tags", "feats"})
 
 
 def check_choice(layers: str) -> None:
