@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import accumulate, pairwise, repeat
 from operator import add
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from coreftree.errors import CoreftreeError
 from coreftree.formats.brackets import Fault
 from coreftree.formats.conllu_rows import Table, read_table
 from coreftree.formats.entities import ID_FIELDS, STANDARD_HEADER, read_chains
+from coreftree.formats.pending import Pending
 from coreftree.formats.source import Input, genre_of, layer, with_source
 from coreftree.formats.streams import blocks, shown
 
@@ -30,7 +32,7 @@ class Layout(NamedTuple):
     """The `global.Entity` in force, which an earlier document may have declared."""
 
 
-def read_documents(pieces: Iterable[str], file: Input) -> Iterator[Document]:
+def cut_documents(pieces: Iterable[str], file: Input) -> Iterator[Pending]:
     header = None
     for position, (line, block) in enumerate(_document_blocks(pieces, file.path), 1):
         if match := _comment(HEADER, block):
@@ -39,10 +41,10 @@ def read_documents(pieces: Iterable[str], file: Input) -> Iterator[Document]:
                 cause = f"global.Entity = {header} has no field for the entity id"
                 number = line + block.count("\n", 0, match.start())
                 raise CoreftreeError(cause, f"Declare fields such as {STANDARD_HEADER}.", file.path, number)
-        document = _document(block, line, position, header, file)
-        if not document.words and not _comment(NEWDOC, block):
-            raise CoreftreeError("this CoNLL-U file has no words", "Check that it is complete.", file.path)
-        yield document
+        newdoc = _comment(NEWDOC, block)
+        id = (newdoc and newdoc[1].strip(" \t\r=")) or file.default_id(position)
+        read = partial(_document, block, line, position, header, file)
+        yield Pending("conllu", id, block, file.path, line, read)
 
 
 def _comment(pattern: re.Pattern[str], block: str) -> re.Match[str] | None:
@@ -76,6 +78,8 @@ def _document(block: str, line: int, position: int, header: str | None, file: In
         return CoreftreeError(cause, remedy, file.path, line + table.lines[token])
 
     words = table.columns[1]
+    if not words and not _comment(NEWDOC, block):
+        raise CoreftreeError("this CoNLL-U file has no words", "Check that it is complete.", file.path)
     if not all(words):
         raise fault(words.index(""), "this row has no word", "Write '_' for an unknown one.")
     # The document's own comments stand before its first word.

@@ -15,6 +15,8 @@ from coreftree.formats.provisional import with_tokens
 from coreftree.formats.source import Source, genre_of, has_own_chains, own_source
 
 _STALE = re.compile(r"(?:Entity|SplitAnte|Split|Bridge)=")
+_ENTITY = re.compile(r"Entity=[^|\s]*(?=[^\t\n]*$)", re.MULTILINE)
+_LABEL = re.compile(r"(?<=[=()]e)\d+")
 
 
 def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator[str]:
@@ -51,6 +53,17 @@ def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator
         yield gap + (_with_header(text, STANDARD_HEADER) if rewrite else text)
         gap, first = "\n" * max(0, 2 - text[len(text.rstrip()) :].count("\n")), False
     losses.report()
+
+
+def shift_entities(text: str, by: int) -> str:
+    """Renumber predicted entities that were rendered apart, so that they follow `by` others in a file."""
+
+    def shifted(attribute: re.Match[str]) -> str:
+        if text[text.rfind("\n", 0, attribute.start()) + 1] == "#":
+            return attribute[0]
+        return _LABEL.sub(lambda label: str(int(label[0]) + by), attribute[0])
+
+    return _ENTITY.sub(shifted, text) if by else text
 
 
 def _all_as_read(documents: Sequence[Document]) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 from coreftree.document import Chain, Document, Span
 from coreftree.formats.brackets import chains_of
 from coreftree.formats.fitting import Losses, surface
+from coreftree.formats.pending import Pending
 from coreftree.formats.provisional import with_tokens
 from coreftree.formats.records import Record, brief, dumps, is_range, is_words, read_records
 from coreftree.formats.source import Input, Source, genre_of, has_own_chains, layer, own_source, with_source
@@ -20,15 +21,18 @@ _GENRES = ("bc", "bn", "mz", "nw", "pt", "tc", "wb")
 _FIELDS = ("doc_key", "sentences", "speakers", "constituents", "ner")
 
 
-def read_documents(pieces: Iterable[str], file: Input) -> Iterator[Document]:
+def cut_documents(pieces: Iterable[str], file: Input) -> Iterator[Pending]:
     has_predictions = None
     for record in read_records(pieces, file):
+        if not isinstance(record, Record):
+            yield record
+            continue
         if file.predicted and has_predictions not in (None, "predicted_clusters" in record.fields):
             # Falling back on this record's gold clusters would score it as perfect.
             cause = 'some records have "predicted_clusters" and others do not'
             raise record.error(cause, "Give the field to every record, empty if need be.")
         has_predictions = "predicted_clusters" in record.fields
-        yield _document(record)
+        yield record.pending("e2e", _document)
 
 
 def _document(record: Record) -> Document:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,11 +11,18 @@ from itertools import accumulate, compress
 from typing import Any
 
 from coreftree.document import Chain, Document, Frame, Span
-from coreftree.errors import warn
+from coreftree.errors import CoreftreeWarning
 from coreftree.formats.brackets import without_crossing
 
 _BREAKS = re.compile(r"[^\S ]")
 _COLUMNS = ("words", "starts", "ends", "lemmas", "tags", "speakers", "senses")
+
+
+class Loss(CoreftreeWarning):
+    """Its arguments are the format, what it cannot hold, how often, and the first document."""
+
+    def __str__(self) -> str:
+        return "{} cannot hold {} ({:,}, the first in {!r})".format(*self.args)
 
 
 class Losses:
@@ -27,8 +35,13 @@ class Losses:
 
     def add(self, what: str, document: Document, number: int = 1) -> None:
         if number:
-            self.counts[what] += number
-            self.first.setdefault(what, document.name)
+            self.merge(Loss(self.format, what, number, document.name))
+
+    def merge(self, loss: Loss) -> None:
+        """Count what was lost in a part of the file, perhaps in another process."""
+        _, what, number, name = loss.args
+        self.counts[what] += number
+        self.first.setdefault(what, name)
 
     def add_predictions(self, document: Document, predicted: bool) -> None:
         """An e2e record can have two sets of chains."""
@@ -37,7 +50,7 @@ class Losses:
 
     def report(self) -> None:
         for what, number in self.counts.items():
-            warn(f"{self.format} cannot hold {what} ({number:,}, the first in {self.first[what]!r})")
+            warnings.warn(Loss(self.format, what, number, self.first[what]), stacklevel=2)
 
 
 def cell(value: str, blank: str) -> str:

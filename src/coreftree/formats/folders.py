@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from coreftree.errors import CoreftreeError, warn
+from coreftree.files import StrPath
 from coreftree.formats.table import format_by_extension
 
 ANNOTATIONS = ("gold", "auto")
@@ -16,8 +17,8 @@ _VERSION = re.compile(r"v\d+")
 _NOTES = ("readme", "license", "licence", "copying")
 
 
-def corpus_files(folder: Path, annotation: str, format: str | None) -> list[Path]:
-    files = sorted(_walk(folder))
+def corpus_files(folder: Path, annotation: str, format: str | None, output: StrPath | None) -> list[Path]:
+    files = sorted(without(output, _walk(folder)))
     ontonotes = [path for path in files if _ONTONOTES.fullmatch(path.name)]
     if ontonotes and format in (None, "conll"):
         return _one_of_each(ontonotes, folder, annotation)
@@ -31,12 +32,15 @@ def corpus_files(folder: Path, annotation: str, format: str | None) -> list[Path
         if texts and chosen is not texts:
             warn(f"read the corpus files, and skipped {len(texts)} plain text files", path=folder)
     if not chosen:
-        remedy = (
-            "Name its files *.conll, *_conll, *.conllu, *.jsonlines, *.json, *.jsonl or *.txt, or list them."
-        )
+        remedy = "Name its files *.txt, *.jsonl, *.parquet, *.conll, *.conllu or *.jsonlines, or list them."
         raise CoreftreeError("this folder has no file to read", remedy, folder)
     _refuse_twins(chosen, folder)
     return chosen
+
+
+def without(output: StrPath | None, files: Iterable[Path]) -> list[Path]:
+    target = None if output is None else Path(output).resolve()
+    return [file for file in files if target is None or file.name != target.name or file.resolve() != target]
 
 
 def _walk(folder: Path) -> Iterator[Path]:

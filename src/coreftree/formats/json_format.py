@@ -9,19 +9,30 @@ from typing import Any
 from coreftree.document import Chain, Document
 from coreftree.formats.e2e import read_clusters
 from coreftree.formats.json_chains import chains_field, given_chains, place_chains
-from coreftree.formats.json_tokens import Turn, read_text, sentences_field, speakers_field, with_speakers
+from coreftree.formats.json_tokens import (
+    Turn,
+    chosen_text,
+    read_text,
+    sentences_field,
+    speakers_field,
+    with_speakers,
+)
+from coreftree.formats.pending import Pending
 from coreftree.formats.provisional import with_tokens
 from coreftree.formats.records import Record, dumps, read_records
 from coreftree.formats.source import Input, Source, genre_of, with_source
 
 
-def read_documents(pieces: Iterable[str], file: Input) -> Iterator[Document]:
-    return map(_document, read_records(pieces, file))
+def cut_documents(pieces: Iterable[str], file: Input) -> Iterator[Pending]:
+    for found in read_records(pieces, file):
+        yield found.pending("json", _document) if isinstance(found, Record) else found
 
 
 def _document(record: Record) -> Document:
     rest = dict(record.fields)
-    document, turns = read_text(record, rest)
+    # Beside a chosen text field, those that look like ours are the user's own.
+    chosen = record.file.text_field
+    document, turns = read_text(record, rest) if chosen is None else (chosen_text(record, rest, chosen), [])
     given_id = rest.pop("id") if type(rest.get("id")) in (str, int) and rest["id"] != "" else None
     id = record.file.default_id(record.position) if given_id is None else str(given_id)
     part = (
@@ -32,12 +43,12 @@ def _document(record: Record) -> Document:
     name = "clusters" if "clusters" in rest and "chains" not in rest else "chains"
     if record.file.predicted and "predicted_clusters" in rest:
         name = "predicted_clusters"
-    rest.pop(name, None)
+    if chosen is None:
+        rest.pop(name, None)
     meta = {**rest.pop("meta"), **rest} if isinstance(rest.get("meta"), dict) else rest
     genre = meta["genre"] if isinstance(meta.get("genre"), str) else genre_of(id)
-    document, chains = _with_chains(
-        replace(document, id=id, part=part, genre=genre, meta=meta), record, name, turns
-    )
+    document = replace(document, id=id, part=part, genre=genre, meta=meta)
+    document, chains = _with_chains(document, record, name, turns) if chosen is None else (document, ())
     return with_source(document, chains, "json", "", named=given_id is not None, layout=given_id)
 
 

@@ -30,8 +30,8 @@ def read_text(record: Record, rest: dict[str, Any]) -> tuple[Document, list[Turn
         text, turns = _turns(record, rest.pop("turns"))
     sentences = _sentences(rest, bool(text))
     if sentences is None and text is None:
-        found = ", ".join(map(brief, list(record.fields)[:8])) or "none"
-        raise record.error(f"this record has no text (its fields: {found})", _TEXT)
+        remedy = f"{_TEXT} With `resolve`, --text-field names another field."
+        raise record.error(f"this record has no text (its fields: {_field_names(record)})", remedy)
     check_length(len(text or ""), record.file.path, record.line)
     if sentences is None:
         document = Document.from_text(text or "")
@@ -45,6 +45,22 @@ def read_text(record: Record, rest: dict[str, Any]) -> tuple[Document, list[Turn
         elif all(map(is_words, speakers)) and sum(map(len, speakers)) == len(document.words) > 0:
             document = replace(document, speakers=layer(tuple(chain(*rest.pop("speakers")))))
     return document, turns
+
+
+def chosen_text(record: Record, rest: dict[str, Any], field: str) -> Document:
+    """The plain text in the field that the user named, which is taken out of `rest`."""
+    remedy = "Check --text-field, and that every record has a string there."
+    if field not in rest:
+        raise record.error(f"this record has no {brief(field)} (its fields: {_field_names(record)})", remedy)
+    text = rest.pop(field)
+    if not isinstance(text, str):
+        raise record.error(f"{brief(field)} is {brief(text)}, not a string", remedy)
+    check_length(len(text), record.file.path, record.line)
+    return Document.from_text(text)
+
+
+def _field_names(record: Record) -> str:
+    return ", ".join(map(brief, list(record.fields)[:8])) or "none"
 
 
 def _turns(record: Record, turns: list[Any]) -> tuple[str, list[Turn]]:

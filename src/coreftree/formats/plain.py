@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from coreftree.document import Document
 from coreftree.document.limits import MAX_CHARACTERS
 from coreftree.errors import CoreftreeError
+from coreftree.formats.pending import Pending
 from coreftree.formats.source import Input, with_source
 
 
@@ -16,10 +18,15 @@ def check_length(characters: int, path: str, line: int | None = None) -> None:
         raise CoreftreeError(cause, "Split it into several documents.", path, line)
 
 
-def read_documents(pieces: Iterable[str], file: Input) -> Iterator[Document]:
+def cut_documents(pieces: Iterable[str], file: Input) -> Iterator[Pending]:
     held, size = [], 0
     for piece in pieces:
         held.append(piece)
         size += len(piece)
         check_length(size, file.path)
-    yield with_source(Document.from_text("".join(held), id=file.default_id(1)), (), "txt", "", named=False)
+    text, id = "".join(held), file.default_id(1)
+    yield Pending("txt", id, text, file.path, 1, partial(_document, text, id))
+
+
+def _document(text: str, id: str) -> Document:
+    return with_source(Document.from_text(text, id=id), (), "txt", "", named=False)

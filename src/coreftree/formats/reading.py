@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import glob
 import os
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, takewhile
 from pathlib import Path
 
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
 from coreftree.formats.detection import detect
-from coreftree.formats.folders import ANNOTATIONS, corpus_files
+from coreftree.formats.folders import ANNOTATIONS, corpus_files, without
+from coreftree.formats.parquet import is_parquet, parquet_lines
+from coreftree.formats.pending import Pending
 from coreftree.formats.source import STDIN, Input
 from coreftree.formats.streams import text_pieces
 from coreftree.formats.table import READERS, format_by_extension
@@ -22,9 +26,9 @@ _HEAD = 30_000
 def read(
     source: StrPath | Iterable[StrPath], *, format: str | None = None, annotation: str = "gold"
 ) -> list[Document]:
-    """Read every document of a file, a folder, several of those, or "-" for standard input.
+    """Read every document of a file, a folder, a glob, several of those, or "-" for standard input.
 
-    `format` is "conll", "conllu", "e2e", "json" or "txt"; by default each file's content tells.
+    `format` is "conll", "conllu", "e2e", "json", "parquet" or "txt"; by default each file's content tells.
     `annotation` chooses between the "gold" and "auto" files of an OntoNotes folder.
     """
     return list(iter_documents(source, format=format, annotation=annotation))
@@ -44,38 +48,81 @@ def iter_documents(
     `layers=False` reads only what scoring needs: words, sentences, empty nodes, dependency trees and chains.
     `predicted` prefers e2e's `predicted_clusters`. `allow_empty` takes an empty file as an empty text.
     """
+    files = find_files(source, Input("", layers, predicted), format=format, annotation=annotation)
+    return map(Pending.document, cut_files(files, format, allow_empty=allow_empty))
+
+
+def find_files(
+    source: StrPath | Iterable[StrPath],
+    wishes: Input,
+    *,
+    format: str | None,
+    annotation: str,
+    output: StrPath | None = None,
+) -> list[Input]:
+    """Every file to read. A wrong path is refused now, before any work on the earlier ones.
+
+    Folders and globs leave out `output`, which an earlier run may have put there.
+    """
     if format is not None and format not in READERS:
         raise CoreftreeError(f"cannot read the format {format!r}", f"Choose from {', '.join(READERS)}.")
     if annotation not in ANNOTATIONS:
         raise CoreftreeError(f"there is no annotation {annotation!r}", "Choose gold or auto.")
-    paths = _paths([source] if isinstance(source, str | os.PathLike) else source, annotation, format)
-    files = [Input(path, layers, predicted) for path in paths]
-    return chain.from_iterable(_read_file(file, format, allow_empty) for file in files)
-
-
-def _paths(sources: Iterable[StrPath], annotation: str, format: str | None) -> list[str]:
-    """Every file to read. A wrong path is refused now, before any work on the earlier ones."""
-    paths = []
-    for source in sources:
-        if not isinstance(source, str | os.PathLike):
-            cause = f"cannot read from a value of type {type(source).__name__}"
+    files = []
+    for given in [source] if isinstance(source, str | os.PathLike) else source:
+        if not isinstance(given, str | os.PathLike):
+            cause = f"cannot read from a value of type {type(given).__name__}"
             raise CoreftreeError(cause, "Give the path of a file or folder.")
-        path = os.fspath(source)
+        path = os.fspath(given)
         if path == "-":
-            paths.append(STDIN)
-        elif os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
-            paths.extend(map(str, corpus_files(Path(path), annotation, format)))
-        elif os.path.exists(path):  # noqa: PTH110
-            paths.append(os.path.join(os.curdir, path) if path == STDIN else path)  # noqa: PTH118
+            files.append(replace(wishes, path=STDIN))
+        elif os.path.exists(path) and not os.path.isdir(path):  # noqa: PTH110, PTH112 (Path raises on long names)
+            files.append(replace(wishes, path=f"./{path}" if path == STDIN else path))
         else:
-            raise CoreftreeError("no such file or folder", "Check the path.", path[:300])
-    if not paths:
+            root, found = _expand(path, annotation, format, output)
+            for file in found:
+                subfolder = "".join(f"{name}/" for name in file.parent.parts[len(root.parts) :])
+                files.append(replace(wishes, path=str(file), subfolder=subfolder))
+    if not files:
         raise CoreftreeError("there is nothing to read", "Give at least one file or folder.")
-    return paths
+    return files
 
 
-def _read_file(file: Input, format: str | None, allow_empty: bool) -> Iterator[Document]:
-    pieces = text_pieces(file.path)
+def _expand(
+    path: str, annotation: str, format: str | None, output: StrPath | None
+) -> tuple[Path, list[Path]]:
+    """The files of a folder or a glob, and the folder that holds them all."""
+    if os.path.isdir(path):  # noqa: PTH112
+        return Path(path), corpus_files(Path(path), annotation, format, output)
+    if glob.escape(path) == path:
+        raise CoreftreeError("no such file or folder", "Check the path.", path[:300])
+    matches = sorted(set(map(Path, glob.iglob(path, recursive=True))))  # noqa: PTH207 (it may be absolute)
+    # With ** the files inside each folder are matched too.
+    folders = [] if "**" in path else [match for match in matches if match.is_dir()]
+    found = without(output, (match for match in matches if not match.is_dir()))
+    found += (file for folder in folders for file in corpus_files(folder, annotation, format, output))
+    if not found:
+        raise CoreftreeError(
+            "no file matches this pattern", "Check it; ** reaches into subfolders.", path[:300]
+        )
+    return Path(*takewhile(lambda part: glob.escape(part) == part, Path(path).parts)), sorted(found)
+
+
+def cut_files(files: Iterable[Input], format: str | None, *, allow_empty: bool) -> Iterator[Pending]:
+    """A fault that spoils the rest of a file comes as a `Pending` that fails, and the next file follows."""
+    for file in files:
+        try:
+            yield from _cut_file(file, format, allow_empty)
+        except CoreftreeError as error:
+            yield Pending.failed(error, file.default_id(1))
+
+
+def _cut_file(file: Input, format: str | None, allow_empty: bool) -> Iterator[Pending]:
+    named = format or format_by_extension(file.path)
+    if format == "parquet" or (format is None and (named == "parquet" or is_parquet(file.path))):
+        yield from READERS["parquet"](parquet_lines(file.path), file)
+        return
+    pieces = text_pieces(file.path, lenient=True)
     held: list[str] = []
     size = 0
     for piece in pieces:
@@ -85,10 +132,12 @@ def _read_file(file: Input, format: str | None, allow_empty: bool) -> Iterator[D
             break
     head = "".join(held)
     if not size:
-        if not allow_empty or (format or format_by_extension(file.path) or "txt") != "txt":
+        if not allow_empty or (named or "txt") != "txt":
             raise CoreftreeError("this file is empty", "Check that it is the right file.", file.path)
         format = "txt"
-    format = format or detect(head, file.path)
+    format = format or (detect(head, file.path) if file.text_field is None else "json")
+    if format not in ("txt", "json"):
+        file = replace(file, subfolder="")  # In a corpus, an id's first folder is its genre.
     if format != "txt" and "\n" not in head:
         head = head.replace("\r", "\n")  # The line ends of an old Mac.
     yield from READERS[format](chain([head], pieces), file)

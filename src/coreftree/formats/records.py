@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
+from coreftree.document import Document
 from coreftree.errors import CoreftreeError
+from coreftree.formats.pending import Pending
 from coreftree.formats.source import Input
 from coreftree.formats.streams import MAX_BLOCK, shown, too_long
 
@@ -17,46 +20,92 @@ _REMEDY = 'Write one JSON object for each document, such as {"text": "..."}, one
 _GAP = re.compile(r"[\s\ufeff]*")
 # Lone surrogates cannot be encoded, and the rest end a line for Python's splitlines.
 _UNSAFE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
+_ID = re.compile(r'\s*\{\s*"(?:id|doc_key)"\s*:\s*(?:"([^"\\]{1,200})"|(\d{1,30})\s*,)')
+
+_Value = tuple[int, str, bool, Any]
+"""Its line, its text, whether that is the whole line, and the value or an error."""
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
     fields: dict[str, Any]
-    raw: str
-    """The record's own line; empty if it did not have one."""
+    text: str
+    own_line: bool
     file: Input
     line: int
     position: int
 
+    @property
+    def raw(self) -> str:
+        """The record's own line; empty if it did not have one."""
+        return self.text if self.own_line else ""
+
     def error(self, cause: str, remedy: str) -> CoreftreeError:
         return CoreftreeError(cause, remedy, self.file.path, self.line)
 
+    def pending(self, format: str, read: Callable[[Record], Document]) -> Pending:
+        given = self.fields.get("doc_key" if format == "e2e" else "id")
+        id = str(given) if type(given) in (str, int) else self.file.default_id(self.position)
+        return Pending(format, id, self.text, self.file.path, self.line, partial(read, self))
 
-def read_records(pieces: Iterable[str], file: Input) -> Iterator[Record]:
+
+def read_records(pieces: Iterable[str], file: Input) -> Iterator[Record | Pending]:
+    """A broken record comes as a `Pending` that fails, and those on other lines follow."""
     position = 0
-    for position, (line, raw, value) in enumerate(_values(iter(pieces), file.path), 1):
-        if not isinstance(value, dict):
-            raise CoreftreeError(f"{brief(value)} is not a JSON object", _REMEDY, file.path, line)
-        yield Record(value, raw, file, line, position)
+    for position, (line, text, own_line, value) in enumerate(_values(iter(pieces), file.path), 1):
+        if isinstance(value, dict):
+            yield Record(value, text, own_line, file, line, position)
+            continue
+        if not isinstance(value, CoreftreeError):
+            value = CoreftreeError(f"{brief(value)} is not a JSON object", _REMEDY, file.path, line)
+        named = _ID.match(text)
+        yield Pending.failed(value, named[1] or named[2] if named else file.default_id(position))
     if not position:
         raise CoreftreeError("this file has no records", _REMEDY, file.path)
 
 
-def _values(pieces: Iterator[str], path: str) -> Iterator[tuple[int, str, Any]]:
-    """Stream whole lines for as long as each is an object, and read whatever else follows in one go."""
-    line = 1
+def _values(pieces: Iterator[str], path: str) -> Iterator[_Value]:
+    """Stream whole lines until one opens an array or a pretty-printed object; read the rest in one go."""
+    line, first = 1, True
     for piece in pieces:
         done = 0
         while done < len(piece):
             end = piece.find("\n", done) + 1 or len(piece)
             raw = piece[done:end]
-            if raw.strip():
-                value = _object(raw)
-                if value is None:
-                    yield from _free_values(_joined(chain([piece[done:]], pieces), path), path, line)
-                    return
-                yield line, raw, value
-            line, done = line + 1, end
+            if (value := _object(raw)) is not None:
+                yield line, raw, True, value
+            elif raw.strip() == "{" or (
+                first and _goes_on(raw, piece[end:].lstrip("\r\n").partition("\n")[0])
+            ):
+                yield from _free_values(_joined(chain([piece[done:]], pieces), path), path, line)
+                return
+            else:
+                yield from _line_values(raw, path, line, first)
+            line, done, first = line + 1, end, first and not raw.strip()
+
+
+def _goes_on(raw: str, following: str) -> bool:
+    """Whether a line is sound JSON as far as it goes, and no mere stump before the next record."""
+    if raw.lstrip().startswith("{") and following.startswith("{") and _object(following) is not None:
+        return False
+    try:
+        json.loads(raw)
+    except json.JSONDecodeError as error:
+        return error.pos >= len(raw.rstrip()) > 0
+    except (ValueError, RecursionError):
+        pass
+    return False
+
+
+def _line_values(raw: str, path: str, line: int, first: bool) -> list[_Value]:
+    """What a line holds that is not one object: nothing, several, an array of them, or a fault."""
+    try:
+        values = list(_free_values(raw, path, line))
+    except CoreftreeError as error:
+        return [(line, raw, True, error)]
+    if first or all(isinstance(value, dict) for *_, value in values):
+        return values
+    return [(line, raw, True, CoreftreeError(f"{shown(raw)} is not a JSON object", _REMEDY, path, line))]
 
 
 def _object(raw: str) -> Any:
@@ -76,7 +125,7 @@ def _joined(pieces: Iterable[str], path: str) -> str:
     return "".join(held)
 
 
-def _free_values(text: str, path: str, line: int) -> Iterator[tuple[int, str, Any]]:
+def _free_values(text: str, path: str, line: int) -> Iterator[_Value]:
     decoder = json.JSONDecoder()
     done = counted = 0
     in_array = False
@@ -85,6 +134,7 @@ def _free_values(text: str, path: str, line: int) -> Iterator[tuple[int, str, An
         if text[done] in (",]" if in_array else "["):
             in_array, done = text[done] != "]", done + 1
             continue
+        start = done
         try:
             value, done = decoder.raw_decode(text, done)
         except json.JSONDecodeError as error:
@@ -95,7 +145,7 @@ def _free_values(text: str, path: str, line: int) -> Iterator[tuple[int, str, An
         except (ValueError, RecursionError):
             cause = "this record is nested too deeply, or has a number that is too long"
             raise CoreftreeError(cause, _REMEDY, path, line) from None
-        yield line, "", value
+        yield line, text[start:done], False, value
     if in_array:
         raise CoreftreeError("the array is never closed", "Check that the file is not cut off.", path, line)
 

@@ -22,11 +22,14 @@ class Input:
     path: str
     layers: bool = True
     predicted: bool = False
+    text_field: str | None = None
+    subfolder: str = ""
+    """The way to it from the folder that was named, ending in a slash. It keeps the ids of namesakes apart."""
 
     def default_id(self, position: int) -> str:
         """The id of a document without one: the file's stem, and from the second on its position."""
         stem = "stdin" if self.path == STDIN else PurePath(self.path.removesuffix(".gz")).stem
-        return stem if position == 1 else f"{stem}-{position}"
+        return self.subfolder + (stem if position == 1 else f"{stem}-{position}")
 
     def check_size(self, tokens: int, line: int) -> None:
         if tokens > MAX_TOKENS:

@@ -40,11 +40,14 @@ class _Rewound(io.RawIOBase):
         return self.taken.read(size) or self.rest.read(size)
 
 
-def text_pieces(path: str) -> Iterator[str]:
-    """The decoded text of a file, gzipped or not, in pieces that end with a whole line."""
+def text_pieces(path: str, *, lenient: bool = False) -> Iterator[str]:
+    """The decoded text of a file, gzipped or not, in pieces that end with a whole line.
+
+    With `lenient`, bytes that are not UTF-8 are kept for `check_decoded`, so that they spoil one document.
+    """
     held: list[str] = []
     size = 0
-    for text in _decoded(path):
+    for text in _decoded(path, lenient):
         cut = text.rfind("\n") + 1
         if cut:
             yield "".join([*held, text[:cut]])
@@ -62,7 +65,7 @@ def too_long(path: str, line: int | None) -> CoreftreeError:
     return CoreftreeError(cause, "Split it into several documents.", path, line)
 
 
-def _decoded(path: str) -> Iterator[str]:
+def _decoded(path: str, lenient: bool) -> Iterator[str]:
     try:
         with ExitStack() as stack:
             stream: Any = _stdin() if path == STDIN else stack.enter_context(Path(path).open("rb"))
@@ -70,7 +73,7 @@ def _decoded(path: str) -> Iterator[str]:
             if data.startswith(b"\x1f\x8b"):
                 stream = stack.enter_context(gzip.GzipFile(fileobj=_Rewound(data, stream), mode="rb"))
                 data = stream.read(_PIECE)
-            yield from _decode(data, stream, path)
+            yield from _decode(data, stream, path, lenient)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         cause = "this gzip file is cut off or damaged"
         raise CoreftreeError(cause, "Copy or download it again.", path) from error
@@ -86,7 +89,7 @@ def _stdin() -> IO[bytes]:
     return sys.stdin.buffer if hasattr(sys.stdin, "buffer") else io.BytesIO(sys.stdin.read().encode())
 
 
-def _decode(data: bytes, stream: IO[bytes], path: str) -> Iterator[str]:
+def _decode(data: bytes, stream: IO[bytes], path: str, lenient: bool) -> Iterator[str]:
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
     if encoding == "utf-8-sig" and (data.startswith(_BINARY) or _is_binary(data)):
         raise CoreftreeError(
@@ -94,7 +97,9 @@ def _decode(data: bytes, stream: IO[bytes], path: str) -> Iterator[str]:
             "Unpack an archive first; save any other document as plain text in UTF-8.",
             path,
         )
-    decoder = codecs.getincrementaldecoder(encoding)()
+    decoder = codecs.getincrementaldecoder(encoding)(
+        "surrogateescape" if lenient and encoding == "utf-8-sig" else "strict"
+    )
     line = 1
     while True:
         try:
@@ -102,13 +107,25 @@ def _decode(data: bytes, stream: IO[bytes], path: str) -> Iterator[str]:
         except UnicodeDecodeError as error:
             line += error.object.count(b"\n", 0, error.start)
             name = encoding.removesuffix("-sig").upper()
-            cause = f"byte 0x{error.object[error.start]:02x} is not valid {name}"
-            raise CoreftreeError(cause, "Save the file as UTF-8.", path, line) from None
+            raise _bad_byte(error.object[error.start], name, path, line) from None
         yield text
         if not data:
             return
         line += text.count("\n")
         data = stream.read(_PIECE)
+
+
+def check_decoded(text: str, path: str, line: int) -> None:
+    """Refuse a part of a leniently decoded file, which starts on `line`, if it held a bad byte."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        line += text.count("\n", 0, error.start)
+        raise _bad_byte(ord(text[error.start]) & 0xFF, "UTF-8", path, line) from None
+
+
+def _bad_byte(byte: int, encoding: str, path: str, line: int) -> CoreftreeError:
+    return CoreftreeError(f"byte 0x{byte:02x} is not valid {encoding}", "Save the file as UTF-8.", path, line)
 
 
 def _is_binary(data: bytes) -> bool:

@@ -8,14 +8,19 @@ from pathlib import PurePath
 from coreftree.document import Document
 from coreftree.files import StrPath
 from coreftree.formats import conll, conll_writer, conllu, conllu_writer, e2e, json_format, plain
+from coreftree.formats.pending import Pending
 from coreftree.formats.source import Input
 
-READERS: dict[str, Callable[[Iterable[str], Input], Iterator[Document]]] = {
-    "conll": conll.read_documents,
-    "conllu": conllu.read_documents,
-    "e2e": e2e.read_documents,
-    "json": json_format.read_documents,
-    "txt": plain.read_documents,
+READERS: dict[str, Callable[[Iterable[str], Input], Iterator[Pending]]] = {
+    "conll": lambda pieces, file: (
+        Pending("conll", one.id, one.source.raw, file.path, 1, [one].pop)
+        for one in conll.read_documents(pieces, file)
+    ),
+    "conllu": conllu.cut_documents,
+    "e2e": e2e.cut_documents,
+    "json": json_format.cut_documents,
+    "parquet": json_format.cut_documents,
+    "txt": plain.cut_documents,
 }
 WRITERS: dict[str, Callable[[Iterable[Document], bool], Iterator[str]]] = {
     "conll": conll_writer.render_documents,
@@ -29,6 +34,7 @@ EXTENSIONS = {
     ".jsonlines": "e2e",
     ".json": "json",
     ".jsonl": "json",
+    ".parquet": "parquet",
     ".txt": "txt",
     ".html": "html",
     ".htm": "html",

@@ -13,6 +13,7 @@ from typing import Any
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, atomic_write
+from coreftree.formats.parquet import require_pyarrow, write_parquet
 from coreftree.formats.source import format_of
 from coreftree.formats.table import EXTENSIONS, WRITERS, format_by_extension
 
@@ -39,7 +40,10 @@ def write(
         documents = chain(first, rest)
     own = format_of(first[0]) if first and isinstance(first[0], Document) else "json"
     format = output_format(path, format, own if own in WRITERS else "json")
-    write_text(render(documents, format, predicted=predicted), path)
+    if format == "parquet":
+        write_parquet(render(documents, "json", predicted=predicted), path)
+    else:
+        write_text(render(documents, format, predicted=predicted), path)
 
 
 def output_format(path: StrPath | None, to: str | None, fallback: str) -> str:
@@ -47,7 +51,12 @@ def output_format(path: StrPath | None, to: str | None, fallback: str) -> str:
     names = dict.fromkeys([*WRITERS, *EXTENSIONS.values()])
     if to is not None and to not in names:
         raise CoreftreeError(f"there is no format {to!r}", f"Choose from {', '.join(names)}.")
-    return to or (format_by_extension(path) if path is not None else None) or fallback
+    format = to or (format_by_extension(path) if path is not None else None) or fallback
+    if format == "parquet":
+        if path is None or os.fspath(path) == "-":
+            raise CoreftreeError("cannot write Parquet to standard output", "Give a file with -o.")
+        require_pyarrow()
+    return format
 
 
 def render(documents: Iterable[Document], format: str, *, predicted: bool = False) -> Iterator[str]:
