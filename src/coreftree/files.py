@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import secrets
 import shutil
@@ -33,22 +34,43 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     """Open a draft beside `path` that takes its place only if the block ends without an error."""
     check_writable(path)
     target = Path(path)
-    if target.exists() and not target.is_file():
-        # Renaming over /dev/stdout or a named pipe would destroy it.
+    if is_special(target):
         with target.open("wb") as stream:
             yield stream
         return
     target = target.resolve()
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
     try:
-        with draft.open("xb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise CoreftreeError(f"cannot write: {error.strerror or error}", _REMEDY, path) from error
+        with writing(path):
+            with draft.open("xb") as stream:
+                yield stream
+                to_disk(stream)
+            put_in_place(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def is_special(path: Path) -> bool:
+    """Renaming over /dev/stdout or a named pipe would destroy it."""
+    return path.exists() and not path.is_file()
+
+
+@contextmanager
+def writing(path: StrPath) -> Iterator[None]:
+    """Report a failure of the disk as one in writing `path`."""
+    try:
+        yield
+    except OSError as error:
+        remedy = "Make room on the disk." if error.errno == errno.ENOSPC else _REMEDY
+        raise CoreftreeError(f"cannot write: {error.strerror or error}", remedy, path) from error
+
+
+def to_disk(stream: BinaryIO) -> None:
+    stream.flush()
+    os.fsync(stream.fileno())
+
+
+def put_in_place(draft: Path, target: Path) -> None:
+    if target.exists():
+        shutil.copymode(target, draft)
+    draft.replace(target)

@@ -4,17 +4,28 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import Annotated
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from coreftree.errors import CoreftreeError
 
+if TYPE_CHECKING:
+    from coreftree.formats.pending import Pending
+    from coreftree.systems.batch import Mapper
+
+_LOOK_AHEAD = 1000
+
 
 def resolve(
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[INPUT]...", help="Texts, corpus files or folders. Default: standard input."),
+        typer.Argument(
+            metavar="[INPUT]...", help="Texts, corpus files, folders or globs. Default: standard input."
+        ),
     ] = None,
     model: Annotated[
         str,
@@ -24,7 +35,7 @@ def resolve(
         str | None,
         typer.Option(
             metavar="FORMAT",
-            help="json, txt (rewritten text), html, conll, conllu or e2e. Default: by -o, else as the input.",
+            help="json, txt (rewritten text), html, conll, conllu, e2e or parquet. Default: by -o, else as the input.",
         ),
     ] = None,
     output: Annotated[str, typer.Option("--output", "-o", metavar="PATH", help="Where to write.")] = "-",
@@ -46,46 +57,92 @@ def resolve(
     ] = None,
     input_format: Annotated[
         str | None,
-        typer.Option(metavar="FORMAT", help="txt, json, conll, conllu or e2e. Default: by content."),
+        typer.Option(metavar="FORMAT", help="txt, json, conll, conllu, e2e or parquet. Default: by content."),
     ] = None,
     annotation: Annotated[
         str, typer.Option(metavar="gold|auto", help="Which files of an OntoNotes folder to read.")
     ] = "gold",
+    text_field: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The field of each record that holds its text. The rest go under meta."
+        ),
+    ] = None,
+    jobs: Annotated[
+        int, typer.Option("--jobs", "-j", metavar="N", min=0, help="Processes to work on; 0 for all cores.")
+    ] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster instead.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from where a run to the same -o was stopped.")
+    ] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
 ) -> None:
-    """Find the chains of mentions that refer to the same thing."""
-    from itertools import chain
+    """Find the chains of mentions that refer to the same thing.
 
+    A bad document is reported and skipped, and the exit status is then 1; it is 2 if none could be resolved.
+    """
     from coreftree import formats
+    from coreftree.cli.progress import Progress
     from coreftree.files import check_writable
-    from coreftree.systems.output import render_results
+    from coreftree.formats.reading import cut_files, find_files
+    from coreftree.formats.source import Input
+    from coreftree.systems.batch import resolve_all
+    from coreftree.systems.job import Job, Options
     from coreftree.systems.resolver import load
 
     if not inputs and sys.stdin.isatty():
         raise CoreftreeError("there is no input", 'Try: echo "Anna lost her keys." | coreftree resolve')
-    if output != "-":
-        check_writable(output)
-    chosen = formats.output_format(None if output == "-" else output, to, "")
+    if text_field is not None and input_format not in (None, "json", "parquet"):
+        raise CoreftreeError(f"{input_format} input has no fields to choose from", "Leave out --text-field.")
+    mapper = _mapper(jobs, scheduler)
+    file = None if output == "-" else output
+    if file is not None:
+        check_writable(file)
+    chosen = formats.output_format(file, to, "")
     resolver = load(model, language=language)
-    documents = formats.iter_documents(
-        inputs or "-", format=input_format, annotation=annotation, allow_empty=True
-    )
-    first = next(documents, None)
-    if first is None:
-        raise CoreftreeError("the input holds no document", "Check that it is the right file.")
-    if gold_mentions and formats.format_of(first) == "txt":
+    wishes = Input("", text_field=text_field)
+    files = find_files(inputs or "-", wishes, format=input_format, annotation=annotation, output=file)
+    own, documents = _first_format(cut_files(files, input_format, allow_empty=True))
+    if gold_mentions and (own == "txt" or text_field is not None):
         raise CoreftreeError(
             "plain text marks no mentions", "Leave out --gold-mentions, or give a file with chains."
         )
-    if not chosen:
-        on_screen = output == "-" and sys.stdout.isatty()
-        own = formats.format_of(first)
-        chosen = own if own != "txt" else "terminal" if on_screen else "json"
-    # Rewriting weighs each link itself, and needs the unsure ones to know which mentions belong together.
-    cut = 0.0 if threshold is None or chosen == "txt" else threshold
-    results = resolver.pipe(
-        chain([first], documents), threshold=cut, layers=layers, gold_mentions=gold_mentions
-    )
-    colour = not os.environ.get("NO_COLOR")
-    formats.write_text(
-        render_results(results, chosen, threshold=threshold, explain=explain, colour=colour), output
-    )
+    on_screen = file is None and sys.stdout.isatty()
+    chosen = chosen or (own if own != "txt" else "terminal" if on_screen else "json")
+    colour = chosen == "terminal" and not os.environ.get("NO_COLOR")
+    job = Job.of(resolver, Options(chosen, threshold, explain, layers, gold_mentions, colour))
+    progress = Progress(quiet=quiet or on_screen)
+    try:
+        tally = resolve_all(
+            job, documents, output, files=files, mapper=mapper, listener=progress, resume=resume
+        )
+    finally:
+        progress.stop()
+    progress.sum_up(tally)
+    if tally.skipped:
+        raise typer.Exit(1)
+
+
+def _mapper(jobs: int, scheduler: str | None) -> Mapper:
+    from coreftree.integrations.dask_cluster import cluster_map
+    from coreftree.systems.workers import count_jobs, parallel_map
+
+    if scheduler is None:
+        return partial(parallel_map, jobs=count_jobs(jobs))
+    if jobs != 1:
+        raise CoreftreeError("--jobs has no say on a cluster", "Leave it out, and start more workers.")
+    return partial(cluster_map, address=scheduler)
+
+
+def _first_format(documents: Iterator[Pending]) -> tuple[str, Iterator[Pending]]:
+    """The format of the first document that shows one, and all the documents again."""
+    seen = []
+    for document in islice(documents, _LOOK_AHEAD):
+        seen.append(document)
+        if document.format:
+            break
+    if not seen:
+        raise CoreftreeError("the input holds no document", "Check that it is the right file.")
+    return seen[-1].format or "json", chain(seen, documents)

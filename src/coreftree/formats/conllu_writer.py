@@ -51,8 +51,13 @@ def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator
         if (rewrite or not first) and not NEWDOC.search(text):
             text = _newdoc(document) + text
         yield gap + (_with_header(text, STANDARD_HEADER) if rewrite else text)
-        gap, first = "\n" * max(0, 2 - text[len(text.rstrip()) :].count("\n")), False
+        gap, first = gap_after(text), False
     losses.report()
+
+
+def gap_after(text: str) -> str:
+    """The line breaks that a document lacks for a blank line to end it."""
+    return "\n" * max(0, 2 - text[len(text.rstrip()) :].count("\n"))
 
 
 def shift_entities(text: str, by: int) -> str:

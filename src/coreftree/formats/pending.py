@@ -20,6 +20,7 @@ _ROW = 5
 @dataclass(frozen=True, slots=True)
 class Pending:
     format: str
+    """Empty for one that is known to fail."""
     id: str
     """As far as it shows without reading."""
     raw: str
@@ -28,8 +29,8 @@ class Pending:
     read: Callable[[], Document]
 
     @classmethod
-    def failed(cls, error: CoreftreeError, id: str, format: str = "") -> Pending:
-        return cls(format, id, "", str(error.path), error.line or 1, partial(_fail, error))
+    def failed(cls, error: CoreftreeError, id: str) -> Pending:
+        return cls("", id, "", str(error.path), error.line or 1, partial(_fail, error))
 
     @property
     def size(self) -> int:

@@ -2,30 +2,55 @@
 
 from __future__ import annotations
 
-import json
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from coreftree import formats
+from coreftree.formats.conllu_writer import gap_after
+from coreftree.formats.records import dumps
 from coreftree.presentation import html, terminal
 from coreftree.systems.result import Result
 
 
-def render_results(
-    results: Iterable[Result], format: str, *, threshold: float | None, explain: bool, colour: bool
-) -> Iterator[str]:
-    """`format` is a file format or "terminal". Where it has no room for explanations, they go to stderr."""
+class Part(NamedTuple):
+    """The text of some consecutive documents, with what it takes to join it to the parts around it."""
+
+    text: str
+    opening: str = ""
+    """Goes before it, if it is the first."""
+    gap: str = ""
+    """Goes after it, if another follows."""
+    entities: int = 0
+    """How many CorefUD entity numbers it uses up."""
+    aside: str = ""
+    """The explanations, where the format has no room for them."""
+
+
+def render_part(
+    results: Sequence[Result], format: str, *, threshold: float | None, explain: bool, colour: bool
+) -> Part:
+    """`format` is a text format or "terminal"."""
     if format == "html":
-        return html.render_page(result._view() for result in results)
+        opening, *sections, _ = html.render_page(result._view() for result in results)
+        return Part("".join(sections), opening)
     if format == "terminal":
-        return _screen(results, explain, colour)
+        return Part("".join(_screen(results, explain, colour)), gap="\n")
     if format == "json" and explain:
-        return map(_explained_record, results)
-    if explain:
-        results = map(_explain_aside, results)
+        return Part("".join(map(_explained_record, results)))
+    aside = "".join(line for result in results for line in _explanations(result)) if explain else ""
     if format == "txt":
-        return _rewritten(results, 0.5 if threshold is None else threshold)
-    return formats.render((result.document for result in results), format, predicted=True)
+        text = "".join(_rewritten(results, 0.5 if threshold is None else threshold))
+    else:
+        text = "".join(formats.render((result.document for result in results), format, predicted=True))
+    if format == "conllu":
+        entities = sum(len(result.chains) for result in results)
+        return Part(text, gap=gap_after(text) if text else "", entities=entities, aside=aside)
+    return Part(text, gap="" if not text or text.endswith("\n") else "\n", aside=aside)
+
+
+def closing(format: str) -> str:
+    """What follows the last part."""
+    return list(html.render_page([]))[-1] if format == "html" else ""
 
 
 def _explanations(result: Result) -> Iterator[str]:
@@ -41,12 +66,7 @@ def _screen(results: Iterable[Result], explain: bool, colour: bool) -> Iterator[
 
 def _explained_record(result: Result) -> str:
     explanations = [result.explain(link.anaphor).to_dict() for link in result.links]
-    return json.dumps({**result.to_dict(), "explanations": explanations}, ensure_ascii=False) + "\n"
-
-
-def _explain_aside(result: Result) -> Result:
-    sys.stderr.writelines(_explanations(result))
-    return result
+    return dumps({**result.to_dict(), "explanations": explanations})
 
 
 def _rewritten(results: Iterable[Result], threshold: float) -> Iterator[str]:
@@ -57,4 +77,4 @@ def _rewritten(results: Iterable[Result], threshold: float) -> Iterator[str]:
         if formats.format_of(result.document) != "txt":
             text += "\n"
         yield text if ended else "\n" + text
-        ended = text.endswith("\n")
+        ended = not text or text.endswith("\n")
