@@ -57,6 +57,8 @@ def last_sentence(notation, **options):
         ("[1 The police] came. [1 They] were late/JJ.", "The police were late."),
         ("[1 McDonald~'s] won. [1 It] expanded.", "McDonald's expanded."),
         ("[1 The>CEO:det CEO, Tim>CEO:appos Cook>Tim:flat,] came. [1 He] left.", "Tim Cook left."),
+        ("Bob met [1 a>guy:det guy named>guy:acl Mario>named:xcomp]. [1 He] ran.", "Mario ran."),
+        ("[1 Workers/NNS] know/VBP [1 their] jobs/NNS.", "Workers know their jobs."),
         ("Before [1 she] left, [1 Anna] ran.", "Before Anna left, Anna ran."),
     ],
 )
@@ -110,6 +112,10 @@ def test_english_is_left_alone(notation):
         ("[1 A dog] came. [1 The animal] ran.", "The dog ran."),
         ("[1 The skin] healed. Bob saw [1 his skin].", "Bob saw his skin."),
         ("[1 Acme] is [1 the winner].", "Acme is the winner."),
+        ("Bob likes/VBZ [1 winter mud]. [1 The mud] dried.", "The winter mud dried."),
+        ("Bob is [1 President of Peru]. [1 The President] won.", "The President of Peru won."),
+        ("[1 Acme Anvil Works] won. It is known as such ([1 AAW]).", "It is known as such (AAW)."),
+        ("[1 Anna Smith] left. [1 I/NNP] ran.", "I ran."),
     ],
 )
 def test_all_mentions(notation, expected):

@@ -71,7 +71,7 @@ def test_hover_lights_a_chain_and_a_click_explains(show):
     assert texts(page, ".ct-antecedent") == ["her"]
     assert texts(page, ".ct-tree button") == ["Anna", "her80%", "She90%"]
     assert page.locator(".ct-tree path").count() == 2
-    assert texts(page, ".ct-reason") == ["+1.5the genders agree"]
+    assert texts(page, ".ct-reason") == ["+1.50the genders agree"]
 
 
 def test_keyboard(show):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from presentation.annotated import annotated
 
-from coreftree.document import Chain, Document
+from coreftree.document import Chain, Document, Link
 from coreftree.errors import CoreftreeError
 from coreftree.presentation import html, terminal
 from coreftree.presentation.naming import choose_main
@@ -160,6 +160,16 @@ def test_any_parse_gives_sound_edits_and_views(document):
     assert terminal.render(document, colour=False).count("[") == count
     fragment = html.render_fragment(html.View(document))
     assert fragment.count("<span") == fragment.count("</span>") > count
+
+
+def test_no_name_crosses_an_unsure_link():
+    document = annotated(
+        "[1 Tom] left. [1@0.3 He] ran. [1@0.9 He] won. [1@0.9 He] came. [1@0.4 Hale] ran. [1@0.9 He] left."
+    )
+    mentions = document.chains[0].mentions
+    links = [Link(mentions[i], mentions[j]) for j, i in enumerate([0, 1, 0, 0, 4], 1)]
+    assert rewrite(document, links=links) == "Tom left. He ran. He won. Tom came. Hale ran. Hale left."
+    assert rewrite(document, links=links, threshold=0.2).startswith("Tom left. Tom ran. Tom won.")
 
 
 def test_an_abbreviation_shares_the_full_stop():

@@ -47,9 +47,9 @@ def test_explanation_in_words_and_as_json():
         "  Runners-up:",
         '    "her" [10:13], probability 0.07',
         "    starts a new entity, probability 0.03",
-        "  Evidence for (+) and against (-):",
-        "    +1.25    the genders agree; one sentence apart",
-        "    -0.5     far",
+        '  Evidence for (+) and against (-), compared with "her":',
+        "     +1.25  the genders agree; one sentence apart",
+        "     -0.50  far",
     ]
     record = json.loads(json.dumps(explanation.to_dict()))
     assert record["chosen"] == {"antecedent": {"start": 0, "end": 4, "text": "Anna"}, "probability": 0.9}

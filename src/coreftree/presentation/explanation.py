@@ -8,17 +8,20 @@ from typing import Any
 from coreftree.document import Mention
 from coreftree.presentation.display import excerpt
 
+IN_FAVOUR, AGAINST = 5, 2
+"""The most reasons of each sign that an explanation gives."""
+
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """One feature template that bore on the decision."""
+    """A feature that bore on the decision."""
 
     conditions: tuple[str, ...]
-    """What the template saw, as readable phrases."""
+    """What the feature saw; then the other conditions of `template`, if that gave most of the weight."""
     weight: float
     """How far it favoured the chosen option over the best runner-up; negative if it spoke against."""
     template: str
-    """The ids of the template's features."""
+    """The feature ids of the template that gave the largest part of the weight."""
 
     def __str__(self) -> str:
         return "; ".join(self.conditions) or self.template
@@ -65,10 +68,11 @@ class Explanation:
             lines.append("  Runners-up:")
             lines.extend(f"    {option}" for option in self.runners_up)
         if self.reasons:
-            lines.append("  Evidence for (+) and against (-):")
+            rival = self.runners_up[0].antecedent if self.runners_up else None
+            other = "a new entity" if rival is None else f'"{excerpt(rival.text)}"'
+            lines.append(f"  Evidence for (+) and against (-), compared with {other}:")
             lines.extend(
-                f"    {reason.weight:+.3g}".ljust(12) + f" {excerpt(str(reason), 1000)}"
-                for reason in self.reasons
+                f"    {reason.weight:+6.2f}  {excerpt(str(reason), 1000)}" for reason in self.reasons
             )
         return "\n".join(lines)
 

@@ -10,11 +10,11 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
-from coreftree.document import Document, Mention
+from coreftree.document import Chain, Document, Link, Mention
 from coreftree.errors import CoreftreeError
 from coreftree.presentation import ranges
 from coreftree.presentation.grammars import Change, Grammar, Kind, Name, grammar_for
-from coreftree.presentation.naming import find_name
+from coreftree.presentation.naming import choose_main, find_name
 from coreftree.presentation.ranges import Cover, Range
 from coreftree.presentation.rewritten import Edit, Rewritten
 
@@ -28,6 +28,7 @@ _NEARBY = 60
 def rewrite(
     document: Document,
     *,
+    links: Iterable[Link] = (),
     language: str = "en",
     mentions: Literal["pronouns", "all"] | Iterable[Mention | int | Range] = "pronouns",
     threshold: float = 0.5,
@@ -37,13 +38,14 @@ def rewrite(
 ) -> Rewritten:
     """The document's text with mentions replaced by names. Every other character stays as it is.
 
-    `mentions` says which to replace, and links less sure than `threshold` are left. No edit touches a
-    range in `protect`. With `chunks`, each entity is named once in each chunk that does not name it yet.
+    `mentions` says which to replace. No name crosses one of `links` that is less sure than `threshold`.
+    No edit touches a range in `protect`.
+    With `chunks`, each entity is named once in each chunk that does not name it yet.
     """
     if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
         raise CoreftreeError(f"threshold cannot be {threshold!r}", "Give a probability from 0 to 1.")
     text = document.text
-    grammar = grammar_for(document, language)
+    grammar = grammar_for(_cut(document, links, threshold, language), language)
     wanted = _selection(grammar, mentions)
     code = ranges.markdown_code(text) if protect_code else ()
     protected = Cover([*ranges.checked_ranges(protect, "protect"), *code, *ranges.addresses(text)])
@@ -57,6 +59,27 @@ def rewrite(
     if chunks is not None:
         proposals = _once_per_chunk(proposals, entities.namings(), ranges.chunk_ranges(chunks, len(text)))
     return Rewritten.apply(text, (proposal.change for proposal in proposals))
+
+
+def _cut(document: Document, links: Iterable[Link], threshold: float, language: str) -> Document:
+    """Part the chains at their unsure links: a sure link to a doubtful "he" does not tell who is meant."""
+    tops: dict[Mention, Mention] = {}
+    for link in links:
+        anaphor, antecedent = link.anaphor, link.antecedent
+        sure = anaphor.confidence is None or anaphor.confidence >= threshold
+        tops[anaphor] = tops.get(antecedent, antecedent) if sure else anaphor
+    if not tops:
+        return document
+    chains = []
+    for chain in document.chains:
+        parts: dict[Mention, list[Mention]] = {}
+        for mention in chain:
+            parts.setdefault(tops.get(mention, mention), []).append(mention)
+        chains += (
+            chain if len(parts) == 1 else Chain(tuple(part), choose_main(document, part, language=language))
+            for part in parts.values()
+        )
+    return document.with_chains(chains)
 
 
 class _Proposal(NamedTuple):

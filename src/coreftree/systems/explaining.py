@@ -2,16 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from coreftree.document import Document, Mention
 from coreftree.errors import CoreftreeError
 from coreftree.learning.decoding import softmax, tree_roots
 from coreftree.learning.graph import ROOT
-from coreftree.presentation.explanation import Explanation, Option
+from coreftree.presentation.explanation import AGAINST, IN_FAVOUR, Explanation, Option, Reason
+from coreftree.presentation.phrasing import in_plain_words
 from coreftree.systems.model import Analysis, Model
 
 _RUNNERS_UP = 3
+_UNLIKELY = 0.005
+"""Past the first, a runner-up with a lower probability is left out."""
+_SLIGHT = 0.05
+"""A reason with less than this share of the heaviest one's weight is left out."""
+
+
+def _weightiest(reasons: Sequence[Reason]) -> list[Reason]:
+    """Those in favour and then those against, the heaviest of each first."""
+    ranked = sorted(reasons, key=lambda reason: -abs(reason.weight))
+    kept = [reason for reason in ranked if abs(reason.weight) >= _SLIGHT * abs(ranked[0].weight)]
+    return [r for r in kept if r.weight > 0][:IN_FAVOUR] + [r for r in kept if r.weight < 0][:AGAINST]
 
 
 class Explainer:
@@ -51,8 +66,14 @@ class Explainer:
         assert own is not None
         if isinstance(reasons, str):
             return Explanation(own, Option(antecedent, probability if antecedent else None), (), (), reasons)
+        rivals = rivals[:1] + [arc for arc in rivals[1:] if mass[arc] * scale >= _UNLIKELY]
         runners_up = tuple(Option(self._mention(arcs.i[arc]), mass[arc] * scale) for arc in rivals)
-        return Explanation(own, Option(antecedent, probability), runners_up, reasons)
+        roles = own, antecedent, runners_up[0].antecedent if runners_up else None
+        worded = tuple(
+            replace(reason, conditions=tuple(in_plain_words(phrase, *roles) for phrase in reason.conditions))
+            for reason in _weightiest(reasons)
+        )
+        return Explanation(own, Option(antecedent, probability), runners_up, worded)
 
     def _mention(self, row: int) -> Mention | None:
         if row == ROOT:

@@ -220,14 +220,16 @@
         return row;
       });
       const evidence = reasons.map(([text, weight, template]) => {
-        const signed = weight === null ? "" : `${weight < 0 ? "−" : "+"}${Math.abs(weight)}`;
+        const signed = weight === null ? "" : `${weight < 0 ? "−" : "+"}${Math.abs(weight).toFixed(Math.abs(weight) < 10 ? 2 : 0)}`;
         const row = element("div", `ct-row ct-reason ${weight < 0 ? "ct-c6" : "ct-c2"}`, figure(signed), label(text));
         row.title = template;
         return row;
       });
       if (rule) evidence.unshift(element("div", "ct-row ct-reason", label(rule)));
       const title = element("div", "ct-heading", "What “", element("bdi", "", mentions[mention][0]), "” refers to");
-      return [title, element("div", "ct-options", ...choices), ...(evidence.length ? [heading("Why"), ...evidence] : [])];
+      const rival = options[1]?.[0] ? ["“", element("bdi", "", options[1][0]), "”"] : ["a new entity"];
+      const why = element("div", "ct-heading", "Why", ...(options[1] ? [", rather than ", ...rival] : []));
+      return [title, element("div", "ct-options", ...choices), ...(evidence.length ? [why, ...evidence] : [])];
     }
   }
 

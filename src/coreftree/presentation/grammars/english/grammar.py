@@ -19,6 +19,7 @@ from coreftree.presentation.grammars.english.words import (
     ADVERBS,
     DEFINITE,
     FLOATING,
+    FUNCTION_WORDS,
     GENITIVES,
     PREPOSITIONS,
 )
@@ -28,7 +29,7 @@ from coreftree.presentation.grammars.tokens import word_set
 _CLITIC = re.compile(r" ?['’](s|d|ll|re|ve)\b", re.IGNORECASE)
 _POSSESSIVE = word_set("his hers its their theirs")
 _PLURAL = word_set("they them their theirs")
-_TAKE_THEY = ("person", "organization", "animal", "")
+_TAKE_THEY = ("person", "organization", "")
 _BE = word_set("is are was were 's 're be been")
 _NAMING = word_set("name names call calls called calling named nickname")
 # After a possessive these make a reflexive, an idiom or a title, in which no name can stand.
@@ -44,7 +45,8 @@ _NEVER_POSSESSED = (
 )
 _TWO_OBJECTS = word_set(
     "give gives gave given giving show shows showed shown tell tells told send sends sent offer offered "
-    "hand handed bring brought buy bought teach taught ask asked"
+    "hand handed bring brought buy bought teach taught ask asked wish wished cost costs owe owed pay "
+    "paid lend lent promise promised deny denied grant granted serve served"
 )
 _GIVING = word_set("give gives gave given giving")
 _SECOND_COMPLEMENT = word_set("to away back up a an the some")
@@ -105,7 +107,9 @@ class English(EnglishNames):
         if possessive is None:
             return None
         if possessive:
-            genitive = None if self._is_bound(token) else self._genitive(name)
+            genitive = (
+                None if self._is_bound(token) or self._is_generic(token, name) else self._genitive(name)
+            )
             return Change(start, end, genitive) if genitive else None
         singular = word == "they" and name.plural is not True
         if singular and not can_be_singular(self, token):
@@ -165,6 +169,15 @@ class English(EnglishNames):
         )
         return idiom or after in _BOUND or (after, self.lower(token + 2)) == ("very", "own")
 
+    def _is_generic(self, token: int, name: Name) -> bool:
+        """In "workers know their jobs" each knows their own, which "workers' jobs" would not say."""
+        return self._is_bare(name) and name.start in self.sentence(token)
+
+    def _is_bare(self, name: Name) -> bool:
+        """Whether a common noun stands without an article or an owner."""
+        words = name.text.lower().replace("’", "'").split()
+        return not name.proper and words[0] not in FUNCTION_WORDS and not any("'" in word for word in words)
+
     def _is_possessive_her(self, token: int) -> bool | None:
         """None where the tagger and the parser disagree, or nothing tells."""
         after = token + 1
@@ -183,9 +196,11 @@ class English(EnglishNames):
         votes = set()
         if self.tag(token) or self.feature(token, "PronType"):
             votes.add(self.tag(token) == "PRP$" or self.feature(token, "Poss") == "Yes")
-        if self.deprel(token):
-            votes.add(self.deprel(token).endswith("poss"))
         two_objects = self.lower(token - 1) in _TWO_OBJECTS
+        # The parser finds two objects in "took her coat", though few verbs take them.
+        misparsed = self.deprel(token) == "iobj" and not two_objects and self.tag(after) == "NN"
+        if self.deprel(token) and not (misparsed and votes == {True}):
+            votes.add(self.deprel(token).endswith("poss"))
         if not votes:
             either = two_objects or self.lower(token - 1) in _OBJECT_AND_VERB
             return None if either or self.lower(after).endswith("ly") else True
@@ -231,7 +246,13 @@ class English(EnglishNames):
             return None
         if any(self.relation(t) in ("cop", "det", "amod") and t < own.start for t in self.dependents(head)):
             return None  # a predicate, or a phrase with words outside the mention
+        if mention.text == "I" or (self.word(own.start - 1), self.word(own.end)) == ("(", ")"):
+            return None  # a pronoun tagged as a numeral, or an abbreviation where it is defined
         text = self._genitive(name) if possessive else name.text
+        # "the mud" is "the winter mud", and "the President" is "the President of Peru".
+        office = self.lower(name.start) == self.lower(head) and self.lower(name.start + 1) == "of"
+        if text and self.lower(own.start) in DEFINITE and (office or self._is_bare(name)):
+            text = f"the {text}"
         return Change(mention.start, mention.end, text) if text else None
 
     def _says_more(self, name: Name, own: Name) -> bool:

@@ -32,6 +32,8 @@ _ARTICLES = {
 }  # fmt: skip
 _CLAUSE_OPENERS = word_set("who whom whose which that where when")
 _NAME_PARTICLES = word_set("of the de la le du da di del van von der den bin ibn al & -")
+# These tell one bearer of a name from another: "Mrs. John Reed", "King Henry VIII".
+_KEPT_TITLES = word_set("mrs lady lord king queen prince princess pope emperor empress saint st")
 _LONGEST_PHRASE = 45
 """Characters, past which a noun loses its of-phrase."""
 
@@ -68,6 +70,9 @@ class EnglishNames(Grammar):
     def name_head(self, mention: Mention) -> int:
         """A title with a capital is tagged as a name, but "the CEO, Tim Cook" is still Tim Cook."""
         head = super().name_head(mention)
+        introduced = self.lower(head + 1) in ("named", "called") and head + 2 < mention.token_end
+        if introduced and self.is_proper(head + 2):
+            return head + 2  # "a guy named Mario"
         titled = self.lower(mention.token_start) == "the" and self.word(head + 1) == ","
         named = (
             head + 2 < mention.token_end and self.relation(head + 2) == "appos" and self.is_proper(head + 2)
@@ -130,11 +135,13 @@ class EnglishNames(Grammar):
     def _start(self, mention: Mention, head: int, *, coordinated: bool) -> int:
         start = mention.token_start
         if head != self.head(mention):
-            start = self.head(mention) + 1
+            start = head if self.lower(head - 1) in ("named", "called") else self.head(mention) + 1
         while start < head and (self.is_punctuation(start) or self.lower(start) in ("even", "only", "just")):
             start += 1
         if coordinated or not self.is_proper(head):
             return start
+        if self._has_full_name(mention, head):
+            return head
         first = head
         while first > start and (self._is_capitalised(first - 1) or self._joins(first - 1)):
             first -= 1
@@ -142,6 +149,14 @@ class EnglishNames(Grammar):
             return start
         # "the young Mozart" is "Mozart", but "the mighty Amazon" cannot lose its article.
         return first if self.entity_type(head) == "person" or self.relation(first - 1) == "punct" else start
+
+    def _has_full_name(self, mention: Mention, head: int) -> bool:
+        """Whether a title can go: "Mayor Elena Varga" is "Elena Varga", but "Mr. Hale" is not "Hale"."""
+        surname = (
+            head + 1 < mention.token_end and self.relation(head + 1) == "flat" and self.is_proper(head + 1)
+        )
+        titled = self.deprel(head - 1) == "nmod:desc" and self.lower(head - 1).rstrip(".") not in _KEPT_TITLES
+        return surname and titled and self.entity_type(head) == "person"
 
     def _is_capitalised(self, token: int) -> bool:
         return self.is_proper(token) or (self.word(token)[:1].isupper() and not lowers(self, token))

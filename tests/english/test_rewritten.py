@@ -1,0 +1,28 @@
+"""Rewriting on the front end's own parses."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Anna is late. She's lost her way, and Tom is looking for her.", "Anna has lost her way"),
+        ("Maria opened the door. Tom thanked her and took her coat.", "thanked Maria and took Maria's coat"),
+        ("The workers went on strike. Their wages had fallen.", "The workers' wages had fallen"),
+        ("Mayor Elena Varga spoke first. She was brief.", "Elena Varga spoke first. Elena Varga was brief"),
+        ("Mr. Hale grunted. He was tired.", "Mr. Hale was tired"),
+        ("Priya Nair, who works at night, slept late. She missed the bus.", "late. Priya Nair missed"),
+        ("Tom hurt himself, and I told him to rest.", "Tom hurt himself, and I told Tom to rest"),
+        ("Tom wrote `he = 1` and then he left.", "`he = 1` and then Tom left"),
+    ],
+)
+def test_rewritten_text(en, text, expected):
+    assert expected in en(text).rewrite()
+
+
+def test_a_name_reaches_a_pronoun_by_sure_links_only(en):
+    result = en("Tom met Paul. He was tired, and he said that he would sleep.")
+    first, *later = [link.anaphor for link in result.links]
+    assert first.confidence < min(mention.confidence for mention in later)
+    assert result.rewrite(threshold=first.confidence + 0.001).edits == ()
+    assert len(result.rewrite(threshold=first.confidence).edits) == 3
