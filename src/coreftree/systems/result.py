@@ -54,7 +54,9 @@ class Result:
         if document.heads is None:
             derived = table.tokens.document
             document = replace(document, upos=derived.upos, heads=derived.heads, deprels=derived.deprels)
-        parents = np.where(analysis.confidences >= threshold, analysis.decision.parents, ROOT)
+        # Rounded first, so that the threshold applies to the numbers that the user sees.
+        rounded = analysis.confidences.astype(np.float64).round(4)
+        parents = np.where(rounded >= threshold, analysis.decision.parents, ROOT)
         kept = (
             np.ones(table.count, bool)
             if self._gold_mentions
@@ -64,7 +66,7 @@ class Result:
         rows = list(
             zip(*(column.tolist() for column in (table.start, table.end, table.head, parents)), strict=True)
         )
-        confidences = analysis.confidences.astype(np.float64).round(4).tolist()
+        confidences = rounded.tolist()
 
         mentions: dict[int, Mention] = {}
         chains = []
