@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import compress, count, pairwise
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from coreftree.errors import CoreftreeError, warn
 from coreftree.formats.brackets import BALANCE, TOO_DEEP, Fault, chains_of, read_spans
 from coreftree.formats.conll_rows import FULL_WIDTH, Table, read_table
 from coreftree.formats.conll_words import split_fields
+from coreftree.formats.pending import Pending
 from coreftree.formats.source import Input, genre_of, layer, with_source
 from coreftree.formats.streams import blocks, shown
 
@@ -32,15 +33,17 @@ class Layout(NamedTuple):
     cells: tuple[str, ...]
 
 
-def read_documents(pieces: Iterable[str], file: Input) -> Iterator[Document]:
+def cut_documents(pieces: Iterable[str], file: Input) -> Iterator[Pending]:
     prelude, position = "", 0
     for line, block in blocks(pieces, BEGIN, file.path):
-        if not BEGIN.match(block.lstrip("\ufeff")):
+        if not (begin := BEGIN.match(block.lstrip("\ufeff"))):
             prelude = block
             _skip_stray_lines(block, file.path, line)
             continue
         position += 1
-        yield _document(prelude, block, line, position, file)
+        id = _name(begin[1])[0] or file.default_id(position)
+        read = partial(_document, prelude, block, line, position, file)
+        yield Pending("conll", id, block, file.path, line, read)
         prelude = ""
     if not position:
         raise CoreftreeError(

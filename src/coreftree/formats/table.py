@@ -12,10 +12,7 @@ from coreftree.formats.pending import Pending
 from coreftree.formats.source import Input
 
 READERS: dict[str, Callable[[Iterable[str], Input], Iterator[Pending]]] = {
-    "conll": lambda pieces, file: (
-        Pending("conll", one.id, one.source.raw, file.path, 1, [one].pop)
-        for one in conll.read_documents(pieces, file)
-    ),
+    "conll": conll.cut_documents,
     "conllu": conllu.cut_documents,
     "e2e": e2e.cut_documents,
     "json": json_format.cut_documents,
