@@ -14,7 +14,7 @@ from coreftree.arcs.features import Feature
 from coreftree.learning.graph import ROOT, Graph
 from coreftree.learning.left_to_right import History, Traits, decode
 from coreftree.presentation.explanation import Reason
-from coreftree.systems.linear_scorer import REASONS, LinearScorer
+from coreftree.systems.linear_scorer import LinearScorer
 from coreftree.systems.system import Scorer, State
 
 
@@ -50,9 +50,9 @@ class ClusterScorer(NamedTuple):
             for (name, phrases), value, lead in zip(
                 PHRASES.items(), history.values[chosen], leads, strict=True
             ):
-                if lead > 0 and phrases[value]:
+                if phrases[value]:
                     reasons.append(Reason((phrases[value],), float(lead), name))
-        return tuple(sorted(reasons, key=lambda reason: -reason.weight)[:REASONS])
+        return tuple(reasons)
 
     def state(self) -> State:
         values, arrays = self.templates.state()

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
-from coreftree.arcs.features import Describer, Encoder, Feature
+from coreftree.arcs.features import Encoder, Feature
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.formats.streams import text_pieces
@@ -21,6 +22,7 @@ from coreftree.mentions.table import Mentions
 from coreftree.presentation.explanation import Reason
 from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.system import State, Training
+from coreftree.systems.template_reasons import TemplateReasons
 
 REASONS = 5
 
@@ -38,21 +40,11 @@ class LinearScorer:
         return self.linear.scores(encoded, self.weights)
 
     def reasons(self, arcs: Arcs, encoded: Graph, chosen: int, rival: int) -> tuple[Reason, ...]:
-        pair = np.array([chosen, rival])
-        weights = self.weights[self.linear.slots(encoded, pair)] * np.isin(
-            pair, self.linear.featured(encoded, pair)
-        )
-        lead = weights[:, 0] - weights[:, 1]
-        describe = Describer(self.encoder, arcs)
-        reasons: dict[frozenset[str], Reason] = {}
-        for number in np.argsort(-lead, kind="stable")[: 4 * REASONS].tolist():
-            template = self.linear.templates[number]
-            conditions = tuple(filter(None, (describe(name, chosen) for name in template)))
-            if lead[number] > 0 and conditions and len(reasons) < REASONS:
-                reasons.setdefault(
-                    frozenset(conditions), Reason(conditions, float(lead[number]), " + ".join(template))
-                )
-        return tuple(reasons.values())
+        return self._reasons(arcs, encoded, chosen, rival)
+
+    @cached_property
+    def _reasons(self) -> TemplateReasons:
+        return TemplateReasons(self.encoder, self.linear, self.weights)
 
     def state(self) -> State:
         values = {

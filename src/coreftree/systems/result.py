@@ -110,6 +110,7 @@ class Result:
         """
         return rewrite(
             self.document,
+            links=self.links,
             language=self._resolver.language,
             mentions=mentions,
             threshold=threshold,
