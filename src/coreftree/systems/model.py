@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
+from coreftree.arcs.name_guard import guard_names
 from coreftree.document import Document
 from coreftree.learning.decoding import best_arcs
 from coreftree.systems.confidence import Calibration, Decision
@@ -52,7 +53,8 @@ class Model:
             return None
         arcs = self.pipeline.arcs(mentions)
         encoded = self.scorer.encode(arcs)
-        decision = decide(arcs, self.scorer.scores(encoded))
+        scores = self.scorer.scores(encoded)
+        decision = decide(arcs, guard_names(arcs, scores) if self.pipeline.settings.name_guard else scores)
         if self.calibration is None:
             return Analysis(arcs, encoded, decision, decision.scores[decision.best])
         return Analysis(arcs, encoded, decision, self.calibration.confidences(decision))

@@ -5,12 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from coreftree.arcs.candidates import Arcs
+from coreftree.arcs.constraints import ruled_out
+from coreftree.arcs.joins import union, where
+from coreftree.arcs.pairs import Pairs
 from coreftree.document import Document
 from coreftree.document.document import LAYERS
 from coreftree.languages import Language
 from coreftree.mentions.boundaries import Boundaries
 from coreftree.mentions.constituents import from_constituents
 from coreftree.mentions.dependencies import from_dependencies
+from coreftree.mentions.events import event_verbs
 from coreftree.mentions.spans import in_text_order, with_heads
 from coreftree.mentions.table import Mentions
 from coreftree.mentions.tokens import Tokens
@@ -45,9 +49,16 @@ class Pipeline:
             ranges = ((m.token_start, m.token_end) for chain in document.chains for m in chain.mentions)
             return Mentions(tokens, in_text_order(with_heads(tokens, ranges)))
         if self.boundaries is not None:
-            return Mentions(tokens, self.boundaries.detect(tokens))
-        phrases = self.settings.trees != "dependencies" and tokens.document.constituents is not None
-        return Mentions(tokens, from_constituents(tokens) if phrases else from_dependencies(tokens))
+            spans = self.boundaries.detect(tokens)
+        elif self.settings.trees != "dependencies" and tokens.document.constituents is not None:
+            spans = from_constituents(tokens)
+        else:
+            spans = from_dependencies(tokens)
+        return Mentions(tokens, in_text_order(spans, event_verbs(tokens)) if self.settings.events else spans)
 
     def arcs(self, mentions: Mentions) -> Arcs:
-        return Arcs(mentions, self.system.propose(mentions, self.settings), nested=self.settings.nested_arcs)
+        groups = self.system.propose(mentions, self.settings)
+        if self.settings.constraints:
+            proposed = union(mentions.count, *groups)
+            groups = [where(proposed, ~ruled_out(Pairs(mentions, *proposed)))]
+        return Arcs(mentions, groups, nested=self.settings.nested_arcs)

@@ -68,6 +68,8 @@ class Settings:
     trees: str = _choice("any", "any", "constituents", "dependencies")
     tags: str = _choice("treebank", "treebank", "universal")
     learned_boundaries: bool = _flag(False)
+    events: bool = _flag(False)
+    constraints: bool = _flag(False)
     name_guard: bool = _flag(False)
     singletons: str = _choice("corpus", "corpus", "keep", "drop")
     sieves: tuple[str, ...] = _choice(SIEVES[:5], *SIEVES)

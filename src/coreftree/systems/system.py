@@ -136,5 +136,5 @@ class System:
 
 COMMON_OPTIONS = frozenset({
     "trees", "tags", "learned_boundaries", "singletons", "distance", "nested_arcs", "without_features", "words",
-    "min_word_count", "epochs", "patience", "select_by", "sources",
+    "min_word_count", "epochs", "patience", "select_by", "sources", "constraints", "name_guard",
 })  # fmt: skip

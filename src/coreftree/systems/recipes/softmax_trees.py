@@ -10,7 +10,7 @@ from coreftree.arcs.candidates import MATCHING_SIEVES, Arcs, within_distance
 from coreftree.arcs.cluster_features import cluster_traits
 from coreftree.arcs.features import Encoder
 from coreftree.arcs.general_features import GENERAL_FEATURES
-from coreftree.arcs.joins import Indices, nearest, same_key
+from coreftree.arcs.joins import Indices, nearest, same_key, where
 from coreftree.arcs.rules import rule_links
 from coreftree.learning.graph import ANAPHOR, ROOT, Graph
 from coreftree.learning.induction import induce_templates
@@ -18,6 +18,7 @@ from coreftree.learning.left_to_right import Traits
 from coreftree.learning.linear import Linear, rounded
 from coreftree.learning.softmax import Costs, train_softmax
 from coreftree.learning.templates import Template, merge
+from coreftree.mentions.morphology import INANIMATE, SINGULAR
 from coreftree.mentions.table import Mentions
 from coreftree.systems.cluster_scorer import ClusterScorer, restore_scorer
 from coreftree.systems.linear_scorer import LinearScorer, choose_features, encode_examples, read_templates
@@ -30,13 +31,27 @@ def _propose(mentions: Mentions, settings: Settings) -> list[Indices]:
     definite = nouns & mentions.determiner.is_("definite", "demonstrative")
     typed = nouns & (mentions.entity_type.ids != 0)
     lemmas = mentions.tokens.stem[mentions.head].ids
-    return [
-        within_distance(mentions, settings.distance),
+    groups = [
+        within_distance(mentions, settings.distance + 2 * settings.events),
         nearest(mentions.largest, mentions.pronoun, 3 * settings.distance),
         same_key(mentions.entity_type.ids, typed, typed & definite, settings.distance),
         same_key(lemmas, nouns, nouns, 4),
         rule_links(mentions),
         *(sieve(mentions) for sieve in MATCHING_SIEVES.values()),
+    ]
+    return _with_events(mentions, groups) if settings.events else groups
+
+
+def _with_events(mentions: Mentions, groups: list[Indices]) -> list[Indices]:
+    """A verb is only ever an antecedent: of "it" or a demonstrative, or of a noun that begins as it does."""
+    verbs, (_, number, _, animacy) = mentions.verbal, mentions.agreement
+    neuter = mentions.pronoun & (number == SINGULAR) & (animacy == INANIMATE)
+    pointing = neuter | mentions.determiner.is_("demonstrative")
+    definite = mentions.determiner.is_("definite", "demonstrative", "possessed")
+    return [
+        *(where(group, ~verbs[group[0]] & ~verbs[group[1]]) for group in groups),
+        nearest(verbs, pointing & ~verbs, 5),
+        same_key(mentions.root.ids, verbs, definite & ~verbs, 2),
     ]
 
 
@@ -134,6 +149,6 @@ SOFTMAX_TREES = System(
     },
     options=frozenset({
         "induction", "pruning", "template_length", "max_templates", "templates", "hash_bits", "averaging",
-        "root_loss", "learning_rate", "l1", "cluster_features",
+        "root_loss", "learning_rate", "l1", "cluster_features", "events",
     }),
 )  # fmt: skip

@@ -1,0 +1,94 @@
+"""Pairs that grammar or discourse all but rules out. They are too rare in a small corpus for weights to learn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from coreftree.arcs.pairs import Pairs
+from coreftree.mentions.morphology import FEMININE, FIRST, MASCULINE, SECOND, THIRD
+from coreftree.mentions.tokens import NONE
+
+
+def _empty(p: Pairs) -> np.ndarray:
+    """The "it" of "it is raining" refers to nothing."""
+    m = p.mentions
+    tokens, language = m.tokens, m.tokens.language
+    predicate = tokens.word.among(language.impersonal_predicates)
+    predicate |= predicate[tokens.child(tokens.relation.is_("xcomp"))]
+    extraposed = m.relation.is_("expl") | tokens.has_child("csubj")[m.governor]
+    extraposed |= (tokens.word.among(language.raising_verbs) & tokens.has_child("ccomp"))[m.governor]
+    subject = m.head_word.among(language.impersonal_pronouns) & m.relation.is_("nsubj", "expl")
+    empty = subject & (predicate[m.governor] | extraposed)
+    return empty[p.i] | empty[p.j]
+
+
+def _contrast(p: Pairs) -> np.ndarray:
+    """"The first train" is not "the second train"."""
+    m = p.mentions
+    tokens = m.tokens
+    found = tokens.child(tokens.word.among(tokens.language.contrasts) & tokens.relation.is_("amod"))[m.head]
+    word = np.where(found != NONE, tokens.word.ids[found], 0)
+    return p.both(word != 0) & ~p.same(word) & p.same_head
+
+
+def _speakers(p: Pairs) -> np.ndarray:
+    """One speaker's "I" is not another's."""
+    m = p.mentions
+    source = m.discourse.quoted_speaker[m.head]
+    named = m.tokens.pos.is_("PROPN")[source]
+    return p.both(m.speaking & np.where(m.discourse.quoted[m.head], named, m.voice != 0)) & ~p.same(m.voice)
+
+
+def _narrator(p: Pairs) -> np.ndarray:
+    """In `"I am late," she said`, "I" is neither the narrator nor whoever speaks another quotation by name."""
+    m = p.mentions
+    quoted, source = m.discourse.quoted[m.head], m.discourse.quoted_speaker[m.head]
+    other = m.speaking & (source != NONE) & (m.tokens.morphology.person[source] & (FIRST | SECOND) == 0)
+    narrator = m.speaking & ~quoted
+    return (other[p.i] & narrator[p.j]) | (narrator[p.i] & other[p.j])
+
+
+def _named_speakers(p: Pairs) -> np.ndarray:
+    m = p.mentions
+    source = m.discourse.quoted_speaker[m.head]
+    by_name = m.speaking & m.tokens.pos.is_("PROPN")[source]
+    name = m.proper & (m.participant != NONE)
+    return ((by_name[p.i] & name[p.j]) | (name[p.i] & by_name[p.j])) & ~p.same(m.participant)
+
+
+def _persons(p: Pairs) -> np.ndarray:
+    """Within one turn or quotation, "I" is not "you"."""
+    m = p.mentions
+    mixed = (m.speaking[p.i] & m.addressed[p.j]) | (m.addressed[p.i] & m.speaking[p.j])
+    return mixed & p.same(m.voice)
+
+
+def _genders(p: Pairs) -> np.ndarray:
+    """"He" is not "she"."""
+    m = p.mentions
+    gender, _, person, _ = m.agreement
+    sure = m.pronoun & (person == THIRD) & ((gender == MASCULINE) | (gender == FEMININE))
+    return p.both(sure) & ~p.same(gender) & bool(m.tokens.language.lexicon)
+
+
+def _binding(p: Pairs) -> np.ndarray:
+    """A plain object pronoun is not its own verb's subject, nor a possessive the thing possessed."""
+    m = p.mentions
+    tokens = m.tokens
+    # A later conjunct shares the first one's subject.
+    shared = tokens.relation.is_("conj") & (tokens.subject == NONE)
+    subject = np.where(shared, tokens.subject[tokens.governor], tokens.subject)[m.governor]
+    plain = m.pronoun & ~m.reflexive & m.relation.is_("obj", "iobj") & (m.agreement.person == THIRD)
+    possessed = np.where(m.possessive, m.governor, NONE)
+    return (np.where(plain, subject, NONE)[p.j] == m.head[p.i]) | (possessed[p.j] == m.head[p.i])
+
+
+CONSTRAINTS: tuple[Callable[[Pairs], np.ndarray], ...] = (
+    _empty, _contrast, _speakers, _narrator, _named_speakers, _persons, _genders, _binding,
+)  # fmt: skip
+
+
+def ruled_out(pairs: Pairs) -> np.ndarray:
+    return np.logical_or.reduce([constraint(pairs) for constraint in CONSTRAINTS])
