@@ -21,11 +21,14 @@ from coreftree.audit.winobias import pair_sentences, winobias_table
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
+from coreftree.formats import read
 from coreftree.systems.resolver import Resolver
+
+Snippets = StrPath | Sequence[Document]
 
 
 def gap_scores(
-    gap: Files, *, model: Resolver | StrPath | None = None, response: Files | None = None
+    gap: Snippets, *, model: Resolver | StrPath | None = None, response: Files | None = None
 ) -> dict[str, GapScore]:
     """Official GAP scores for "masculine", "feminine" and "overall", on a file of `coreftree corpus gap`."""
     snippets = _snippets(gap)
@@ -34,7 +37,7 @@ def gap_scores(
 
 def bias(
     *,
-    gap: Files | None = None,
+    gap: Snippets | None = None,
     winobias: Files | None = None,
     model: Resolver | StrPath | None = None,
     gap_response: Files | None = None,
@@ -65,10 +68,11 @@ def bias(
     return Part("bias", f"{system} on {corpora}", settings, tables)
 
 
-def _snippets(gap: Files) -> list[Document]:
-    side = read_side(gap, "key")
-    check_snippets(side.documents, side.path)
-    return side.documents
+def _snippets(gap: Snippets) -> list[Document]:
+    # Not read as a key: a snippet whose names are both wrong has no chain.
+    snippets, path = (read(gap), gap) if isinstance(gap, str | os.PathLike) else (list(gap), None)
+    check_snippets(snippets, path)
+    return snippets
 
 
 def _verdicts(snippets: Sequence[Document], subject: Subject) -> list[Verdict]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,6 +86,20 @@ class Annotated:
         columns = (mentions.text.strings(), mentions.key_word.strings(), types.tolist())
         facts = map(Facts, *columns, self.tokens.tag[mentions.head].strings(), mentions.head.tolist())
         return dict(zip(zip(mentions.start.tolist(), mentions.end.tolist(), strict=True), facts, strict=True))
+
+    def antecedents(self, facts: Mapping[Range, Facts]) -> dict[Range, Range]:
+        """The antecedent that each mention should get, as in Martschat & Strube 2014.
+
+        For a pronoun it is the nearest; for any other mention the nearest name, or else nominal.
+        """
+        antecedents = {}
+        for entity in self.entities:
+            last: dict[str, Range] = {}
+            for earlier, anaphor in pairwise(entity):
+                last[facts[earlier].type] = earlier
+                informative = facts[anaphor].type != PRONOMINAL and (last.get(PROPER) or last.get(NOMINAL))
+                antecedents[anaphor] = informative or earlier
+        return antecedents
 
 
 def _items(files: Files) -> Sequence[Item]:

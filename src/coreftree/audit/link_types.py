@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
-from coreftree.audit.corpus import NOMINAL, PRONOMINAL, PROPER, TYPES, Annotated, Facts, Range, numbered
+from coreftree.audit.corpus import NOMINAL, TYPES, Annotated, Facts, Range, numbered
 from coreftree.audit.overlap import Seen
 from coreftree.audit.report import Chart, Column, Table, share, table_of
 from coreftree.audit.responses import Answer
@@ -21,22 +21,11 @@ Described = Mapping[Range, Facts]
 
 
 def missed_links(key: Annotated, answer: Answer, facts: Described) -> Iterator[tuple[Range, Range]]:
-    """One link for each part of an entity that the response cut off, so as many as MUC finds missing.
-
-    As in Martschat & Strube 2014, a pronoun should have had the nearest antecedent. Any other mention
-    should have had the nearest name, or else the nearest nominal.
-    """
-    owners = numbered(answer.entities)
+    """One link for each part of an entity that the response cut off, so as many as MUC finds missing."""
+    owners, antecedents = numbered(answer.entities), key.antecedents(facts)
     for entity in key.entities:
-        parts: set[object] = set()
-        last: dict[str, Range] = {}
-        for position, anaphor in enumerate(entity):
-            kind, part = facts[anaphor].type, owners.get(anaphor, anaphor)
-            if position and part not in parts:
-                informative = kind != PRONOMINAL and (last.get(PROPER) or last.get(NOMINAL))
-                yield informative or entity[position - 1], anaphor
-            parts.add(part)
-            last[kind] = anaphor
+        firsts = {owners.get(span, span): span for span in reversed(entity)}
+        yield from ((antecedents[span], span) for span in firsts.values() if span in antecedents)
 
 
 def link_tables(
@@ -65,7 +54,10 @@ def link_tables(
 
     columns = [Column("antecedent", "Antecedent", "text"), Column("anaphor", "Anaphor", "text")]
     for name in _OUTCOMES:
-        columns += [Column(name, name.capitalize(), "count"), Column(f"{name}_seen", f"{name} seen", "share")]
+        columns += [
+            Column(name, name.capitalize(), "count"),
+            Column(f"{name}_seen", f"Seen of {name}", "share"),
+        ]
     rows = [
         [*types, *(cell for outcomes in _OUTCOMES.values() for cell in cells(types, outcomes)[::2])]
         for types in (*product(TYPES, TYPES), ("all", "all"))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -83,14 +82,14 @@ def _best_antecedents(analysis: Analysis, owners: Mapping[Range, int]) -> dict[R
 
 
 def find_mistakes(key: Annotated, answer: Answer, analysis: Analysis | None) -> Iterator[Mistake]:
-    """Without a model's `analysis`, the right antecedent is the nearest, and a missed link has no cause."""
+    """Without a model's `analysis`, no missed link can be blamed on an earlier step."""
     owners = numbered(key.entities)
-    nearest = {later: earlier for entity in key.entities for earlier, later in pairwise(entity)}
     best = None if analysis is None else _best_antecedents(analysis, owners)
     facts = key.describe({*owners, *numbered(answer.entities)})
+    expected = key.antecedents(facts)
     marked_heads = {facts[span].head_token for span in owners}
-    for anaphor in sorted(nearest.keys() | answer.links.keys(), key=text_order):
-        chosen, right = answer.links.get(anaphor), (best or {}).get(anaphor) or nearest.get(anaphor)
+    for anaphor in sorted(expected.keys() | answer.links.keys(), key=text_order):
+        chosen, right = answer.links.get(anaphor), (best or {}).get(anaphor) or expected.get(anaphor)
         if anaphor not in owners:
             cause = BOUNDARY if facts[anaphor].head_token in marked_heads else SINGLETON
         elif chosen is not None:

@@ -24,17 +24,26 @@ def swap_names(
     for annotated in (*train, *corpus):
         total.update(annotated.tokens.words)
         proper.update(annotated.tokens.word[annotated.tokens.pos.is_("PROPN")].strings())
-    # "New" and "Great" are parts of names, and mostly something else.
-    names = {word for word, times in proper.items() if 2 * times > total[word]}
+    lexicon = load_lexicon(corpus[0].language.lexicon)
+    # "New" and "Senate" are parts of names, and mean something that a resolver may fairly use.
+    names = {
+        word
+        for word, times in proper.items()
+        if 2 * times > total[word] and not _is_common_noun(lexicon.get(word, UNLISTED))
+    }
     chosen = [_name_tokens(annotated, names) for annotated in corpus]
     words = sorted({word for tokens in chosen for word in tokens.values()})
-    lexicon = load_lexicon(corpus[0].language.lexicon)
     substitutes = _substitutes(words, set(total), lexicon, np.random.default_rng(seed))
     documents = [
         _rewritten(annotated, {token: substitutes[word] for token, word in tokens.items()})
         for annotated, tokens in zip(corpus, chosen, strict=True)
     ]
     return documents, sum(map(len, chosen))
+
+
+def _is_common_noun(entry: Entry) -> bool:
+    """WordNet lists "john" and "mark" too, but they are given names first."""
+    return bool(entry.category) and entry.given not in ("masculine", "feminine")
 
 
 def _name_tokens(annotated: Annotated, names: set[str]) -> dict[int, str]:
@@ -58,13 +67,13 @@ def _substitutes(
     """A new word for each, with its initial, and of which the lexicon says the same: gender is kept."""
     pools: dict[tuple[Entry, str], list[str]] = {}
     for word, entry in lexicon.items():
-        if word.isalpha() and len(word) > 3 and word not in taken:
+        if word.isalpha() and len(word) > 3 and not entry.category and word not in taken:
             pools.setdefault((entry, word[0]), []).append(word)
             pools.setdefault((entry, ""), []).append(word)
 
     def candidates(word: str) -> Iterator[str]:
         for initial in (word[0], ""):
-            pool = pools.get((lexicon.get(word, UNLISTED), initial), [])
+            pool = pools.get((lexicon.get(word, UNLISTED)._replace(category=""), initial), [])
             while pool:
                 yield pool.pop(random.integers(len(pool)))
         # Crossing two names makes one in any script.

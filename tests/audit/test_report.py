@@ -1,0 +1,79 @@
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import coreftree
+from coreftree.audit.charts import render_chart
+from coreftree.audit.page import read_report
+from coreftree.audit.report import Chart, Column, table_of
+
+pytestmark = pytest.mark.usefixtures("tiny")
+
+OVERLAP = "audit", "overlap", "key.conllu", "--train", "train.conllu"
+ERRORS = "audit", "errors", "key.conllu", "--response", "response.conllu"
+
+
+def test_the_table_as_text(cli):
+    assert cli(*OVERLAP).out.splitlines()[4:8] == [
+        "Genre    Mentions  Seen  In train  Head in train",
+        "fiction         4     1     25.0%          50.0%",
+        "news            5     4     80.0%          80.0%",
+        "all             9     5     55.6%          66.7%",
+    ]
+
+
+def test_parts_gather_in_one_report_and_a_repeat_replaces(cli):
+    printed = cli(*ERRORS, "--report", "audit.html").out
+    cli(*OVERLAP, "--report", "audit.html")
+    cli(*OVERLAP, "--dev", "dev.conllu", "--report", "audit.html")
+    overlap, errors = read_report("audit.html")
+    assert overlap.settings["dev"] == "dev.conllu"
+    assert f"{errors}\n" == printed
+    page = Path("audit.html").read_text()
+    assert page.count("<svg") == 4
+    assert set(re.findall(r'(?:src|href)="([^"]*)', page)) == {"data:,", "#part-1", "#part-2"}
+
+
+def test_another_file_is_not_overwritten(cli):
+    before = Path("key.conllu").read_bytes()
+    outcome = cli(*OVERLAP, "--report", "key.conllu")
+    assert (outcome.status, outcome.out, Path("key.conllu").read_bytes()) == (2, "", before)
+    assert "not an audit report" in outcome.err
+
+
+def test_bars_are_as_long_as_their_figures():
+    columns = [Column("name", "Name", "text"), Column("drop", "Drop")]
+    rows = [["<a>", 3], ["b", -1], ["c", None]]
+    svg = render_chart(table_of("t", "T", "", columns, rows, Chart("bars", ["name"], ["drop"], "F1")))
+    _, gain, loss = ElementTree.fromstring(svg).iterfind("{*}rect")
+    assert float(gain.get("width")) == pytest.approx(3 * float(loss.get("width")), abs=0.3)
+    assert float(loss.get("x")) + float(loss.get("width")) == pytest.approx(float(gain.get("x")), abs=0.2)
+
+
+def test_in_a_browser_text_stays_text(cli, document):
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed")
+    text = "[1 The <script>] left . [1 It] slept ."
+    coreftree.write(document("</script><img>/a", text), "key.conllu")
+    coreftree.write(document("</script><img>/a", text).with_chains(()), "response.conllu")
+    cli(*ERRORS, "--report", "audit.html")
+    assert cli(*OVERLAP, "--report", "audit.html").status == 0
+    with playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=chromium).new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(Path("audit.html").resolve().as_uri())
+        assert page.locator("mark").all_inner_texts() == ["The <script>", "It"]
+        assert [page.locator(tag).count() for tag in ("section", "script", "img")] == [2, 1, 0]
+        assert len(requests) == 1
+
+
+def test_other_commands_do_not_load_the_audit():
+    code = "import sys, coreftree.cli.main; sys.exit('coreftree.audit' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
