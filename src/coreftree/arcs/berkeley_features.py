@@ -66,20 +66,40 @@ def _speakers(pairs: Pairs) -> np.ndarray:
     return pairs.pronouns * (1 + pairs.same(m.voice) + 2 * conversation)
 
 
-WORDS = (
+class _NounWord(Feature):
+    """A word feature that is blank on a pronoun, whose citation form stands for its words."""
+
+    def phrase(self, values: Values, row: int, who: str) -> str:
+        assert isinstance(values, Labels)
+        return super().phrase(values, row, who) if values.at(row) else ""
+
+
+def _except_pronouns(feature: Feature) -> Feature:
+    def token(m: Mentions) -> np.ndarray:
+        assert feature.token is not None
+        return np.where(m.pronoun, NONE, feature.token(m))
+
+    return _NounWord(feature.id, feature.says, lambda m: m.tokens.word[token(m)], token=token)
+
+
+OWN_WORDS = (
     of_word("head", "{who}'s head word is {}", lambda m: m.head),
     of_word("first", "{who}'s first word is {}", lambda m: m.start),
     of_word("last", "{who}'s last word is {}", lambda m: m.end - 1),
+)
+NEIGHBOURS = (
     of_word("before", "the word before {who} is {}", neighbour(-1)),
     of_word("after", "the word after {who} is {}", neighbour(1)),
 )
 LENGTH = of_mention("length", "{who}'s length in tokens is {}", lambda m: m.length, bounds=up_to(20))
+PARENT = of_mention("parent", "above {who} stands {}", lambda m: ancestry(m, 1))
 ANCESTRY = of_mention("ancestry", "above {who} stands {}", lambda m: ancestry(m, 2))
 NESTED = of_pair("nested", "the anaphor is [not ]inside the antecedent", lambda p: p.nested)
 
 SURFACE: tuple[Feature, ...] = (
     of_mention("type", "{who} is a {}", lambda m: m.citation.where(m.pronoun, m.kind)),
-    *WORDS,
+    *map(_except_pronouns, OWN_WORDS),
+    *NEIGHBOURS,
     LENGTH,
     of_pair("mentions", "the distance in mentions is {}", lambda p: p.j - p.i, bounds=up_to(10)),
     of_pair("sentences", "the distance in sentences is {}", lambda p: p.sentence_distance, bounds=up_to(10)),
@@ -89,7 +109,7 @@ SURFACE: tuple[Feature, ...] = (
 
 FINAL: tuple[Feature, ...] = (
     *SURFACE,
-    of_mention("parent", "above {who} stands {}", lambda m: ancestry(m, 1)),
+    PARENT,
     ANCESTRY,
     NESTED,
     of_pair(

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from coreftree.arcs.berkeley_features import ANCESTRY, LENGTH, NESTED, WORDS, gender, number, string_within
+from coreftree.arcs.berkeley_features import (
+    ANCESTRY,
+    LENGTH,
+    NEIGHBOURS,
+    NESTED,
+    OWN_WORDS,
+    gender,
+    number,
+    string_within,
+)
 from coreftree.arcs.features import Feature, of_mention, of_pair, of_word, up_to
 from coreftree.arcs.pairs import Pairs
 from coreftree.mentions.labels import Labels
@@ -27,6 +36,13 @@ def _new_modifier(pairs: Pairs) -> np.ndarray:
     return new[0] + new[1] > 0
 
 
+GOVERNOR = of_word("governor", "{who}'s governor is {}", lambda m: m.governor)
+SAME_TEXT = of_pair("same_text", "the two [do not ]have the same words", lambda p: p.same_text)
+SAME_HEAD = of_pair("same_head", "the head words [do not ]match", lambda p: p.same_head)
+SAME_SPEAKER = of_pair(
+    "same_speaker", "the two [do not ]have the same speaker", lambda p: p.same(p.mentions.voice)
+)
+
 CORT_FEATURES: tuple[Feature, ...] = (
     of_mention("type", "{who}'s type is {}", lambda m: m.fine_type),
     of_mention("gender", "{who}'s gender is {}", gender),
@@ -35,12 +51,13 @@ CORT_FEATURES: tuple[Feature, ...] = (
     of_mention("relation", "{who}'s dependency relation is {}", lambda m: m.tokens.deprel[m.head]),
     of_mention("name", "{who}'s type of name is {}", lambda m: m.name_type, layer="names"),
     LENGTH,
-    *WORDS,
-    of_word("governor", "{who}'s governor is {}", lambda m: m.governor),
+    *OWN_WORDS,
+    *NEIGHBOURS,
+    GOVERNOR,
     ANCESTRY,
-    of_pair("same_text", "the two [do not ]have the same words", lambda p: p.same_text),
-    of_pair("same_head", "the head words [do not ]match", lambda p: p.same_head),
-    of_pair("same_speaker", "the two [do not ]have the same speaker", lambda p: p.same(p.mentions.voice)),
+    SAME_TEXT,
+    SAME_HEAD,
+    SAME_SPEAKER,
     of_pair("alias", "one is [not ]an alias of the other", lambda p: p.alias),
     NESTED,
     of_pair("modifier", "the anaphor does [not ]add a modifier", _new_modifier),

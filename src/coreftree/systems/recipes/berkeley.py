@@ -57,7 +57,7 @@ def _system(name: str, description: str, features: Sequence[Feature]) -> System:
         restore=lambda state: LinearScorer.restore(state, features),
         fit=lambda training: _fit(training, features),
         defaults={
-            "distance": 50, "nested_arcs": True, "words": "prune", "min_word_count": 20, "epochs": 10,
+            "distance": 50, "nested_arcs": True, "words": "prune", "min_word_count": 20, "epochs": 8,
             "patience": 4, "root_loss": 3.0, "false_link_loss": 0.1, "learning_rate": 0.1, "hash_bits": 20,
         },
         options=frozenset({"hash_bits", "averaging", "root_loss", "false_link_loss", "learning_rate", "l1"}),
