@@ -64,9 +64,7 @@ def resolve(
     ] = "gold",
     text_field: Annotated[
         str | None,
-        typer.Option(
-            metavar="NAME", help="The field of each record that holds its text. The rest go under meta."
-        ),
+        typer.Option(metavar="NAME", help="The field that holds the text; the rest go under meta."),
     ] = None,
     jobs: Annotated[
         int, typer.Option("--jobs", "-j", metavar="N", min=0, help="Processes to work on; 0 for all cores.")

@@ -24,7 +24,7 @@ class Input:
     predicted: bool = False
     text_field: str | None = None
     subfolder: str = ""
-    """The way to it from the folder that was named, ending in a slash. It keeps the ids of namesakes apart."""
+    """The way to it from the named folder, ending in a slash, which keeps the ids of namesakes apart."""
 
     def default_id(self, position: int) -> str:
         """The id of a document without one: the file's stem, and from the second on its position."""
