@@ -113,7 +113,7 @@ def _new_words(p: Pairs, mention: np.ndarray, other: np.ndarray, *tags: str) -> 
 
 
 def _counts(phrase: str) -> tuple[str, ...]:
-    return ("", *(phrase.format(count) for count in ("no", "one", "two", "three or more")))
+    return ("", *(phrase.format(count) for count in ("none", "one", "two", "three or more")))
 
 
 def _contrast(p: Pairs) -> np.ndarray:
@@ -221,7 +221,7 @@ PAIR_FEATURES = (
     ),
     of_pair(
         "rule_link",
-        "a rule does [not ]link the two",
+        ("no rule links the two", "a rule links the two"),
         lambda p: apply_rules(p.mentions).antecedent[p.j] == p.i,
     ),
     of_pair(
@@ -245,6 +245,7 @@ PAIR_FEATURES = (
             [5, 4, 3, 2, 1],
         ),
     ),
+    of_pair("same_root", "the heads [do not ]begin alike", lambda p: p.same(p.mentions.root)),
     of_pair("alias", "one is [not ]an alias of the other", lambda p: ternary(p.names, p.alias)),
     of_pair(
         "head_in_earlier", "the anaphor's head is [not ]in the antecedent", lambda p: p.head_within(p.j, p.i)
@@ -254,17 +255,17 @@ PAIR_FEATURES = (
     ),
     of_pair(
         "new_words",
-        _counts("the anaphor adds {} content word(s)"),
+        _counts("the anaphor adds {} of its content words"),
         lambda p: _new_words(p, p.j, p.i, "NOUN", "PROPN", "ADJ", "NUM", "VERB"),
     ),
     of_pair(
         "lost_words",
-        _counts("the anaphor leaves out {} content word(s)"),
+        _counts("the anaphor leaves out {} of the content words"),
         lambda p: _new_words(p, p.i, p.j, "NOUN", "PROPN", "ADJ", "NUM", "VERB"),
     ),
     of_pair(
         "new_names",
-        _counts("the anaphor adds {} name(s), number(s) or pronoun(s)"),
+        _counts("the anaphor adds {} of its names, numbers and pronouns"),
         lambda p: _new_words(p, p.j, p.i, "PROPN", "NUM", "PRON"),
     ),
     of_pair(
@@ -342,7 +343,7 @@ PAIR_FEATURES = (
         "syntax",
         (
             "",
-            "the antecedent's governor is above the anaphor",
+            "the anaphor is in the antecedent's clause",
             "the two have one governor",
             "the two are subject and object of one verb",
             "the anaphor is the antecedent's predicate",
