@@ -27,7 +27,11 @@ class Reason:
         return "; ".join(self.conditions) or self.template
 
     def to_dict(self) -> dict[str, Any]:
-        return {"conditions": list(self.conditions), "weight": float(self.weight), "template": self.template}
+        return {
+            "conditions": list(self.conditions),
+            "weight": round(float(self.weight), 4),
+            "template": self.template,
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +48,7 @@ class Option:
     def to_dict(self) -> dict[str, Any]:
         return {
             "antecedent": None if self.antecedent is None else _located(self.antecedent),
-            "probability": None if self.probability is None else float(self.probability),
+            "probability": None if self.probability is None else round(float(self.probability), 4),
         }
 
 
