@@ -1,7 +1,8 @@
 import pytest
 from presentation.annotated import annotated
 
-from coreftree.presentation.naming import clean_name
+from coreftree.presentation.grammars import grammar_for
+from coreftree.presentation.naming import find_name
 from coreftree.presentation.rewriting import rewrite
 
 ANNA = "[1 Anna] left. "
@@ -135,7 +136,8 @@ def test_all_mentions(notation, expected):
 def test_naming(notation, main, name):
     document = annotated(notation)
     [chain] = document.chains
-    assert (chain.main.text, clean_name(document, chain)) == (main, name)
+    found = find_name(grammar_for(document, "en"), chain)
+    assert (chain.main.text, found and found.text) == (main, name)
 
 
 @pytest.mark.parametrize(

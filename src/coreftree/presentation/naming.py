@@ -21,12 +21,6 @@ def choose_main(document: Document, mentions: Sequence[Mention], *, language: st
     return ranks.index(max(ranks))
 
 
-def clean_name(document: Document, chain: Chain, *, language: str = "en") -> str | None:
-    """The entity's name as it would stand in mid-sentence, or None if no mention gives a usable one."""
-    name = find_name(grammar_for(document, language), chain)
-    return name.text if name else None
-
-
 def find_name(grammar: Grammar, chain: Chain) -> Name | None:
     """The name that the main mention gives, or failing that one of the next best."""
     if name := grammar.name(chain.main):

@@ -70,7 +70,7 @@ def _cut(document: Document, links: Iterable[Link], threshold: float, language: 
         tops[anaphor] = tops.get(antecedent, antecedent) if sure else anaphor
     if not tops:
         return document
-    chains = []
+    chains: list[Chain] = []
     for chain in document.chains:
         parts: dict[Mention, list[Mention]] = {}
         for mention in chain:
