@@ -12,7 +12,7 @@ from coreftree import Chain
 from coreftree.audit.errors import errors
 from coreftree.audit.links import links
 
-pytestmark = pytest.mark.usefixtures("tiny")
+pytestmark = [pytest.mark.usefixtures("tiny"), pytest.mark.filterwarnings("ignore:intervals resample")]
 
 LINKS = "links", "key.conllu", "--train", "train.conllu"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from coreftree.audit.corpus import Files, name_of, read_side
 from coreftree.audit.report import Chart, Column, Part, Table, table_of
-from coreftree.audit.responses import MATCHING, Subject, score_answers, scores_of
+from coreftree.audit.responses import MATCHING, Subject, score_answers, scores_of, warn_of_few
 from coreftree.audit.runs import Config, Journal, Progress, Trainer, make_folder, silent
 from coreftree.audit.splits import Split, plan_splits, size
 from coreftree.document import Document
@@ -109,6 +109,7 @@ def _tables(
         counts[split.in_domain].update(zip(split.test, scores.documents, strict=True))
     inside, outside = (scores_of(found[i] for i in sorted(found)) for found in counts.values())
     by_genre = sorted(inside.by("genre").items())
+    warn_of_few({genre: len(part.documents) for genre, part in by_genre})
     groups = [
         *((genre, part, outside.by("genre")[genre]) for genre, part in by_genre),
         ("all", inside, outside),

@@ -102,7 +102,6 @@ def _mistake_tables(mistakes: Sequence[Mistake], examples: int, seed: int) -> li
             "The tags of the anaphor, of the antecedent chosen and of the right one. Root is no antecedent.",
             [*_TAGS, *_TALLY],
             _tally(by_tags),
-            Chart("bars", ["anaphor", "chosen", "right"], ["share"], "% of the errors of clustering"),
         ),
         table_of(
             "singletons",

@@ -17,7 +17,7 @@ from coreftree.audit.corpus import (
 from coreftree.audit.link_types import Described, link_tables
 from coreftree.audit.overlap import Seen
 from coreftree.audit.report import Chart, Column, Part, Table, table_of
-from coreftree.audit.responses import Answer, Subject, score_answers
+from coreftree.audit.responses import Answer, Subject, score_answers, warn_of_few
 from coreftree.audit.swapping import swap_names
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
@@ -76,6 +76,7 @@ def links(
             after = _swapped_answers(swapped, subject, swapped_response)
             before = score_answers([annotated.document for annotated in corpus], answers)
             tables.append(_swap_table(before, score_answers(swapped, after), changed, seed))
+    warn_of_few({name_of(key): len(corpus)})
     origin = "the model's own" if subject.resolver else "to the previous mention of the chain"
     settings = {**subject.settings, "train": name_of(train), "links": origin, "seed": seed}
     return Part("links", f"{subject.name} on {name_of(key)}", settings, tables)

@@ -67,6 +67,7 @@ class Mistake(NamedTuple):
             elif document.starts[token] > document.ends[token - 1]:
                 add(" ", roles[token] if roles[token] == roles[token - 1] else "")
             add(document.words[token], roles[token])
+        add(" …" if max(roles) + 1 < len(document.words) else "", "")
         return pieces
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -19,7 +19,7 @@ from coreftree.audit.corpus import (
     read_side,
 )
 from coreftree.document import Document, Link, Mention
-from coreftree.errors import CoreftreeError
+from coreftree.errors import CoreftreeError, warn
 from coreftree.evaluation.alignment import align
 from coreftree.evaluation.pairing import pair_documents
 from coreftree.evaluation.sources import Side
@@ -30,6 +30,7 @@ from coreftree.systems.result import Result
 
 METRICS = ("muc", "bcub", "ceafe", "lea", "mentions")
 MATCHING = "exact spans, without singletons"
+_TRUSTED = 10
 
 
 class Answer(NamedTuple):
@@ -139,6 +140,11 @@ def counted(document: Document, key: Entities, response: Entities) -> DocumentCo
 
 def scores_of(documents: Iterable[DocumentCounts]) -> Scores:
     return Scores(tuple(documents), METRICS, MATCHING)
+
+
+def warn_of_few(documents: Mapping[str, int]) -> None:
+    if few := [name for name, count in documents.items() if count < _TRUSTED]:
+        warn(f"intervals resample documents, and under {_TRUSTED} are too few to trust: {', '.join(few)}")
 
 
 def score_answers(keys: Sequence[Document], answers: Sequence[Answer]) -> Scores:

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from coreftree.audit.corpus import Files, name_of, read_side
 from coreftree.audit.report import Chart, Column, Part, Table, table_of
-from coreftree.audit.responses import MATCHING, Subject, score_answers
+from coreftree.audit.responses import MATCHING, Subject, score_answers, warn_of_few
 from coreftree.audit.runs import Config, Journal, Progress, Trainer, digest, silent
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError, warn
@@ -99,6 +99,7 @@ def _read_keys(tests: Sequence[Files]) -> dict[str, list[Document]]:
 
 
 def _table(results: Mapping[str, Scores], seed: int) -> Table:
+    warn_of_few({name: len(scores.documents) for name, scores in results.items()})
     rows = []
     for name, scores in results.items():
         bounds = confidence_intervals(scores, seed=seed)
