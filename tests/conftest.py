@@ -42,3 +42,17 @@ def cli(capsys):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def refused(cli):
+    """Run a command that must stop with one line on standard error and status 2, and give that line."""
+
+    def run(*arguments):
+        status, out, err = cli(*arguments)
+        *_, message = err.splitlines()
+        assert (status, out, err.count("error: ")) == (2, "", 1), err
+        assert message.startswith("error: ")
+        return message
+
+    return run

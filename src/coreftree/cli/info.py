@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from coreftree.errors import CoreftreeError
+
 
 def info(
     model: Annotated[
@@ -22,17 +24,22 @@ def info(
     as_json: Annotated[bool, typer.Option("--json", help="Print everything as one JSON object.")] = False,
 ) -> None:
     """Describe a model: its recipe, language, layers, settings, sources and dev scores."""
+    from coreftree.formats import write_text
     from coreftree.learning.templates import format_templates
     from coreftree.systems.resolver import load
 
     facts = load(model).info()
     if as_json:
-        print(json.dumps(facts))
+        text = json.dumps(facts) + "\n"
     elif templates:
-        print(format_templates(facts["templates"]), end="")
+        if not facts["templates"]:
+            raise CoreftreeError(
+                f"{facts['system']} has no feature templates", "Leave out --templates.", model
+            )
+        text = format_templates(facts["templates"])
     else:
-        for label, value in _rows(facts):
-            print(f"{label:<12}{value}")
+        text = "".join(f"{label:<12}{value}\n" for label, value in _rows(facts))
+    write_text([text], "-")
 
 
 def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -55,4 +62,4 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
         scores = f"CoNLL {dev['conll']:.2f}, LEA {dev['lea']:.2f}"
         yield "Dev scores", f"{scores} ({dev['documents']} documents, exact spans, no singletons)"
     for number, (name, value) in enumerate(facts["settings"].items()):
-        yield "" if number else "Settings", f"{name} = {json.dumps(value)}"
+        yield "" if number else "Settings", f"{name} = {json.dumps(value, ensure_ascii=False)}"

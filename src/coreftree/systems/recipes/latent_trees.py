@@ -20,7 +20,7 @@ from coreftree.systems.settings import Settings
 from coreftree.systems.system import Run, System, Training
 
 # With development data, the language's root loss is tried at these multiples.
-_ROOT_LOSS_FACTORS = (2 / 3, 1, 5 / 3, 8 / 3)
+_ROOT_LOSS_FACTORS = (2 / 3, 1, 4 / 3, 2)
 # The margin is stated for this many templates. Scores grow with their number, so the margin does too.
 _PAPER_TEMPLATES = 200
 
@@ -38,7 +38,7 @@ def _induce(
     encoder: Encoder,
     training: Training,
 ) -> list[Template]:
-    """Section 7.5: one tree on the arcs of the matching sieves, one on all arcs, and their templates merged."""
+    """Section 7.5: one tree on all arcs, one on those of the matching sieves, their templates merged."""
     settings = training.pipeline.settings
     selections = [
         [graph.antecedents != ROOT for graph, _ in examples],
@@ -103,8 +103,8 @@ LATENT_TREES = System(
     restore=lambda state: LinearScorer.restore(state, PAPER_FEATURES),
     fit=_fit,
     options=frozenset({
-        "sieves", "induction", "pruning", "merging", "template_length", "max_templates", "templates", "hash_bits",
-        "averaging", "latent", "margin", "root_loss",
+        "sieves", "induction", "pruning", "merging", "template_length", "max_templates", "templates",
+        "hash_bits", "averaging", "latent", "margin", "root_loss",
     }),
     follows_language=True,
 )  # fmt: skip
