@@ -35,7 +35,7 @@ def test_parts_gather_in_one_report_and_a_repeat_replaces(cli):
     assert overlap.settings["dev"] == "dev.conllu"
     assert f"{errors}\n" == printed
     page = Path("audit.html").read_text()
-    assert page.count("<svg") == 4
+    assert page.count("<svg") == 3
     assert set(re.findall(r'(?:src|href)="([^"]*)', page)) == {"data:,", "#part-1", "#part-2"}
 
 

@@ -83,17 +83,21 @@ def test_only_the_same_run_is_resumed(genres, audit, cli, trainings):
     assert len(trainings) == 10
 
 
-def test_domains_equal_training_and_resolving_each_split_apart(genres, audit, cli):
+@pytest.mark.parametrize("system", ["latent-trees", "softmax-trees"])
+def test_domains_equal_training_and_resolving_each_split_apart(genres, audit, cli, system):
+    if system == "softmax-trees":
+        Path("small.toml").write_text("hash_bits = 14\nepochs = 4\nlearning_rate = 0.3\n")
     for name in cli("audit", *SPLITS, "--write-splits", "splits").out.split():
-        resolver = coreftree.train(f"splits/{name}.train.conllu", system="latent-trees", config="small.toml")
+        resolver = coreftree.train(f"splits/{name}.train.conllu", system=system, config="small.toml")
         results = resolver.pipe(coreftree.read(f"splits/{name}.test.conllu"))
         coreftree.write([result.document for result in results], f"splits/{name}.response.conllu")
-    tables = audit(*DOMAINS)
+    tables = audit(*SPLITS, "--system", system, *SMALL)
     assert tables == audit(*SPLITS, "--responses", "splits")
     genre, documents, inside, _, outside, _, drop, (low, high) = tables["conll"][2]
     scores = coreftree.score("splits/out-3-sea.test.conllu", "splits/out-3-sea.response.conllu", **EXACT)
     assert (genre, documents, outside, drop) == ("sea", 4, approx(scores.conll), approx(inside - outside))
-    assert 0 < low <= drop <= high
+    assert low <= drop <= high
+    assert low > 0 or system != "latent-trees"
 
     shutil.copy("splits/out-1-law.response.conllu", "splits/in-1.response.conllu")
     assert "this has 4 documents" in cli("audit", *SPLITS, "--responses", "splits").err

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -78,7 +79,7 @@ def _substitutes(
                 yield pool.pop(random.integers(len(pool)))
         # Crossing two names makes one in any script.
         for attempt in count():
-            other = words[random.integers(len(words))]
+            other = words[int(random.integers(len(words)))]
             coined = word[: (len(word) + 1) // 2] + other[len(other) // 2 :] + other[-1] * (attempt // 20)
             if coined not in lexicon:
                 yield coined
@@ -138,4 +139,5 @@ def _rewritten(annotated: Annotated, substitutes: Mapping[int, str]) -> Document
         for chain in document.chains
     ]
     # What the front end added was read off the old names, and must be predicted anew.
-    return replace(swapped, chains=tuple(chains), **dict.fromkeys(document.layers - annotated.given.layers))
+    predicted: dict[str, Any] = dict.fromkeys(document.layers - annotated.given.layers)
+    return replace(swapped, chains=tuple(chains), **predicted)
