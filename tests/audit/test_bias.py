@@ -37,7 +37,7 @@ def write_chains(antecedents, spacing=" "):
 
 
 def test_gap_counts_as_the_official_scorer(gap, audit):
-    Path("answers.tsv").write_text("s1\tTRUE\tTRUE\r\n\ns2\tfalse\tFALSE\ns3\tFALSE\tTRUE\n", "utf-16")
+    Path("answers.tsv").write_text('id,a,b\ns1\tTRUE\tTRUE\r\n\n"s2",false,FALSE\ns3 FALSE TRUE\n', "utf-16")
     tables = audit(*gap, "--gap-response", "answers.tsv")
     assert [row[:8] for row in tables["gap"]] == [
         approx(("masculine", 1, 0, 2, 1, 100 / 3, 100, 50)),  # s4 is missing: two false negatives.

@@ -95,13 +95,11 @@ def read_verdicts(path: StrPath, snippets: Sequence[Document]) -> list[Verdict] 
     """Answers in the official scorer's layout: ID, then TRUE or FALSE twice. None for any other file."""
     answers: dict[str, Verdict] = {}
     for line, text in enumerate("".join(text_pieces(str(path))).splitlines(), 1):
-        cells = text.split()
-        if not cells or (not answers and cells == ["ID", "A-coref", "B-coref"]):
-            continue
+        cells = re.findall(r'[^\s,;"]+', text)
         labels = [_TRUTH.get(cell.lower()) for cell in cells[1:]]
         if len(labels) != 2 or labels[0] is None or labels[1] is None:
-            if not answers:
-                return None
+            if not cells or not answers:  # A blank line or a header.
+                continue
             raise CoreftreeError(
                 "this is not an answer", "Write an ID, then TRUE or FALSE twice.", path, line
             )
