@@ -2,6 +2,7 @@ import re
 from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
@@ -10,6 +11,7 @@ from treebank import as_dependencies, clause, penn, stories
 import coreftree
 from coreftree import Chain, Resolver
 from coreftree.arcs.candidates import SIEVES
+from coreftree.systems.selection import DevSet
 from coreftree.systems.settings import Settings
 
 CORPUS, DEV = stories(8, seed=0), stories(3, seed=1)
@@ -177,11 +179,13 @@ def test_patience_ends_a_run_that_no_longer_improves(patience):
     assert best + patience < 12
 
 
-@pytest.mark.parametrize(("metric", "column"), [("conll", 0), ("lea", 1)])
-def test_select_by_names_the_score_that_is_maximised(metric, column):
-    trained = train(corpus=CORPUS[:1], dev=DEV, select_by=metric, epochs=6, margin=0, averaging=False)
-    rows = re.findall(r"CoNLL ([\d.]+), LEA ([\d.]+)", trained.log)
-    assert trained.resolver.info()["training"]["dev"][metric] == max(float(row[column]) for row in rows)
+@pytest.mark.parametrize(("metric", "epoch"), [("conll", 1), ("lea", 2)])
+def test_select_by_names_the_score_that_is_maximised(monkeypatch, metric, epoch):
+    scores = (
+        SimpleNamespace(conll=conll, lea=SimpleNamespace(f1=lea)) for conll, lea in ((60, 50), (59, 51))
+    )
+    monkeypatch.setattr(DevSet, "score", lambda self, scorer: next(scores))
+    assert train(dev=DEV, select_by=metric, root_loss=1).resolver.info()["training"]["epoch"] == epoch
 
 
 def test_sources_and_hash_bits():

@@ -114,8 +114,6 @@ def test_the_real_conll_2012_layout_trains_and_resolves_with_every_feature(data)
     assert len(resolver.info()["templates"]) == 70
     # Every word of a skeleton is [WORD], so there is nothing to ask of the chains.
     assert [result.document.frames for result in resolver.pipe(auto)] == [one.frames for one in auto]
-        document.frames for document in auto
-    ]
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
