@@ -134,4 +134,6 @@ def read_config(path: StrPath) -> dict[str, Any]:
     settings = Settings().updated(values, path)
     if "templates" in values:
         values["templates"] = [str(Path(path).parent / name) for name in settings.templates]
+    if values.get("embeddings") and (beside := Path(path).parent / settings.embeddings).exists():
+        values["embeddings"] = str(beside.absolute())
     return values

@@ -130,6 +130,8 @@ def fit(training: Training, dev: Sequence[Document]) -> Model:
     )
     # Only the names of template files are kept: their folders say nothing to the model's users.
     chosen = {**choice.settings, "templates": [Path(path).name for path in settings.templates]}
+    if Path(settings.embeddings).is_absolute():
+        chosen["embeddings"] = Path(settings.embeddings).name
     pipeline = replace(pipeline, settings=settings.updated(chosen))
     return Model(pipeline, choice.scorer, calibration, SingletonFilter.fit(training) if keeps else None, card)
 

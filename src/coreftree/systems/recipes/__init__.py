@@ -5,6 +5,7 @@ from __future__ import annotations
 from coreftree.errors import CoreftreeError
 from coreftree.systems.recipes.berkeley import BERKELEY_FINAL, BERKELEY_SURFACE
 from coreftree.systems.recipes.cort import CORT, CORT_NONLEXICAL
+from coreftree.systems.recipes.deep_coref import DEEP_COREF
 from coreftree.systems.recipes.encoder_trees import ENCODER_TREES
 from coreftree.systems.recipes.latent_trees import LATENT_TREES
 from coreftree.systems.recipes.sieves import SIEVES_SYSTEM
@@ -22,6 +23,7 @@ SYSTEMS = {
         BERKELEY_FINAL,
         CORT,
         CORT_NONLEXICAL,
+        DEEP_COREF,
     )
 }
 DEFAULT_SYSTEM = SOFTMAX_TREES.name
