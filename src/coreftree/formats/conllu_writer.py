@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, groupby
+from itertools import count, groupby, pairwise
 
 from coreftree.document import Document, Mention
 from coreftree.formats.brackets import mention_cells, without_crossing
@@ -14,7 +14,7 @@ from coreftree.formats.fitting import Losses, cell
 from coreftree.formats.provisional import with_tokens
 from coreftree.formats.source import Source, genre_of, has_own_chains, own_source
 
-_STALE = re.compile(r"(?:Entity|SplitAnte|Split|Bridge)=")
+_STALE = ("Entity=", "SplitAnte=", "Split=", "Bridge=")
 _ENTITY = re.compile(r"Entity=[^|\s]*(?=[^\t\n]*$)", re.MULTILINE)
 _LABEL = re.compile(r"(?<=[=()]e)\d+")
 
@@ -90,13 +90,16 @@ def _entity_cells(
     document: Document, numbers: Iterator[int], losses: Losses, *, gold: bool
 ) -> dict[int, str]:
     spans = []
+    sentence = [0] * len(document.words)
+    for start, end in document.sentences:
+        sentence[start:end] = [start] * (end - start)
     for chain in document.chains:
         label = f"e{next(numbers)}"
-        within = [
-            m for m in chain if document.sentence_of(m.token_start) == document.sentence_of(m.token_end - 1)
-        ]
-        sentences = groupby(within, lambda mention: document.sentence_of(mention.token_start))
-        kept = [mention for _, group in sentences for mention in _unambiguous(list(group))]
+        within = [m for m in chain if sentence[m.token_start] == sentence[m.token_end - 1]]
+        kept = within
+        if any(before.token_end > after.token_start for before, after in pairwise(within)):
+            groups = groupby(within, lambda mention: sentence[mention.token_start])
+            kept = [mention for _, group in groups for mention in _unambiguous(list(group))]
         losses.add("mentions that span sentences: left out", document, len(chain) - len(within))
         losses.add("mentions that cross their own chain's: left out", document, len(within) - len(kept))
         for mention in kept:
@@ -141,16 +144,17 @@ def _with_new_entities(source: Source, cells: dict[int, str]) -> str:
 
 
 def _misc(misc: str, entity: str | None) -> str:
-    old = [attribute for attribute in misc.split("|") if attribute not in ("_", "")]
-    kept = [attribute for attribute in old if not _STALE.match(attribute)]
+    kept = []
+    # The new attribute goes in the old one's place, or else in alphabetical order.
+    had = "|Entity=" in f"|{misc}"
+    for attribute in misc.split("|") if misc != "_" else ():
+        if entity and (attribute.startswith("Entity=") if had else attribute > "Entity="):
+            kept.append(f"Entity={entity}")
+            entity = None
+        if attribute not in ("_", "") and not attribute.startswith(_STALE):
+            kept.append(attribute)
     if entity:
-        # In the old attribute's place, or else in alphabetical order.
-        had = any(attribute.startswith("Entity=") for attribute in old)
-        later = (
-            at for at, item in enumerate(old) if (item.startswith("Entity=") if had else item > "Entity=")
-        )
-        before = old[: next(later, len(old))]
-        kept.insert(sum(not _STALE.match(attribute) for attribute in before), f"Entity={entity}")
+        kept.append(f"Entity={entity}")
     return "|".join(kept) or "_"
 
 

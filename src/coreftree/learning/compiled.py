@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,3 +23,19 @@ def compiled(function: Function) -> Function:
     except RuntimeError:
         # Neither is writable. A shared temporary folder is no substitute: the cache holds code.
         return cast(Function, njit(**_OPTIONS)(function))
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """In compiled code, `prefetch(array, index)` starts to load an element that will soon be read."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        # For reading, into every level of the cache, as data.
+        builder.call(function, [address, flag(0), flag(3), flag(1)])
+
+    return types.void(array, types.intp), generate
