@@ -116,7 +116,7 @@ _EXTRA = (
     ),
 )
 
-# A small corpus is too little to learn the extra ones from words. `without_features = ["extra"]` drops them all.
+# A small corpus cannot teach the extra ones through words. `without_features = ["extra"]` drops them all.
 DEEP_COREF_FEATURES: tuple[Feature, ...] = (
     *_ORIGINAL,
     *(replace(feature, id=f"extra_{feature.id}") for feature in _EXTRA),

@@ -74,8 +74,8 @@ def top_pairs_loss(step: Step) -> torch.Tensor:
 def worst_violations(
     scores: np.ndarray, graph: Graph, correct: np.ndarray, costs: Costs
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each mention: its best correct arc t, the wrong arc a with the largest cost(a) (margin + s(a) - s(t)),
-    and that arc's cost."""
+    """For each mention: its best correct arc t, the wrong arc a that maximises
+    cost(a) * (margin + s(a) - s(t)), and that arc's cost."""
     cost = costs.of_arcs(graph, correct)
     true = best_arcs(np.where(correct, scores, -np.inf), graph.offsets)
     slack = cost * (MARGIN + scores - spread(scores[true], graph.offsets))

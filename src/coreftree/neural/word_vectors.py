@@ -1,4 +1,4 @@
-"""Pretrained word vectors, from a word2vec text file or a model's input embeddings, made small enough to store."""
+"""Pretrained word vectors from a word2vec file or a model's input embeddings, made small enough to store."""
 
 from __future__ import annotations
 
@@ -136,11 +136,23 @@ def read_word2vec(path: str, normalise: Callable[[str], str], wanted: Collection
     return WordVectors.of_words(list(found), reduced(np.stack(list(found.values()))))
 
 
+def _lines(path: str) -> Iterator[str]:
+    try:
+        for piece in text_pieces(path):
+            yield from piece.removesuffix("\n").split("\n")
+    except CoreftreeError as error:
+        if "UTF-8" not in error.remedy:
+            raise
+        remedy = (
+            f"{error.remedy} Convert word2vec's binary format to text with gensim's save_word2vec_format."
+        )
+        raise CoreftreeError(error.cause, remedy, path, error.line) from None
+
+
 def _entries(path: str) -> Iterator[tuple[int, str, list[str]]]:
     """Each line's number, word and values. The first line, if it is two counts, is word2vec's header."""
-    lines = (line for piece in text_pieces(path) for line in piece.removesuffix("\n").split("\n"))
     promised = size = count = 0
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(_lines(path), 1):
         # Only spaces and tabs separate: a word may hold, or be, any other kind of space.
         fields = list(filter(None, line.lstrip("\ufeff").rstrip("\r").replace("\t", " ").split(" ")))
         if not fields:

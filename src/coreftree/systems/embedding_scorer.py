@@ -13,14 +13,13 @@ from coreftree.arcs.features import Describer, Encoder, Feature
 from coreftree.learning.graph import ROOT, Graph
 from coreftree.neural.deep_coref import Inputs, Network, Sizes
 from coreftree.neural.word_vectors import DIMENSIONS, WordVectors, rows_of
-from coreftree.presentation.explanation import Reason
+from coreftree.presentation.explanation import AGAINST, IN_FAVOUR, Reason
+from coreftree.presentation.phrasing import about_runner_up
 from coreftree.systems.system import State
-
-_REASONS = 5
 
 
 def _keys(encoder: Encoder, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
-    """[mentions, features] The embedded words, and the other mention features as (feature, value) in one number."""
+    """[mentions, features] The embedded words, and the other features with id and value in one number."""
     embedded = np.array([bool(feature.token) for feature in encoder.features if not feature.pair], bool)
     words, traits = graph.mention_values[embedded, :-1].T, graph.mention_values[~embedded, :-1].T
     return words, traits + (np.arange(traits.shape[1], dtype=np.int64) << 32)
@@ -92,26 +91,29 @@ class EmbeddingScorer:
         return self.network.scores(encoded)
 
     def reasons(self, arcs: Arcs, encoded: Inputs, chosen: int, rival: int) -> tuple[Reason, ...]:
-        """The inputs without which the chosen arc would lose most of its lead."""
+        """The inputs without which the chosen arc's lead would shrink most, then grow most."""
         lead = self.network.influence(encoded, chosen) - self.network.influence(encoded, rival)
         embedder, describe = self.embedder, Describer(self.embedder.encoder, arcs)
         embedded = [feature.id for feature in embedder.embedded]
         averages = {average.id: average.says for average in embedder.averages}
         ids = [*embedded, *averages, *(id for id in embedder.encoder.space.mention if id not in embedded)]
         names = [*(f"{id}_j" for id in ids), *(f"{id}_i" for id in ids), *embedder.encoder.space.pair]
+
+        def phrase(name: str, arc: int) -> str:
+            id, _, side = name.rpartition("_")
+            if side == "j" and id in averages:
+                return averages[id].format(who="the anaphor")
+            if side == "i" and id in averages:
+                return "" if arcs.i[arc] == ROOT else averages[id].format(who="the antecedent")
+            return describe(name, arc)
+
         reasons = []
-        for number in np.argsort(-lead, kind="stable").tolist():
-            name = names[number]
-            if lead[number] <= 0 or len(reasons) == _REASONS:
-                break
-            if name[:-2] not in averages:
-                condition = describe(name, chosen)
-            elif name.endswith("_j"):
-                condition = averages[name[:-2]].format(who="the anaphor")
-            else:
-                condition = "" if arcs.i[chosen] == ROOT else averages[name[:-2]].format(who="the antecedent")
-            if condition:
-                reasons.append(Reason((condition,), float(lead[number]), name))
+        for sign, count in ((1, IN_FAVOUR), (-1, AGAINST)):
+            for number in np.argsort(-sign * lead, kind="stable")[:count].tolist():
+                name, weight = names[number], float(lead[number])
+                said = phrase(name, chosen) or about_runner_up(phrase(name, rival))
+                if sign * weight > 0 and said:
+                    reasons.append(Reason((said,), weight, name))
         return tuple(reasons)
 
     def state(self) -> State:

@@ -20,7 +20,7 @@ _NAME = "deep-coref"
 
 
 def _vectors(training: Training, encoder: Encoder) -> WordVectors:
-    """The pretrained vectors that the model may ever use. It stores them, and never reads their source again."""
+    """Every pretrained vector that the model may use. It stores them, and never reads their source again."""
     settings, language = training.pipeline.settings, training.pipeline.language
     if not any(feature.token for feature in encoder.features):
         return NO_VECTORS
