@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from coreftree.errors import CoreftreeError
@@ -162,7 +162,7 @@ def _promote(heir: Word, word: Word) -> None:
 
 
 def _with_articles(words: list[Word]) -> list[Word]:
-    for article, noun in zip(words, words[1:], strict=False):
+    for article, noun in pairwise(words):
         if article.tag == "DET":
             noun.form = article.form + noun.form
             noun.feats = "|".join(filter(None, ("Definite=Def", noun.feats.removeprefix("Definite=Ind|"))))

@@ -1,4 +1,4 @@
-"""QurAna (Sharaf & Atwell 2012): the Quran's pronouns with their referents, joined to the Quranic treebank."""
+"""QurAna (Sharaf & Atwell 2012): the Quran's pronouns and their referents, joined to the Quranic treebank."""
 
 from __future__ import annotations
 
@@ -22,8 +22,8 @@ from coreftree.languages.arabic import normalise
 
 _TREEBANK, _CHAPTERS = "treebank.tsv*", "pronxml-*.xml"
 _HOW = (
-    "Give --from a folder with two things: the folder data/quran-pron of karimouda/qurananalysis, or an archive "
-    "of it, and, named treebank.tsv, the table inside corpus/Quranic.rar of NoorBayan/Quranic."
+    "Give --from a folder with two things: the folder data/quran-pron of karimouda/qurananalysis (or a "
+    "qurana.tar.gz of it) and, named treebank.tsv, the table in corpus/Quranic.rar of NoorBayan/Quranic."
 )
 # The files are not well-formed XML: a comment precedes the declaration.
 _ELEMENT = re.compile(
@@ -164,7 +164,7 @@ CORPUS = Corpus(
     files=(_TREEBANK, _CHAPTERS, "qurana*.tar.gz"),
     splits=splits,
     credit=(
-        "QurAna: Sharaf & Atwell 2012, TextMiningTheQuran.com. GPL, and only verbatim copies may be passed on. "
+        "QurAna: Sharaf & Atwell 2012, TextMiningTheQuran.com. GPL; only verbatim copies may be passed on. "
         "Treebank: NoorBayan/Quranic (MIT), after Dukes's Quranic Arabic Corpus (GPL)."
     ),
     by_hand=_HOW,

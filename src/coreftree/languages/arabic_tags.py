@@ -17,8 +17,9 @@ _STEMS = tuple(
         r"[PI]V_PASS|VERB_PASSIVE": "VBN", r"PV|VERB_PERFECT|VERB|PSEUDO_VERB": "VBD",
         r"IV|VERB_IMPERFECT": "VBP", r"CV|VERB_IMPERATIVE": "VB", r"POSS_PRON.*": "PRP$",
         r"PRON.*|[PIC]VSUFF_DO.*": "PRP", r"DEM.*": "DT", r"(REL|INTERROG|EXCLAM)_PRON": "WP",
-        r"(REL|INTERROG)_ADV": "WRB", r"ADV": "RB", r"PREP|SUB_CONJ": "IN", r"CONJ": "CC", r".*PART|FUT": "RP",
-        r"INTERJ": "UH", r"DET": "DT", r"NO_FUNC|FOREIGN|LATIN|DIALECT|TYPO|PARTIAL": "NOFUNC",
+        r"(REL|INTERROG)_ADV": "WRB", r"ADV": "RB", r"PREP|SUB_CONJ": "IN", r"CONJ": "CC",
+        r".*PART|FUT": "RP", r"INTERJ": "UH", r"DET": "DT",
+        r"NO_FUNC|FOREIGN|LATIN|DIALECT|TYPO|PARTIAL": "NOFUNC",
     }.items()
 )  # fmt: skip
 _PRONOUN = re.compile(r"(?:PRON_|_DO:)([123]?)([MF]?)([SDP]?)$")

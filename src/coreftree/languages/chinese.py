@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from coreftree.languages.chinese_characters import simplified
 from coreftree.languages.chinese_nouns import describe_noun, shortens
 from coreftree.languages.language import (
     ENGLISH_TEMPLATES,
@@ -59,19 +60,9 @@ _RELATIONS = (
     Relation("discourse", _ANY, words("SP IJ INTJ FLR")),
 )
 
-# The traditional characters of the words that the tables list, each before its simplified form.
-_PAIRS = (
-    "們们 這这 該该 個个 裡里 裏里 兒儿 誰谁 麼么 說说 問问 訴诉 稱称 認认 為为 講讲 調调 師师 員员 長长 "
-    "醫医 總总 統统 媽妈 爺爷 親亲 孫孙 婦妇 學学 國国 團团 會会 隊队 東东 貓猫 鳥鸟 馬马 魚鱼 雞鸡 豬猪 "
-    "張张 劉刘 陳陈 楊杨 趙赵 黃黄 吳吴 鄭郑 謝谢 羅罗 韓韩 馮冯 鄧邓 許许 蕭萧 蔣蒋 葉叶 蘇苏 呂吕 盧卢 "
-    "麗丽 紅红 華华 偉伟 強强 軍军 剛刚 縣县 銀银 業业 組组 織织 經经 記记 書书 將将 導导 練练 闆板 戶户 "
-    "牠它 祂他 妳你 舊旧 後后 倆俩 樣样"
-)
-_SIMPLIFIED = str.maketrans({pair[0]: pair[1] for pair in _PAIRS.split()})
-
 
 def _normalise(word: str) -> str:
-    return word.lower().translate(_SIMPLIFIED)
+    return simplified(word.lower())
 
 
 def _personal(forms: str, features: str) -> dict[str, str]:
@@ -94,7 +85,8 @@ _PRONOUNS = {
     **_personal("其 之", "Person=3"),
     **_personal("自己 自身 本身", "Reflex=Yes"),
     **table({
-        "这 那 该 此 本 这个 那个 这位 那位 这家 那家 这种 那种 这里 那里 这儿 那儿 这样 那样": "PronType=Dem",
+        "这 那 该 此 本 这个 那个 这位 那位 这家 那家 这种 那种": "PronType=Dem",
+        "这里 那里 这儿 那儿 这样 那样": "PronType=Dem",
         "这些 那些": "PronType=Dem|Number=Plur",
         "谁 什么 哪 哪里 哪儿 哪些 怎么": "PronType=Int",
         "大家 别人 人家 有人 彼此 对方 一切 其他 其它 各 每 所有 任何 有些 有的 某": "PronType=Ind",

@@ -12,23 +12,23 @@ def _ending(listing: str) -> re.Pattern[str]:
 
 
 _TITLES = (
-    "先生 女士 小姐 太太 夫人 老师 教授 博士 医生 大夫 律师 经理 主任 校长 院长 局长 部长 市长 主席 总统 总理 "
-    "同志 同学 师傅 老板 教练 警官 阿姨 叔叔 爷爷 奶奶 大爷 大妈 总 老 姐 哥"
+    "先生 女士 小姐 太太 夫人 老师 教授 博士 医生 大夫 律师 经理 主任 校长 院长 局长 部长 市长 主席 总统 "
+    "总理 同志 同学 师傅 老板 教练 警官 阿姨 叔叔 爷爷 奶奶 大爷 大妈 总 老 姐 哥"
 )
 _WOMAN = _ending(
     "女 妈 母 母亲 姐 妹 妻 妻子 奶奶 姥姥 婆 姨 姑 婶 嫂 娘 妇 太太 夫人 女士 女儿 女孩 女孩子 女生 女人 "
     "女友 女朋友 女王 皇后 王后 公主"
 )
 _MAN = _ending(
-    "男 爸 父 父亲 哥 弟 兄 丈夫 儿子 孙子 爷 叔 伯 舅 先生 男孩 男孩子 男生 男人 男子 男友 男朋友 老公 外公 "
-    "国王 皇帝 王子 小伙子 老汉 老头"
+    "男 爸 父 父亲 哥 弟 兄 丈夫 儿子 孙子 爷 叔 伯 舅 先生 男孩 男孩子 男生 男人 男子 男友 男朋友 老公 "
+    "外公 国王 皇帝 王子 小伙子 老汉 老头"
 )
 _PERSON = _ending(
-    "人 者 员 师 士 民 友 客 官 徒 匠 童 孩 孩子 女子 学生 医生 考生 究生 业生 学家 作家 画家 专家 术家 业家 "
-    "治家 乐家 选手 歌手 助手 对手 凶手 校长 院长 局长 部长 市长 省长 县长 村长 队长 船长 组长 家长 事长 书长 "
-    "厂长 店长 所长 司机 警察 邻居 同事 同学 同志 教授 教练 经理 助理 总理 总统 总裁 总监 主席 主任 首相 领导 "
-    "老板 店主 房东 师傅 大夫 导演 导游 编辑 翻译 裁判 会计 顾问 大使 将军 书记 秘书 代表 青年 少年 婴儿 观众 "
-    "听众 群众 用户 客户 伙伴 明星 冠军 保安 父母 夫妇 夫妻"
+    "人 者 员 师 士 民 友 客 官 徒 匠 童 孩 孩子 女子 学生 医生 考生 究生 业生 学家 作家 画家 专家 术家 "
+    "业家 治家 乐家 选手 歌手 助手 对手 凶手 校长 院长 局长 部长 市长 省长 县长 村长 队长 船长 组长 家长 "
+    "事长 书长 厂长 店长 所长 司机 警察 邻居 同事 同学 同志 教授 教练 经理 助理 总理 总统 总裁 总监 主席 "
+    "主任 首相 领导 老板 店主 房东 师傅 大夫 导演 导游 编辑 翻译 裁判 会计 顾问 大使 将军 书记 秘书 代表 "
+    "青年 少年 婴儿 观众 听众 群众 用户 客户 伙伴 明星 冠军 保安 父母 夫妇 夫妻"
 )
 _SEVERAL = words("父母 夫妇 夫妻 兄弟 姐妹 子女 男女")
 # An animal may be 它, 他 or 她, and a body of people 它 or 他们.
@@ -55,10 +55,10 @@ _INSTITUTION = words("大学 学院 银行 航空 汽车 酒店 医院")
 _DEMONSTRATIVE = re.compile(r"[这那该此本][一]?[个位名家所座只条辆本部款种项场支]?(.+)")
 
 
-def _is_personal_name(word: str) -> bool:
+def is_personal_name(word: str) -> bool:
     if "·" in word or _ADDRESS.fullmatch(word):
         return not _SURNAMES.isdisjoint(word[:2]) or "·" in word
-    return 2 <= len(word) <= 3 and word[0] in _SURNAMES and not (len(word) > 2 and _PLACE.search(word))
+    return 2 <= len(word) <= 3 and word[0] in _SURNAMES and word[-1] not in "省市县区镇村路街"
 
 
 def describe_noun(word: str, proper: bool, given: Features) -> Features:
@@ -69,7 +69,7 @@ def describe_noun(word: str, proper: bool, given: Features) -> Features:
         found = {"Animacy": "Hum", "Number": "Plur", "Gender": "" if word in _SEVERAL else gender}
     elif gender or _PERSON.search(word):
         found = {"Animacy": "Hum", "Gender": gender, "Number": "Sing" if gender or proper else ""}
-    elif proper and (given.get("Animacy") == "Hum" or ("Animacy" not in given and _is_personal_name(word))):
+    elif proper and (given.get("Animacy") == "Hum" or ("Animacy" not in given and is_personal_name(word))):
         gender = "Fem" if word[-1] in _WOMENS_NAMES else "Masc" if word[-1] in _MENS_NAMES else ""
         found = {"Animacy": "Hum", "Number": "Sing", "Gender": gender}
     elif _EITHER.search(word) or _GROUP.search(word):
@@ -78,6 +78,9 @@ def describe_noun(word: str, proper: bool, given: Features) -> Features:
         found = {"Number": "Sing"}
     else:
         found = {"Animacy": "Inan", "Gender": "Neut", "Number": "Sing" if proper else ""}
+    if not proper and (found.get("Animacy") == "Hum" or not found):
+        # With no article to say so, a bare noun for a person, an animal or a body usually names a known one.
+        found["Definite"] = "Def"
     return found | given
 
 
@@ -85,7 +88,7 @@ def _abbreviates(short: str, full: str) -> bool:
     """北大 for 北京大学: characters from all along the name, in order."""
     letters = iter(full)
     scattered = short[0] == full[0] and short not in full and all(letter in letters for letter in short)
-    return scattered and len(full) >= len(short) + 2 and not _is_personal_name(short)
+    return scattered and len(full) >= len(short) + 2 and not is_personal_name(short)
 
 
 def shortens(short: str, full: str) -> bool:
@@ -93,7 +96,7 @@ def shortens(short: str, full: str) -> bool:
         kind = pointed[1]
         return full.endswith(("大学", "中学", "小学", "学校") if kind == "校" else kind)
     if address := _ADDRESS.fullmatch(short):  # 老李 or 李先生
-        return _is_personal_name(full) and not _ADDRESS.fullmatch(full) and full[0] in address.groups()
+        return is_personal_name(full) and not _ADDRESS.fullmatch(full) and full[0] in address.groups()
     if not 2 <= len(short) < len(full):
         return False
     if full.startswith(short):  # 华为 for 华为公司, but not 北京 for 北京大学

@@ -70,9 +70,9 @@ class Treebank:
     default_head: Literal["left", "right"] = "right"
     relations: tuple[Relation, ...] = ()
     """Tried in order; a child that matches none is a `dep`."""
-    noun_phrases: Words = words("NP")
-    conjunctions: Words = words("CC CONJP")
-    pronoun_tags: Words = words("PRP PRP$")
+    noun_phrases: Words = frozenset({"NP"})
+    conjunctions: Words = frozenset({"CC", "CONJP"})
+    pronoun_tags: Words = frozenset({"PRP", "PRP$"})
     possessive_tags: Words = frozenset()
     copulas: Words = frozenset()
     """Words that take the label COP in head rules and relations."""

@@ -33,7 +33,7 @@ def with_inferences(document: Document, language: Language) -> Document:
 
 
 def _without_particles(document: Document) -> Document:
-    """Where lemmas and tags list a word's morphemes (미국+에서, nq+jca), a noun is a noun whatever follows it.
+    """Where lemmas and tags list a word's morphemes (미국+에서, nq+jca), a noun loses its particles.
 
     Such treebanks tag a noun with a case particle as an adverb or a conjunction.
     """
@@ -114,9 +114,8 @@ class _Tree:
         independent = {lemmas[token] for token in pronouns if self._differs_from_governor(token)}
         for token in pronouns:
             features = self.features(token)
-            if features.get("Poss") and "Person" not in features and lemmas[token] not in independent:
-                features |= dict.fromkeys(_CONCORD, "")
-            elif features.get("Poss") and self.upos[token] == "DET":
+            always_agrees = "Person" not in features and lemmas[token] not in independent
+            if features.get("Poss") and (always_agrees or self.upos[token] == "DET"):
                 features |= dict.fromkeys(_CONCORD, "")
             elif self.upos[token] == "PRON" and token not in with_adposition:
                 features["Poss"] = "Yes"

@@ -1,4 +1,4 @@
-"""A language's pronouns, drawn from the tags and chains of training data (Fernandes et al. 2014, section 7.4)."""
+"""A language's pronouns, from the tags and chains of training data (Fernandes et al. 2014, section 7.4)."""
 
 from __future__ import annotations
 

@@ -15,6 +15,8 @@ from coreftree.document import Document
 from coreftree.document.document import LAYERS
 from coreftree.errors import CoreftreeError
 from coreftree.languages.chinese import CHINESE
+from coreftree.languages.chinese_characters import simplified
+from coreftree.languages.chinese_nouns import is_personal_name
 from coreftree.languages.language import table
 from coreftree.parsing.plain_text import check_size, with_tokens
 from coreftree.parsing.spacy_docs import from_spacy
@@ -36,6 +38,9 @@ _ANIMACY = {"person": "Animacy=Hum", "organization": "Animacy=Inan", "place": "A
 
 _CHUNK = re.compile(r"[^\s。！？，；]{1,500}")
 _MARK = re.compile(r"\S")
+# The segmenter often runs a pronoun or a short name together with one of these.
+_RUN_ON = frozenset("的是说家请问在和对把也都就有")
+_PRONOUN = re.compile("[他她它我你]们?")
 _STOPS, _CLOSERS = frozenset("。！？!?…"), frozenset("”’」』）)")
 _LONGEST_SENTENCE = 150
 _NO_LAYERS: dict[str, Any] = dict.fromkeys(set(LAYERS) - {"speakers"})
@@ -72,19 +77,26 @@ def parse(documents: Iterable[Document]) -> Iterator[Document]:
 def _segment(text: str, *, edges: Iterable[int] = ()) -> Iterator[tuple[int, int]]:
     """The start and end of each word. None holds white space or crosses an offset in `edges`."""
     tokenizer, cuts = _pipeline().tokenizer, sorted(edges)
+    names: set[str] = set()
     done = 0
     for chunk in _CHUNK.finditer(text):
         yield from (mark.span() for mark in _MARK.finditer(text, done, chunk.start()))
         start, done = chunk.span()
-        # spaCy cannot hash half of a surrogate pair.
-        ends = {start + token.idx + len(token) for token in tokenizer(_encodable(chunk[0]))}
-        inside = cuts[bisect_left(cuts, start) : bisect_left(cuts, done)]
-        yield from pairwise(sorted({start, done, *inside, *(end for end in ends if end < done)}))
+        ends = set(cuts[bisect_left(cuts, start) : bisect_left(cuts, done)])
+        for token in tokenizer(_readable(chunk[0])):
+            word = token.text
+            ends.add(min(start + token.idx + len(word), done))
+            if word[-1] in _RUN_ON and (word[:-1] in names or _PRONOUN.fullmatch(word[:-1])):
+                ends.add(start + token.idx + len(word) - 1)
+            elif is_personal_name(word):
+                names.add(word)
+        yield from pairwise(sorted({start, done, *ends}))
     yield from (mark.span() for mark in _MARK.finditer(text, done))
 
 
-def _encodable(text: str) -> str:
-    return text.encode("utf-8", "replace").decode()
+def _readable(text: str) -> str:
+    """The pipeline knows only simplified characters, and cannot hash half of a surrogate pair."""
+    return simplified(text).encode("utf-8", "replace").decode()
 
 
 def _sentence_starts(document: Document) -> tuple[int, ...]:
@@ -113,7 +125,7 @@ def _annotate(document: Document) -> Document:
     nlp = _pipeline()
 
     def sentence(start: int, end: int) -> Doc:
-        words = [_encodable(word.strip()) or "_" for word in document.words[start:end]]
+        words = [_readable(word.strip()) or "_" for word in document.words[start:end]]
         starts: Any = [True] + [False] * (len(words) - 1)
         return Doc(nlp.vocab, words, [False] * len(words), sent_starts=starts)
 
@@ -151,24 +163,39 @@ def _to_universal(document: Document) -> Document:
     assert document.tags is not None and document.heads is not None and document.deprels is not None
     upos = [CHINESE.treebank.upos.get(tag, "X") for tag in document.tags]
     deprels = [_RELATIONS.get(deprel, deprel) for deprel in document.deprels]
-    types = [""] * len(upos)
+    heads, types = list(document.heads), [""] * len(upos)
     for start, end, label in document.names or ():
-        if label in _ENTITY_TYPES and upos[end - 1] != "PRON":
-            types[end - 1] = _ENTITY_TYPES[label]
-            upos[end - 1] = "PROPN" if end - start == 1 or upos[end - 1] == "NOUN" else upos[end - 1]
-    for token, (word, head) in enumerate(zip(document.words, document.heads, strict=True)):
-        if "PronType=Prs" in CHINESE.pronouns.get(CHINESE.normalise(word), "") and word != "之":
-            upos[token] = "PRON"
-        if deprels[token] == "cop":
+        if label in _ENTITY_TYPES and not {"PRON", "PUNCT", "CCONJ"}.intersection(upos[start:end]):
+            types[end - 1], upos[start:end] = _ENTITY_TYPES[label], ["PROPN"] * (end - start)
+            _make_phrase(range(start, end), heads, deprels)
+    for token, (word, head) in enumerate(zip(document.words, tuple(heads), strict=True)):
+        listed, relation = CHINESE.pronouns.get(CHINESE.normalise(word), ""), deprels[token].partition(":")[0]
+        if "PronType=Prs" in listed and word != "之":
+            upos[token], types[token] = "PRON", ""
+        elif listed and relation == "det":
+            upos[token] = "DET"
+        under_noun = head >= 0 and upos[head] in ("NOUN", "PROPN")
+        if relation == "dep" and upos[token : token + 2] == ["NUM", "NOUN"] and heads[token + 1] == head:
+            heads[token], deprels[token] = token + 1, "nummod"
+        elif relation in ("cop", "aux"):
             upos[token] = "AUX"
-        elif head >= 0 and upos[head] in ("NOUN", "PROPN") and deprels[token] == "obl":
-            deprels[token] = "nmod"
-        elif deprels[token] == "compound" and upos[token] == "PRON":
+        elif (relation == "obl" and under_noun) or (relation == "compound" and upos[token] == "PRON"):
             deprels[token] = "nmod"
     return replace(
         document,
         upos=tuple(upos),
+        heads=tuple(heads),
         deprels=tuple(deprels),
         entity_types=tuple(types),
         feats=tuple(_ANIMACY.get(kind, "") for kind in types),
     )
+
+
+def _make_phrase(name: range, heads: list[int], deprels: list[str]) -> None:
+    """Hang a name's words from its last one. The entity recogniser errs less than the parser."""
+    last = top = ancestor = name[-1]
+    while ancestor >= 0:
+        top, ancestor = ancestor if ancestor in name else top, heads[ancestor]
+    heads[last], deprels[last] = heads[top], deprels[top]
+    for token in name[:-1]:
+        heads[token], deprels[token] = last, "compound"

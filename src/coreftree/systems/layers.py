@@ -84,11 +84,13 @@ def _parsable(document: Document, language: Language, trees: str, predicted: boo
         cause = "the front end makes none" if predicted else f"document {document.name!r} has none"
         raise CoreftreeError(
             f"this model works on constituent trees, and {cause}",
-            "Give it CoNLL-2012 files with trees, or make a model for any input with `train --layers predicted`.",
+            "Give it CoNLL-2012 files with trees, or make a model for any input with "
+            "`train --layers predicted`.",
         )
     if language.front_end is None:
         raise CoreftreeError(
-            f"document {document.name!r} needs a parse, and no parser for the language {language.code!r} is bundled",
+            f"document {document.name!r} needs a parse, and no parser for the language {language.code!r} "
+            "is bundled",
             "Parse it into CoNLL-U, for instance with Stanza or UDPipe, and give that with `--layers given`.",
         )
     return document
