@@ -25,8 +25,7 @@ from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.recipes import get_system
 from coreftree.systems.resolver import Resolver, load
 from coreftree.systems.system import Training
-from coreftree.systems.training import _settings as choose_settings
-from coreftree.systems.training import fit
+from coreftree.systems.training import choose_settings, fit
 
 Config = StrPath | Mapping[str, Any] | None
 Progress = Callable[[str], None]

@@ -247,7 +247,7 @@ def bias(
     from pathlib import Path
 
     from coreftree.audit.bias import bias
-    from coreftree.corpora.gap import _documents as read_snippets
+    from coreftree.corpora.gap import read_snippets
 
     snippets = list(read_snippets(Path(gap))) if gap and ".tsv" in Path(gap).suffixes else gap
     options: dict[str, Any] = {"gap_response": gap_response, "winobias_response": winobias_response}

@@ -21,10 +21,10 @@ _LABELS = {"TRUE": True, "FALSE": False}
 def splits(root: Path) -> Splits:
     for upstream, name in _SPLITS.items():
         for path in sorted(root.glob(f"gap-{upstream}.tsv*"))[:1]:
-            yield name, list(_documents(path))
+            yield name, list(read_snippets(path))
 
 
-def _documents(path: Path) -> Iterator[Document]:
+def read_snippets(path: Path) -> Iterator[Document]:
     header, *rows = [line.rstrip("\r").split("\t") for line in "".join(text_pieces(str(path))).split("\n")]
     for line, row in enumerate(rows, 2):
         try:

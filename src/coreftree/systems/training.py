@@ -64,7 +64,7 @@ def train(
     jobs = count_jobs(jobs)
     if output is not None:
         check_writable(output)
-    settings, given = _settings(recipe, facts, config)
+    settings, given = choose_settings(recipe, facts, config)
     documents, sources = _read_corpus(corpus, annotation)
     dev_documents = () if dev is None else _read_corpus(dev, dev_annotation or annotation)[0]
 
@@ -146,7 +146,7 @@ def _check_learnable(training: Training) -> None:
     )
 
 
-def _settings(
+def choose_settings(
     system: System, language: Language, config: StrPath | Mapping[str, Any] | None
 ) -> tuple[Settings, frozenset[str]]:
     given = config if isinstance(config, Mapping) else {} if config is None else read_config(config)
