@@ -24,7 +24,7 @@ def join(
     end = np.searchsorted(postings, lowest + anaphors)
     start = np.maximum(np.searchsorted(postings, lowest), end - limit)
     negated, _ = expand(1 - end, 1 - start)
-    return postings[-negated] % size, np.repeat(anaphors, end - start)
+    return (postings % size)[-negated], np.repeat(anaphors, end - start)
 
 
 def same_key(keys: np.ndarray, antecedents: np.ndarray, anaphors: np.ndarray, limit: int) -> Indices:
@@ -35,7 +35,10 @@ def same_key(keys: np.ndarray, antecedents: np.ndarray, anaphors: np.ndarray, li
 
 def nearest(antecedents: np.ndarray, anaphors: np.ndarray, limit: int) -> Indices:
     """Pair each mention of one mask with the nearest `limit` earlier mentions of another."""
-    return same_key(np.zeros(len(antecedents), np.int64), antecedents, anaphors, limit)
+    earlier, later = np.flatnonzero(antecedents), np.flatnonzero(anaphors)
+    end = np.searchsorted(earlier, later)
+    start = np.maximum(end - limit, 0)
+    return earlier[-expand(1 - end, 1 - start)[0]], np.repeat(later, end - start)
 
 
 def where(indices: Indices, condition: np.ndarray) -> Indices:

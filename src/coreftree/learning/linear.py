@@ -13,7 +13,7 @@ from zlib import crc32
 
 import numpy as np
 
-from coreftree.learning.compiled import compiled
+from coreftree.learning.compiled import compiled, prefetch
 from coreftree.learning.graph import ANAPHOR, ANTECEDENT, PAIR, ROOT, FeatureSpace, Graph
 from coreftree.learning.templates import Template
 
@@ -87,7 +87,7 @@ def _walk(
                 x = np.uint32((value[a] ^ salt) * np.uint32(0x85EBCA6B))
                 x = np.uint32((x ^ (x >> np.uint32(15))) * np.uint32(0xC2B2AE35))
                 value[a] = x ^ (x >> np.uint32(13))
-        score = scores[first:]
+        score, waiting = scores[first:], 0
         for n in range(len(nodes)):
             own, parent, value = hashes[n + 1], hashes[nodes[n, 0]], values[nodes[n, 1]]
             for a in range(size):
@@ -95,11 +95,18 @@ def _walk(
             if nodes[n, 2] < 0:
                 continue
             if len(weights):
+                # The weights outgrow the cache, so a template's are fetched while the last one's are added.
+                before = hashes[waiting]
                 for a in range(size):
-                    score[a] += weights[own[a] >> np.uint32(shift)]
+                    prefetch(weights, own[a] >> np.uint32(shift))
+                    if waiting:
+                        score[a] += weights[before[a] >> np.uint32(shift)]
+                waiting = n + 1
             else:
                 for a in range(size):
                     slots[nodes[n, 2], first + a] = own[a] >> np.uint32(shift)
+        for a in range(size if waiting else 0):
+            score[a] += weights[hashes[waiting, a] >> np.uint32(shift)]
 
 
 class Linear:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import lru_cache
+from itertools import compress, count
 
 from coreftree.document import Document
 from coreftree.languages import Language
@@ -28,8 +29,8 @@ def with_dependencies(document: Document, language: Language) -> Document:
 
     assert document.upos is not None
     labels = list(tags)
-    for token, (word, pos) in enumerate(zip(document.words, document.upos, strict=True)):
-        if pos == "VERB" and language.normalise(word) in treebank.copulas:
+    for token in compress(count(), map("VERB".__eq__, document.upos)):
+        if language.normalise(document.words[token]) in treebank.copulas:
             labels[token] = "COP"
     heads = [-1] * len(tags)
     deprels = ["root"] * len(tags)
@@ -39,14 +40,17 @@ def with_dependencies(document: Document, language: Language) -> Document:
     ends = list(range(1, len(tags) + 1))
     for start, end, label in reversed(document.constituents):
         if ends[start] < end:
-            children = [start]
-            while ends[children[-1]] < end:
-                children.append(ends[children[-1]])
-            position, relations = _analyse(treebank, label, tuple([labels[child] for child in children]))
+            children, kinds, child = [], [], start
+            while child < end:
+                children.append(child)
+                kinds.append(labels[child])
+                child = ends[child]
+            position, relations = _analyse(treebank, label, tuple(kinds))
             head = tops[children[position]]
-            for child, relation in zip(children, relations, strict=True):
+            for index, relation in enumerate(relations):
                 if relation:
-                    heads[tops[child]], deprels[tops[child]] = head, relation
+                    top = tops[children[index]]
+                    heads[top], deprels[top] = head, relation
             tops[start], ends[start] = head, end
         labels[start] = label
     return replace(document, heads=tuple(heads), deprels=tuple(deprels))

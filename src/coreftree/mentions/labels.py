@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
+from itertools import count
 from typing import Any
 from zlib import crc32
 
@@ -16,8 +18,9 @@ def stable_hash(text: str) -> int:
 
 
 class _Vocabulary:
-    def __init__(self, names: list[str]) -> None:
-        self.names = names
+    def __init__(self, numbers: dict[str, int]) -> None:
+        self.numbers = numbers
+        self.names = list(numbers)
 
     @cached_property
     def hashes(self) -> np.ndarray:
@@ -35,9 +38,10 @@ class Labels:
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> Labels:
-        names = list(dict.fromkeys(("", *strings)))
-        numbers = dict(zip(names, range(len(names)), strict=True))
-        return cls(_Vocabulary(names), np.fromiter(map(numbers.__getitem__, strings), np.intp, len(strings)))
+        numbers = defaultdict(count(1).__next__, {"": 0})
+        ids = np.fromiter(map(numbers.__getitem__, strings), np.intp, len(strings))
+        numbers.default_factory = None
+        return cls(_Vocabulary(numbers), ids)
 
     @classmethod
     def named(cls, names: Sequence[str], codes: np.ndarray) -> Labels:
@@ -68,8 +72,16 @@ class Labels:
         """Apply a function to each row, calling it once for each distinct string."""
         return np.array(list(map(function, self.names)), dtype)[self.ids]
 
-    def among(self, strings: Container[str]) -> np.ndarray:
-        return self.lookup(strings.__contains__, bool)
+    def among(self, strings: Collection[str]) -> np.ndarray:
+        numbers = self._vocabulary.numbers
+        if len(strings) > len(numbers):
+            return self.lookup(strings.__contains__, bool)
+        found = [numbers[string] for string in strings if string in numbers]
+        if len(found) < 2:
+            return self.ids == (found[0] if found else -1)
+        members = np.zeros(len(numbers), bool)
+        members[found] = True
+        return members[self.ids]
 
     def is_(self, *strings: str) -> np.ndarray:
         return self.among(strings)

@@ -48,5 +48,7 @@ def with_heads(tokens: Tokens, ranges: Iterable[tuple[int, int]]) -> Spans:
 def expand(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The integers of all the ranges, one range after another, and where each range begins among them."""
     sizes = end - start
-    firsts = np.cumsum(sizes) - sizes
-    return np.arange(sizes.sum()) + np.repeat(start - firsts, sizes), firsts
+    firsts = sizes.cumsum() - sizes
+    numbers = (start - firsts).repeat(sizes)
+    numbers += np.arange(len(numbers))
+    return numbers, firsts

@@ -9,6 +9,7 @@ import numpy as np
 
 from coreftree.document import Document
 from coreftree.languages import Language
+from coreftree.learning.compiled import compiled
 from coreftree.mentions.heads import with_dependencies
 from coreftree.mentions.inference import with_inferences
 from coreftree.mentions.labels import Labels
@@ -19,11 +20,21 @@ NONE = -1
 """No token. Every array has one more row than there are tokens, so this index reads a blank."""
 
 
+@compiled
+def _reach(governors: np.ndarray, order: np.ndarray, edge: np.ndarray) -> None:
+    # The first descendant to climb to a token is its outermost, so no token is climbed twice.
+    for token in order:
+        ancestor = token
+        while ancestor != NONE and edge[ancestor] == NONE:
+            edge[ancestor], ancestor = token, governors[ancestor]
+
+
 class Tokens:
     def __init__(self, document: Document, language: Language, *, universal_tags: bool = False) -> None:
         document = with_dependencies(document, language)
         self.document = document = with_inferences(document, language) if language.infer else document
         self.language = language
+        self._columns: dict[int, Labels] = {}
         self.count = len(document.words)
         self.index = np.append(np.arange(self.count), NONE)
         self.form = self.column(document.words)
@@ -49,7 +60,10 @@ class Tokens:
     def column(self, strings: tuple[str, ...] | None) -> Labels:
         if strings is None:
             return Labels.named([""], np.zeros(self.count + 1, np.intp))
-        return Labels.of((*strings, ""))
+        # The document holds its columns for as long as this object lives, so their ids are not reused.
+        if id(strings) not in self._columns:
+            self._columns[id(strings)] = Labels.of((*strings, ""))
+        return self._columns[id(strings)]
 
     def child(self, condition: np.ndarray) -> np.ndarray:
         """Each token's first dependent that meets the condition."""
@@ -134,8 +148,9 @@ class Tokens:
     def lexicon(self) -> SimpleNamespace:
         """One column for each field of the lexicon's `Entry`."""
         lexicon = load_lexicon(self.language.lexicon)
-        entries = [lexicon.get(word, UNLISTED) for word in self.word.names]
-        columns = (Labels.named(column, self.word.ids) for column in zip(*entries, strict=True))
+        entries: dict[Entry, int] = {}
+        codes = self.word.lookup(lambda word: entries.setdefault(lexicon.get(word, UNLISTED), len(entries)))
+        columns = (Labels.named(column, codes) for column in zip(*entries, strict=True))
         return SimpleNamespace(**dict(zip(Entry._fields, columns, strict=True)))
 
     @cached_property
@@ -149,15 +164,7 @@ class Tokens:
     @cached_property
     def subtrees(self) -> tuple[np.ndarray, np.ndarray]:
         """The first token of each token's subtree, and the one after its last."""
-        governors = self.governor.tolist()
-
-        def reach(order: range) -> np.ndarray:
-            # The first descendant to climb to a token is its outermost, so no token is climbed twice.
-            edge = [NONE] * len(governors)
-            for token in order:
-                ancestor = token
-                while ancestor != NONE and edge[ancestor] == NONE:
-                    edge[ancestor], ancestor = token, governors[ancestor]
-            return np.array(edge)
-
-        return reach(range(self.count)), reach(range(self.count)[::-1]) + 1
+        first, last = np.full((2, self.count + 1), NONE)
+        _reach(self.governor, np.arange(self.count), first)
+        _reach(self.governor, np.arange(self.count - 1, -1, -1), last)
+        return first, last + 1
