@@ -18,8 +18,8 @@ BUNDLED = Path(coreftree.__file__).parent / "bundled" / "en.coreftree"
 
 
 def build(data: english_data.EnglishData, output: Path) -> None:
-    config = {"sources": [english_data.SOURCES[name] for name in ("gum", "lexicon")]}
-    coreftree.train(data.gum, dev=data.dev, config=config, output=output, progress=print)
+    config = {"sources": [english_data.SOURCES[name] for name in ("gum", "gap", "lexicon")]}
+    coreftree.train(data.gum + data.gap, dev=data.dev, config=config, output=output, progress=print)
 
 
 def main() -> None:

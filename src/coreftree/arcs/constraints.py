@@ -1,4 +1,4 @@
-"""Pairs that grammar or discourse all but rules out. They are too rare in a small corpus for weights to learn."""
+"""Pairs that grammar or discourse all but rules out, and that a small corpus shows too rarely to learn."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def _empty(p: Pairs) -> np.ndarray:
 
 
 def _contrast(p: Pairs) -> np.ndarray:
-    """"The first train" is not "the second train"."""
+    """ "The first train" is not "the second train"."""
     m = p.mentions
     tokens = m.tokens
     found = tokens.child(tokens.word.among(tokens.language.contrasts) & tokens.relation.is_("amod"))[m.head]
@@ -42,7 +42,7 @@ def _speakers(p: Pairs) -> np.ndarray:
 
 
 def _narrator(p: Pairs) -> np.ndarray:
-    """In `"I am late," she said`, "I" is neither the narrator nor whoever speaks another quotation by name."""
+    """In `"I am late," she said`, "I" is not the narrator."""
     m = p.mentions
     quoted, source = m.discourse.quoted[m.head], m.discourse.quoted_speaker[m.head]
     other = m.speaking & (source != NONE) & (m.tokens.morphology.person[source] & (FIRST | SECOND) == 0)
@@ -51,6 +51,7 @@ def _narrator(p: Pairs) -> np.ndarray:
 
 
 def _named_speakers(p: Pairs) -> np.ndarray:
+    """In `"I am late," Paul said`, "I" is not someone who speaks under another name."""
     m = p.mentions
     source = m.discourse.quoted_speaker[m.head]
     by_name = m.speaking & m.tokens.pos.is_("PROPN")[source]
@@ -66,7 +67,7 @@ def _persons(p: Pairs) -> np.ndarray:
 
 
 def _genders(p: Pairs) -> np.ndarray:
-    """"He" is not "she"."""
+    """ "He" is not "she"."""
     m = p.mentions
     gender, _, person, _ = m.agreement
     sure = m.pronoun & (person == THIRD) & ((gender == MASCULINE) | (gender == FEMININE))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
+from coreftree.arcs.cluster_features import previous
 from coreftree.learning.compiled import compiled
 from coreftree.learning.graph import ROOT
 from coreftree.mentions.morphology import ANIMATE, FEMININE, MASCULINE, PLURAL
@@ -33,6 +34,12 @@ def _names(m: Mentions) -> np.ndarray:
     return np.stack(columns, axis=1) * person[:, None]
 
 
+def _rivals(m: Mentions) -> np.ndarray:
+    """For "you", the last "I" of the same quotation, and the other way round; else -1."""
+    rivals = np.where(m.addressed, previous(m.voice, m.speaking), previous(m.voice, m.addressed))
+    return np.where((m.addressed | m.speaking) & m.discourse.quoted[m.head], rivals, NONE)
+
+
 @compiled
 def _differ(ours: np.ndarray, theirs: np.ndarray) -> bool:
     if not ours[_LAST] or not theirs[_LAST]:
@@ -41,7 +48,9 @@ def _differ(ours: np.ndarray, theirs: np.ndarray) -> bool:
         return True
     if ours[_GIVEN] and theirs[_GIVEN]:
         return bool(ours[_LAST] != theirs[_LAST] or ours[_GIVEN] != theirs[_GIVEN])
-    return bool(ours[_LAST] != theirs[_LAST] and ours[_LAST] != theirs[_GIVEN] and ours[_GIVEN] != theirs[_LAST])
+    return bool(
+        ours[_LAST] != theirs[_LAST] and ours[_LAST] != theirs[_GIVEN] and ours[_GIVEN] != theirs[_LAST]
+    )
 
 
 @compiled
@@ -51,6 +60,7 @@ def _guard(
     names: np.ndarray,
     stated: np.ndarray,
     repeated: np.ndarray,
+    rivals: np.ndarray,
     scores: np.ndarray,
     cluster: np.ndarray,
 ) -> None:
@@ -59,8 +69,9 @@ def _guard(
         root = best = offsets[j]
         repeat = ROOT
         for arc in range(root + 1, offsets[j + 1]):
-            theirs = names[cluster[antecedents[arc]]]
-            if not stated[arc] and _differ(names[j], theirs):
+            theirs = cluster[antecedents[arc]]
+            clash = rivals[j] != NONE and cluster[rivals[j]] == theirs
+            if clash or (not stated[arc] and _differ(names[j], names[theirs])):
                 scores[arc] -= _RULED_OUT
                 continue
             if repeated[arc] and (repeat == ROOT or scores[arc] > scores[repeat]):
@@ -85,5 +96,5 @@ def guard_names(arcs: Arcs, scores: np.ndarray) -> np.ndarray:
     repeated = arcs.both(whole) & arcs.same(m.core_text) & ~arcs.nested
     guarded = scores.astype(np.float32)
     stated = arcs.apposition | arcs.predication
-    _guard(arcs.i, arcs.offsets, names, stated, repeated, guarded, np.zeros(m.count, np.int64))
+    _guard(arcs.i, arcs.offsets, names, stated, repeated, _rivals(m), guarded, np.zeros(m.count, np.int64))
     return guarded

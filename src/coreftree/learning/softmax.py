@@ -70,7 +70,7 @@ def train_softmax(
 
     `damping` starts AdaGrad's sums of squares, so that a feature seen once does not take a full step.
     The L1 penalty is paid on each step that touches a weight. Averaging is over the ends of epochs.
-    With each example's `traits`, cluster features are learned too, on the clusters that the model itself builds.
+    The first examples may have `traits`. They teach the cluster features, on the model's own clusters.
     """
     weights = model.new_weights()
     total = model.new_weights()
@@ -81,7 +81,7 @@ def train_softmax(
         for index in random.permutation(len(examples)):
             graph, correct = examples[index]
             scores = model.scores(graph, weights)
-            if traits:
+            if reads_clusters := index < len(traits):
                 history = decode(graph, traits[index], scores, weights)
                 scores = history.scores
             if any(costs):
@@ -89,7 +89,7 @@ def train_softmax(
             gradients = gradient(scores, correct, graph.offsets)
             arcs = model.featured(graph, np.flatnonzero(np.abs(gradients) > _NEGLIGIBLE))
             _adagrad(model.slots(graph, arcs), gradients[arcs], weights, state, rate, l1)
-            if traits:
+            if reads_clusters:
                 links = arcs[graph.antecedents[arcs] != ROOT]
                 _adagrad(
                     history.slots(graph, traits[index], links), gradients[links], weights, state, rate, 0.0

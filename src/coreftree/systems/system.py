@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -54,6 +54,8 @@ class Training:
     """The settings that the user chose, which a system must not tune."""
     report: Callable[[str], None]
     jobs: int = 1
+    snippets: Sequence[Document] = ()
+    """Documents in which just one pronoun is labelled, for a system that asks to have them apart."""
 
     def each(self, function: Callable[[Pipeline, Document], Value]) -> Iterator[Value]:
         """What a function gives for each document, in order, on `jobs` processes.
@@ -130,6 +132,8 @@ class System:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     options: frozenset[str] = frozenset()
     """The settings that it reads, beside `COMMON_OPTIONS`."""
+    snippets: Literal["refused", "apart", "mixed"] = "refused"
+    """Whether it learns from GAP's partial labels, and if so whether it gets them apart from other documents."""
     follows_language: bool = False
     """Whether the language's own settings apply."""
 

@@ -6,7 +6,8 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
+from operator import not_
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from coreftree.mentions.pronoun_list import learn_pronouns
 from coreftree.systems.confidence import Calibration, calibrate
 from coreftree.systems.layers import check_choice, settle_trees, shared_layers, with_layers
 from coreftree.systems.model import Model
+from coreftree.systems.partial_labels import snippet_of
 from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.recipes import DEFAULT_SYSTEM, get_system
 from coreftree.systems.resolver import Resolver
@@ -103,6 +105,7 @@ def fit(training: Training, dev: Sequence[Document]) -> Model:
     pipeline = training.pipeline
     settings = pipeline.settings
     assert pipeline.system.fit is not None
+    given, training = training, _set_snippets_apart(training)
     if pipeline.language.infer and settings.words != "drop":
         pronouns = learn_pronouns(
             (pipeline.tokens(document), document.chains) for document in training.documents
@@ -116,7 +119,10 @@ def fit(training: Training, dev: Sequence[Document]) -> Model:
         pipeline = replace(pipeline, boundaries=boundaries)
         training = replace(training, pipeline=pipeline)
     _check_learnable(training)
-    choice, dev_set = select(pipeline.system.fit(training), pipeline, dev, training.report)
+    runs = pipeline.system.fit(
+        replace(given, pipeline=pipeline) if pipeline.system.snippets == "mixed" else training
+    )
+    choice, dev_set = select(runs, pipeline, dev, training.report)
 
     # A perceptron's scores grow with its margin; those of the other learners are log-odds.
     calibration = Calibration(max(settings.margin / 4, 1.0) if "margin" in pipeline.system.options else 1.0)
@@ -134,6 +140,21 @@ def fit(training: Training, dev: Sequence[Document]) -> Model:
         chosen["embeddings"] = Path(settings.embeddings).name
     pipeline = replace(pipeline, settings=settings.updated(chosen))
     return Model(pipeline, choice.scorer, calibration, SingletonFilter.fit(training) if keeps else None, card)
+
+
+def _set_snippets_apart(training: Training) -> Training:
+    """Taken as complete, a snippet would teach that its unlabelled mentions refer to nothing."""
+    documents, system = training.documents, training.pipeline.system
+    flags = [snippet_of(document) is not None for document in documents]
+    if not any(flags):
+        return training
+    if system.snippets == "refused":
+        cause = f"{system.name} cannot learn from GAP's snippets, which label one pronoun each"
+        raise CoreftreeError(cause, f"Leave them out, or train {DEFAULT_SYSTEM}.")
+    if all(flags):
+        raise CoreftreeError("GAP's snippets label one pronoun each", "Add documents with complete chains.")
+    complete = Shelf(compress(documents, map(not_, flags)))
+    return replace(training, documents=complete, snippets=Shelf(compress(documents, flags)))
 
 
 def _check_learnable(training: Training) -> None:

@@ -22,6 +22,7 @@ from coreftree.mentions.morphology import INANIMATE, SINGULAR
 from coreftree.mentions.table import Mentions
 from coreftree.systems.cluster_scorer import ClusterScorer, restore_scorer
 from coreftree.systems.linear_scorer import LinearScorer, choose_features, encode_examples, read_templates
+from coreftree.systems.partial_labels import encode_snippets
 from coreftree.systems.settings import Settings
 from coreftree.systems.system import Run, System, Training
 
@@ -113,6 +114,7 @@ def _fit(training: Training) -> Iterator[Run]:
         traits += own_traits
     if settings.induction:
         templates = merge(templates, _induce(examples, pronouns, encoder, training))
+    examples += encode_snippets(training, encoder)
     arc_count = sum(len(correct) for _, correct in examples)
     training.report(
         f"{arc_count:,} arcs, {len(encoder.space.basic)} basic features, {len(templates)} templates"
@@ -142,10 +144,11 @@ SOFTMAX_TREES = System(
     propose=_propose,
     restore=lambda state: restore_scorer(state, GENERAL_FEATURES),
     fit=_fit,
+    snippets="apart",
     defaults={
         "learned_boundaries": True, "nested_arcs": True, "words": "prune", "min_word_count": 5, "pruning": False,
-        "template_length": 4, "max_templates": 60, "epochs": 8, "patience": 3, "root_loss": 1.5,
-        "learning_rate": 0.03,
+        "template_length": 4, "max_templates": 60, "epochs": 10, "patience": 3, "root_loss": 1.5,
+        "learning_rate": 0.025, "constraints": True, "cluster_features": True, "name_guard": True,
     },
     options=frozenset({
         "induction", "pruning", "template_length", "max_templates", "templates", "hash_bits", "averaging",
