@@ -10,6 +10,7 @@ from operator import add
 from typing import Any, NamedTuple
 
 from coreftree.document.chains import Chain, Mention
+from coreftree.document.limits import MAX_NESTING
 
 Column = tuple[str, ...]
 
@@ -162,7 +163,7 @@ class Document:
 
         def rank(token: int) -> tuple[bool, int]:
             depth, ancestor = 0, heads[token]
-            while ancestor >= 0:
+            while ancestor >= 0 and depth < MAX_NESTING:
                 depth, ancestor = depth + 1, heads[ancestor]
             return self.deprels is not None and self.deprels[token] == "punct", depth
 

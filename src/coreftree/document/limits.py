@@ -3,4 +3,4 @@
 MAX_CHARACTERS = 20_000_000
 MAX_TOKENS = 4_000_000
 MAX_NESTING = 1_000
-"""Brackets open at once, in a parse tree or in the coreference column."""
+"""Mentions, phrases or names that are open at once."""

@@ -70,6 +70,7 @@ def read_clusters(document: Document, record: Record, name: str) -> tuple[Chain,
     for span in chain.from_iterable(clusters):
         if not is_range(span) or not 0 <= span[0] <= span[1] < size:
             raise record.error(f'{brief(span)} in "{name}" is not a span of the {size} tokens', remedy)
+    record.check_nesting(((start, last + 1) for start, last in chain.from_iterable(clusters)), name)
     return chains_of(
         {
             str(number): [document.mention(start, last + 1) for start, last in cluster]
@@ -109,6 +110,7 @@ def _spans(record: Record, name: str, size: int) -> tuple[Span, ...] | None:
         if not is_range(triple, (3,)) or not 0 <= triple[0] <= triple[1] < size:
             raise record.error(f'{brief(triple)} in "{name}" is not a labelled span of tokens', remedy)
     spans = [Span(start, last + 1, str(label)) for start, last, label in triples]
+    record.check_nesting(spans, name)
     spans.sort(key=lambda span: (span.start, -span.end))
     open_ends: list[int] = []
     for start, end, label in spans:

@@ -35,6 +35,7 @@ def given_chains(record: Record, name: str, text: str) -> list[list[Given]]:
         if not isinstance(mentions, list):
             raise record.error(f'{brief(chain)} in "{name}" is not a chain', shape)
         found.append([_given(record, mention, text, index == main) for index, mention in enumerate(mentions)])
+    record.check_nesting(((min(one.parts)[0], max(one.parts)[1]) for chain in found for one in chain), name)
     return found
 
 
@@ -52,7 +53,7 @@ def _given(record: Record, mention: Any, text: str, main: bool) -> Given:
         raise record.error(
             f"the mention {brief(mention)} is not a range of the {len(text)} characters", _OFFSETS
         )
-    if fields.get("text") not in (None, found := text[whole[0] : whole[1]]):
+    if fields.get("text") is not None and fields["text"] != (found := text[whole[0] : whole[1]]):
         cause = f"the mention {brief(fields['text'])} has the offsets {whole} of {brief(found)}"
         raise record.error(cause, _OFFSETS)
     if not isinstance(tokens, list) or not all(map(is_range, tokens)):

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from operator import lt
 from typing import Any
 
 from coreftree.document import Document
+from coreftree.document.limits import MAX_NESTING
 from coreftree.errors import CoreftreeError
 from coreftree.formats.pending import Pending
 from coreftree.formats.source import Input
@@ -42,6 +44,15 @@ class Record:
 
     def error(self, cause: str, remedy: str) -> CoreftreeError:
         return CoreftreeError(cause, remedy, self.file.path, self.line)
+
+    def check_nesting(self, spans: Iterable[Sequence[int]], name: str) -> None:
+        """Each mention holds its own copy of its text, so spans that all overlap would cost their square."""
+        edges = [(span[0], span[1]) for span in spans]
+        if len(edges) > MAX_NESTING:
+            starts, ends = (sorted(column) for column in zip(*edges, strict=True))
+            if any(map(lt, starts[MAX_NESTING:], ends)):
+                cause = f'more than {MAX_NESTING:,} spans in "{name}" overlap at once'
+                raise self.error(cause, "Check their offsets.")
 
     def pending(self, format: str, read: Callable[[Record], Document]) -> Pending:
         given = self.fields.get("doc_key" if format == "e2e" else "id")

@@ -27,7 +27,8 @@ def check_size(document: Document, tokens: int) -> None:
 
 def with_tokens(old: Document, tokenise: Callable[..., Iterator[tuple[int, int]]] = tokenise) -> Document:
     """The document with real tokens in place of its provisional ones, and no sentences yet."""
-    check_size(old, 0)
+    # Counting words is far quicker than tokenising, and tells of most texts that are too long.
+    check_size(old, len(old.text.split()) if MAX_TOKENS < len(old.text) <= MAX_CHARACTERS else 0)
     turns = [
         i for i, speaker in enumerate(old.speakers or ()) if i == 0 or speaker != (old.speakers or ())[i - 1]
     ]
