@@ -5,7 +5,7 @@ import pytest
 from baselines.stories import CORPUS, VECTORS, arc_scores, links, same_scores, story, train
 
 import coreftree
-from coreftree import CoreftreeError
+from coreftree import CoreftreeError, Document
 
 WUGGLE, FEPLE = story("zorb", "wuggle"), story("zorb", "feple")
 
@@ -110,3 +110,23 @@ def test_an_inputs_influence_is_what_the_score_loses_without_it(resolver):
     lost = scorer.scores(inputs) - scorer.scores(inputs._replace(pretrained=blanked))
     assert [scorer.network.influence(inputs, arc)[0] for arc in (1, 2)] == pytest.approx(lost[1:], abs=1e-4)
     assert abs(lost[1:]).min() > 1e-2
+
+
+def test_what_two_links_share_is_no_reason_between_them(resolver):
+    document = Document.from_sentences(
+        [["zorb"], ["fep"], ["wug"]],
+        tags=("NN",) * 3,
+        upos=("NOUN",) * 3,
+        heads=(-1,) * 3,
+        deprels=("root",) * 3,
+    )
+    arcs, inputs, *_ = resolver._model.analyse(document)
+    near, far = np.flatnonzero((arcs.j == 2) & (arcs.i >= 0))
+    names = [reason.template for reason in resolver._model.scorer.reasons(arcs, inputs, near, far)]
+    assert names
+    assert all(name.endswith("_i") or name in ("sentences", "mentions", "extra_tokens") for name in names)
+
+
+def test_a_document_of_one_mention_trains_and_resolves(vectors):
+    lone = Document.from_sentences([["zorb"]], tags=("NN",), upos=("NOUN",), heads=(-1,), deprels=("root",))
+    assert not links(train("deep-coref", [CORPUS[0], lone], embeddings=vectors, epochs=1), lone)

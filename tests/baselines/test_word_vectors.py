@@ -31,13 +31,14 @@ def test_similar_words_stay_similar_and_unknown_ones_are_zero(read):
     [
         VECTORS.partition("\n")[2],
         VECTORS.replace("\n", " \r\n\r\n"),
+        VECTORS.replace("\n", "\r"),
         VECTORS.replace(" ", "\t").rstrip(),
         VECTORS.replace("wug", "Wug") + "wug 5 5 5\n",
         VECTORS.encode("utf-8-sig"),
         VECTORS.encode("utf-16"),
         gzip.compress(VECTORS.encode(), mtime=0),
     ],
-    ids=["glove", "crlf", "tabs", "case", "bom", "utf-16", "gzip"],
+    ids=["glove", "crlf", "cr", "tabs", "case", "bom", "utf-16", "gzip"],
 )
 def test_files_as_they_are_saved(read, content):
     assert np.array_equal(read(content)(WORDS), read(VECTORS)(WORDS))

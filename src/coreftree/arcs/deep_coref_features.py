@@ -70,7 +70,12 @@ _ORIGINAL = (
     GOVERNOR,
     of_mention("type", "{who} is a {}", _type),
     of_mention("length", "{who}'s length in tokens is {}", lambda m: m.length, bounds=_BINS),
-    of_mention("position", "{who} is in tenth {} of the document", lambda m: 1 + 10 * m.index // m.count),
+    of_mention(
+        "position",
+        "the percentage of all mentions that precede {who} is {}",
+        lambda m: 100 * m.index // m.count,
+        bounds=tuple(range(10, 100, 10)),
+    ),
     of_mention("embedded", "{who} is [not ]inside another mention", lambda m: m.embedding > 0),
     of_pair("sentences", "the distance in sentences is {}", lambda p: p.sentence_distance, bounds=_BINS),
     of_pair("mentions", "the distance in mentions is {}", lambda p: p.j - p.i, bounds=_BINS),

@@ -139,7 +139,7 @@ def read_word2vec(path: str, normalise: Callable[[str], str], wanted: Collection
 def _lines(path: str) -> Iterator[str]:
     try:
         for piece in text_pieces(path):
-            yield from piece.removesuffix("\n").split("\n")
+            yield from piece.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
     except CoreftreeError as error:
         if "UTF-8" not in error.remedy:
             raise
@@ -154,7 +154,7 @@ def _entries(path: str) -> Iterator[tuple[int, str, list[str]]]:
     promised = size = count = 0
     for number, line in enumerate(_lines(path), 1):
         # Only spaces and tabs separate: a word may hold, or be, any other kind of space.
-        fields = list(filter(None, line.lstrip("\ufeff").rstrip("\r").replace("\t", " ").split(" ")))
+        fields = list(filter(None, line.lstrip("\ufeff").replace("\t", " ").split(" ")))
         if not fields:
             continue
         if not size and len(fields) == 2 and all(map(str.isdecimal, fields)):

@@ -98,6 +98,11 @@ class EmbeddingScorer:
         averages = {average.id: average.says for average in embedder.averages}
         ids = [*embedded, *averages, *(id for id in embedder.encoder.space.mention if id not in embedded)]
         names = [*(f"{id}_j" for id in ids), *(f"{id}_i" for id in ids), *embedder.encoder.space.pair]
+        if ROOT not in arcs.i[[chosen, rival]]:
+            # What two links share is no reason to prefer either, however it sways the network.
+            values = encoded.graph.pair_values
+            lead[: len(ids)] = 0
+            lead[2 * len(ids) :] *= values[:, chosen] != values[:, rival]
 
         def phrase(name: str, arc: int) -> str:
             id, _, side = name.rpartition("_")
