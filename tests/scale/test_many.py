@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 
 import pytest
 
@@ -132,13 +133,6 @@ def test_two_jobs_write_what_one_does(cli, corpus, tmp_path):
     assert gzip.decompress((tmp_path / "two.conllu.gz").read_bytes()).count(b"# newdoc") == 14
 
 
-def test_input_is_read_only_a_little_ahead():
-    items = iter(range(1000))
-    results = workers.parallel_map(lambda item: -item, items, 2)
-    assert [next(results) for _ in range(3)] == [0, -1, -2]
-    assert next(items) < 3 + 2 * workers.AHEAD
-
-
 def test_parquet_in_and_out_hold_what_json_lines_do(cli, tmp_path):
     arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
     day = arrow.array([19_000, 19_001, None], arrow.date32())
@@ -163,3 +157,15 @@ def test_training_on_two_jobs_gives_the_same_model(annotated, tmp_path):
     for jobs in (1, 2):
         coreftree.train(annotated, config=config, jobs=jobs, output=tmp_path / str(jobs))
     assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
+
+
+def test_input_is_read_only_a_little_ahead():
+    items = iter(range(1000))
+    results = workers.parallel_map(lambda item: -item, items, 2)
+    assert [next(results) for _ in range(3)] == [0, -1, -2]
+    assert next(items) < 3 + 2 * workers.AHEAD
+
+
+def test_a_worker_that_dies_is_one_message():
+    with pytest.raises(coreftree.CoreftreeError, match="a worker process was killed"):
+        list(workers.parallel_map(os._exit, [1, 1], 2))

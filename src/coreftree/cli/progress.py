@@ -33,7 +33,7 @@ class Progress:
             from rich.console import Console
             from rich.live import Live
 
-            console = Console(file=sys.stderr, soft_wrap=True)
+            console = Console(file=sys.stderr, soft_wrap=True, highlight=False)
             self._live = Live(console=console, transient=True, redirect_stdout=False, auto_refresh=False)
             self._live.start()
         if self._live is not None:

@@ -116,6 +116,10 @@ def resolve(
         tally = resolve_all(
             job, documents, output, files=files, mapper=mapper, listener=progress, resume=resume
         )
+    except KeyboardInterrupt:
+        if file is not None:
+            progress.say("stopped; the same command with --resume goes on from here\n")
+        raise
     finally:
         progress.stop()
     progress.sum_up(tally)

@@ -46,7 +46,7 @@ class Document:
     text: str
     words: Column
     starts: tuple[int, ...]
-    """Each token's offset in `text`. The words of a contraction may share a range; an empty node's is empty."""
+    """Each token's offset in `text`. A contraction's words may share a range; an empty node's is empty."""
     ends: tuple[int, ...]
     sentence_starts: tuple[int, ...]
     """The first token of each sentence."""

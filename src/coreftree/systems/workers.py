@@ -55,16 +55,12 @@ def batches(items: Iterable[Item], weigh: Callable[[Item], int]) -> Iterator[lis
 def in_order(submit: Callable[[Item], Any], items: Iterable[Item], ahead: Callable[[], int]) -> Iterator[Any]:
     """The results of the futures that `submit` makes. Only so many items are ever read ahead."""
     pending: deque[Any] = deque()
-    try:
-        for item in items:
-            pending.append(submit(item))
-            while pending and len(pending) >= ahead():
-                yield pending.popleft().result()
-        while pending:
+    for item in items:
+        pending.append(submit(item))
+        while pending and len(pending) >= ahead():
             yield pending.popleft().result()
-    finally:
-        for future in pending:
-            future.cancel()
+    while pending:
+        yield pending.popleft().result()
 
 
 def with_warnings(function: Callable[[Item], Value], item: Item) -> tuple[Value, list[Any]]:
@@ -101,6 +97,10 @@ def parallel_map(function: Callable[[Item], Value], items: Iterable[Item], jobs:
         raise CoreftreeError(
             "a worker process was killed, perhaps for want of memory", "Try again with fewer --jobs."
         ) from None
+    except BaseException:
+        # Otherwise Ctrl-C, or a reader that has had enough, would wait for every batch in flight.
+        pool.shutdown(kill_workers=True)
+        raise
 
 
 def in_batches(
