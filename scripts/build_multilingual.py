@@ -10,21 +10,15 @@ from __future__ import annotations
 import argparse
 import random
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from disguised_english import with_grammatical_gender, without_inflection
 from english_data import NON_COMMERCIAL, SOURCES
 
 import coreftree
 from coreftree import Chain, Document
-from coreftree.languages import get_language
-from coreftree.languages.language import format_features, parse_features
-from coreftree.mentions.dependencies import from_dependencies
-from coreftree.mentions.morphology import ANIMATE, FEMININE, INANIMATE, MASCULINE, NEUTER
-from coreftree.mentions.table import Mentions
-from coreftree.mentions.tokens import Tokens
 
 OUTPUT = Path(__file__).resolve().parents[1] / "src" / "coreftree" / "bundled" / "xx.coreftree"
 CONFIG = {
@@ -39,7 +33,6 @@ CONFIG = {
     "constraints": True,
     "cluster_features": True,
     "name_guard": True,
-    "events": False,
 }
 # So that no language drowns the others.
 MOST_TOKENS = 70_000
@@ -56,12 +49,14 @@ def load(data: Path, most_tokens: int = MOST_TOKENS) -> dict[str, Corpus]:
         documents = coreftree.read(data / f"{name}.conllu.gz")
         return [d for d in documents if not (d.id.startswith("GUM_") and d.genre in NON_COMMERCIAL)]
 
-    english = read("ontogum/train")
-    isolating = [without_inflection(document) for document in sample(english, most_tokens, seed=1)]
+    def disguised(documents: list[Document], size: int) -> list[Document]:
+        disguises = enumerate((with_grammatical_gender, without_inflection))
+        return [disguise(d) for seed, disguise in disguises for d in sample(documents, size, seed)]
+
     return {
         "en": Corpus(
-            [*sample(english, most_tokens), *isolating],
-            read("ontogum/dev"),
+            disguised(read("ontogum/train"), most_tokens),
+            disguised(read("ontogum/dev"), most_tokens // 5),
             [SOURCES["gum"], SOURCES["lexicon"]],
         ),
         "no": Corpus(
@@ -96,47 +91,6 @@ def without_relatives(document: Document) -> Document:
         for chain in document.chains
     )
     return document.with_chains(Chain(tuple(mentions)) for mentions in chains if mentions)
-
-
-def without_inflection(document: Document) -> Document:
-    """English as Chinese would have it: no articles, hardly any number, and gender and animacy by meaning.
-
-    No open corpus of such a language has pronouns enough to learn from.
-    """
-    tokens = Tokens(document, get_language("en"))
-    mentions = Mentions(tokens, from_dependencies(tokens))
-    gender, _, _, animacy = (column.tolist() for column in mentions.agreement)
-    feats = list(document.feats)
-    for mention in mentions.index[~mentions.coordinated]:
-        head = mentions.head[mention]
-        features = parse_features(feats[head])
-        features["Gender"] = {MASCULINE: "Masc", FEMININE: "Fem", NEUTER: "Neut"}.get(gender[mention], "")
-        features["Animacy"] = {ANIMATE: "Hum", INANIMATE: "Inan"}.get(animacy[mention], "")
-        if document.upos[head] == "NOUN" and not (gender[mention] & (MASCULINE | FEMININE)):
-            features["Number"] = "Plur" * (animacy[mention] == ANIMATE and features.get("Number") == "Plur")
-        feats[head] = format_features(features)
-    governors = set(document.heads)
-    kept = [token in governors or "PronType=Art" not in feats[token] for token in range(tokens.count)]
-    return _keeping(replace(document, feats=tuple(feats)), kept)
-
-
-def _keeping(document: Document, kept: list[bool]) -> Document:
-    """The document without some leaves of its trees."""
-    place = [0, *accumulate(kept)]
-    tokens = [token for token, keep in enumerate(kept) if keep]
-    columns = {
-        layer: tuple(getattr(document, layer)[token] for token in tokens)
-        for layer in document.layers & {"lemmas", "tags", "upos", "feats", "deprels", "speakers"}
-    }
-    shorter = Document.from_sentences(
-        ([document.words[token] for token in range(*bounds) if kept[token]] for bounds in document.sentences),
-        id=f"{document.id} without inflection",
-        heads=tuple(place[head] if (head := document.heads[token]) >= 0 else -1 for token in tokens),
-        **columns,
-    )
-    ranges = ([(place[m.token_start], place[m.token_end]) for m in chain] for chain in document.chains)
-    chains = (tuple(shorter.mention(start, end) for start, end in chain if start < end) for chain in ranges)
-    return shorter.with_chains(Chain(mentions) for mentions in chains if mentions)
 
 
 def train(corpora: Mapping[str, Corpus], progress: Callable[[str], None] | None = None) -> coreftree.Resolver:

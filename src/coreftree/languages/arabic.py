@@ -174,6 +174,7 @@ ARABIC = Language(
     describe_noun=_describe_noun,
     pronouns=_PRONOUNS,
     speech_verbs=_listed("قال قالت يقول تقول أضاف أضافت أكد أكدت أعلن أعلنت صرح صرحت أوضح أوضحت سأل سألت"),
+    contrasts=_listed("أول ثاني ثالث رابع خامس سادس سابع ثامن تاسع عاشر آخر أخير سابق لاحق قديم جديد"),
     settings={
         "distance": 4,
         "root_loss": (6.0,),

@@ -95,7 +95,9 @@ def shortens(short: str, full: str) -> bool:
     if pointed := _DEMONSTRATIVE.fullmatch(short):  # 该校 or 这家公司
         kind = pointed[1]
         return full.endswith(("大学", "中学", "小学", "学校") if kind == "校" else kind)
-    if address := _ADDRESS.fullmatch(short):  # 老李 or 李先生
+    if (address := _ADDRESS.fullmatch(short)) and not _SURNAMES.isdisjoint(
+        address.groups()
+    ):  # 老李 or 李先生
         return is_personal_name(full) and not _ADDRESS.fullmatch(full) and full[0] in address.groups()
     if not 2 <= len(short) < len(full):
         return False
