@@ -37,7 +37,7 @@ class Adapter(nn.Module):
 
 
 class Pretrained:
-    """The tokenizer and the lowest layers of an encoder. Nothing changes it, so models and threads share it."""
+    """The tokenizer and the lowest layers of an encoder. It never changes, so threads may share it."""
 
     def __init__(self, tokenizer: Any, model: Any) -> None:
         self.device = _device()
@@ -66,12 +66,18 @@ class Pretrained:
         return getattr(self._model, "embeddings_project", nn.Identity())(states)
 
     def run(
-        self, number: int, states: Tensor, pooling: Tensor, adapter: Adapter | None = None
+        self,
+        number: int,
+        states: Tensor,
+        pooling: Tensor,
+        adapter: Adapter | None = None,
+        wanted: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
         """One layer on one window. `pooling` [mentions, pieces] marks the pieces of each mention.
 
         Gives the new states, and [heads, mentions, mentions] how much each mention attends to each other.
-        The layer is spelled out here because transformers gives attention only for all pairs of pieces, and slowly.
+        Given `wanted`, which must hold the mentions' pieces, only those states are new.
+        The layer is spelled out because transformers gives attention only for all pairs, and slowly.
         """
         layer = self.layers[number]
 
@@ -81,19 +87,19 @@ class Pretrained:
                 return outputs
             return outputs.addmm_(inputs @ adapter.down[name].T, adapter.up[name].T)
 
-        def dropped(outputs: Tensor) -> Tensor:
-            return functional.dropout(outputs, 0.1, adapter is not None and adapter.training)
-
+        rows = slice(None) if wanted is None else wanted
+        own = states[rows]
         query, key, value = (
-            apply(name, states).unflatten(1, (self.heads, -1)).transpose(0, 1)
-            for name in ("query", "key", "value")
+            apply(name, inputs).unflatten(1, (self.heads, -1)).transpose(0, 1)
+            for name, inputs in (("query", own), ("key", states), ("value", states))
         )
-        asking = pooling / (pooling.sum(1, keepdim=True) * query.shape[2] ** 0.5) @ query
+        asking = pooling[:, rows] / (pooling.sum(1, keepdim=True) * query.shape[2] ** 0.5) @ query
         attention = (asking @ key.mT).softmax(2) @ pooling.T
         mixed = functional.scaled_dot_product_attention(query[None], key[None], value[None])[0]
-        states = layer.attention.output.LayerNorm(states + dropped(apply("mix", mixed.transpose(0, 1).flatten(1))))
-        wide = layer.intermediate.intermediate_act_fn(apply("widen", states))
-        return layer.output.LayerNorm(states + dropped(apply("narrow", wide))), attention
+        own = layer.attention.output.LayerNorm(own + apply("mix", mixed.transpose(0, 1).flatten(1)))
+        wide = layer.intermediate.intermediate_act_fn(apply("widen", own))
+        own = layer.output.LayerNorm(own + apply("narrow", wide))
+        return own if wanted is None else states.index_copy(0, wanted, own), attention
 
 
 def _device() -> torch.device:
@@ -102,7 +108,8 @@ def _device() -> torch.device:
         return torch.zeros(1, device=chosen).cpu().to(chosen).device
     except (RuntimeError, AssertionError, ImportError):
         raise CoreftreeError(
-            f"PyTorch cannot use the device {chosen!r}", "Set COREFTREE_DEVICE to cpu, or to a GPU such as cuda:0."
+            f"PyTorch cannot use the device {chosen!r}",
+            "Set COREFTREE_DEVICE to cpu, or to a GPU such as cuda:0.",
         ) from None
 
 
@@ -131,7 +138,7 @@ def _fetch(name: str, layers: int, *, offline: bool) -> Pretrained:
     ):
         raise CoreftreeError(
             f"the encoder {name} is a {config.model_type} model that coreftree cannot run",
-            f"Choose one of the types {', '.join(_FAMILY)}, with {_SHORTEST_INPUT} or more absolute positions.",
+            f"Choose from {', '.join(_FAMILY)}, with {_SHORTEST_INPUT} or more absolute positions.",
         )
     config.num_hidden_layers = min(layers, config.num_hidden_layers)
     model, report = transformers.AutoModel.from_pretrained(
@@ -160,7 +167,7 @@ def _load(name: str, layers: int) -> Pretrained:
         raise CoreftreeError(f"cannot load the encoder {name} ({reason})", remedy)
     raise CoreftreeError(
         f"cannot download the encoder {name} ({reason})",
-        "Check the name and the connection. Without a network, copy a Hugging Face cache that has it and set HF_HOME.",
+        "Check the name and the connection. Offline, set HF_HOME to a Hugging Face cache that has it.",
     )
 
 
