@@ -28,6 +28,9 @@ CHOICES = {
     "no averaging": {"averaging": False},
     "root loss 1": {"root_loss": 1},
     "without Se1": {"without_features": ["Se1"]},
+    "without word features": {"words": "drop"},
+    "margin 2000, 50 epochs": {"margin": 2000, "epochs": 50},
+    "the same without Se1": {"margin": 2000, "epochs": 50, "without_features": ["Se1"]},
 }
 
 
@@ -83,7 +86,7 @@ def accuracy(data, folder):
         chosen = f"{len(facts['templates'])} templates, root loss {root_loss}, epoch {card['epoch']}"
         print(f"{extension}: {chosen}, dev CoNLL {card['dev']['conll']:.2f}, {seconds:.0f} CPU s")
         for name, resolver in ((SYSTEM, model), ("sieves", "sieves")):
-            run("resolve", test, "--model", resolver, "-o", response)
+            run("resolve", test, "--model", resolver, "--quiet", "-o", response)
             scores = coreftree.score(test, response, match="exact", singletons="drop")
             f1 = ", ".join(
                 f"{metric} {getattr(scores, metric).f1:.2f}" for metric in ("muc", "bcub", "ceafe", "lea")
@@ -92,8 +95,10 @@ def accuracy(data, folder):
 
 
 def choices(data, folder):
-    """The paper's ablations on dev: the best of 10 epochs at the language's root loss."""
+    """The paper's ablations on dev: the best epoch, of 10 unless stated, at the language's root loss."""
     train, dev = (coreftree.read(ontogum(data, split)) for split in ("train", "dev"))
+    rules = coreftree.score(dev, coreftree.load("sieves").pipe(dev), singletons="drop")
+    print(f"{'sieves alone':<30} dev CoNLL {rules.conll:.2f}")
     root_loss = get_language("en").settings["root_loss"]
     for name, change in CHOICES.items():
         config = {"epochs": 10, "root_loss": root_loss, **change}
