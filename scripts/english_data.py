@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import argparse
 import json
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +30,11 @@ class EnglishData(NamedTuple):
     dev: list[Document]
 
 
+def commercial(documents: list[Document]) -> list[Document]:
+    """Dev data too is cut to these, since confidences are fitted on it."""
+    return [document for document in documents if document.id.split("_")[1] not in NON_COMMERCIAL]
+
+
 def parsed(documents: list[Document], folder: Path | None = None) -> list[Document]:
     return list(load_front_end(folder).parse(documents, keep_layers=False))
 
@@ -49,10 +56,20 @@ def prepared(name: str, source: Path, file: str) -> list[Document]:
 
 def load(data: Path, folds: Path) -> EnglishData:
     """`folds` is the work folder of build_front_end.py."""
-    train, dev = (coreftree.read(data / "ontogum" / f"{split}.conllu.gz") for split in ("train", "dev"))
+    train, dev = (commercial(coreftree.read(data / "ontogum" / f"{name}.conllu.gz")) for name in ("train", "dev"))
     return EnglishData(
-        gum=cross_parsed([d for d in train if d.id.split("_")[1] not in NON_COMMERCIAL], folds),
+        gum=cross_parsed(train, folds),
         litbank=parsed(prepared("litbank", data / "litbank.tar.gz", "train.conll")),
         gap=parsed(prepared("gap", data / "gap", "train.jsonl")),
         dev=parsed(dev),
     )
+
+
+def command(build: Callable[[EnglishData, Path], None], file: str, description: str) -> None:
+    """The command line of a script that builds one bundled file."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--data", type=Path, required=True, help="holds ontogum/, litbank.tar.gz and gap/")
+    parser.add_argument("--folds", type=Path, required=True)
+    parser.add_argument("--output", type=Path, default=Path(coreftree.__file__).parent / "bundled" / file)
+    options = parser.parse_args()
+    build(load(options.data, options.folds), options.output)
