@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from coreftree.arcs.pairs import Pairs
-from coreftree.mentions.morphology import FEMININE, FIRST, MASCULINE, SECOND, THIRD
+from coreftree.mentions.morphology import FEMININE, FIRST, MASCULINE, NEUTER, SECOND, THIRD
 from coreftree.mentions.tokens import NONE
 
 
@@ -67,11 +67,11 @@ def _persons(p: Pairs) -> np.ndarray:
 
 
 def _genders(p: Pairs) -> np.ndarray:
-    """ "He" is not "she"."""
+    """Where gender is natural, "he", "she" and "it" are three."""
     m = p.mentions
     gender, _, person, _ = m.agreement
-    sure = m.pronoun & (person == THIRD) & ((gender == MASCULINE) | (gender == FEMININE))
-    return p.both(sure) & ~p.same(gender) & bool(m.tokens.language.lexicon)
+    sure = m.pronoun & (person == THIRD) & np.isin(gender, (MASCULINE, FEMININE, NEUTER))
+    return p.both(sure) & ~p.same(gender) & bool(m.tokens.language.pronouns)
 
 
 def _binding(p: Pairs) -> np.ndarray:

@@ -26,6 +26,9 @@
   }
 
   const label = (text) => element("span", "ct-label", element("bdi", "", text));
+  // Each quotation is isolated, or two in a right-to-left script would swap places.
+  const sentence = (text) =>
+    element("span", "ct-label", ...text.split(/("[^"]*")/).map((piece, k) => (k % 2 ? element("bdi", "", piece) : piece)));
   const figure = (text) => element("span", "ct-figure", text);
   const note = (text) => element("div", "ct-row ct-note", text);
   const heading = (text) => element("div", "ct-heading", text);
@@ -221,7 +224,7 @@
       });
       const evidence = reasons.map(([text, weight, template]) => {
         const signed = weight === null ? "" : `${weight < 0 ? "−" : "+"}${Math.abs(weight).toFixed(Math.abs(weight) < 10 ? 2 : 0)}`;
-        const row = element("div", `ct-row ct-reason ${weight < 0 ? "ct-c6" : "ct-c2"}`, figure(signed), label(text));
+        const row = element("div", `ct-row ct-reason ${weight < 0 ? "ct-c6" : "ct-c2"}`, figure(signed), sentence(text));
         row.title = template;
         return row;
       });
