@@ -19,7 +19,12 @@ from coreftree.arcs.paper_features import PAPER_FEATURES
 from coreftree.systems.model_file import from_bytes, to_bytes
 
 FOLDER = Path(__file__).parent
-PROBES = {"latent-trees": "probe.conll", "softmax-trees": "probe.conllu"}
+PROBES = {
+    "latent-trees": "probe.conll",
+    "softmax-trees": "probe.conllu",
+    "berkeley-final": "probe.conll",
+    "cort": "probe.conll",
+}
 
 
 def predictions(system):
@@ -44,6 +49,8 @@ def _train(system):
     if system == "softmax-trees":
         corpus, dev = (list(map(as_dependencies, documents)) for documents in (corpus, dev))
         config |= dict.fromkeys(("events", "constraints", "cluster_features"), True) | {"hash_bits": 13}
+        return coreftree.train(corpus, dev=dev, system=system, config=config)
+    if system != "latent-trees":
         return coreftree.train(corpus, dev=dev, system=system, config=config)
     # Induction alone would leave most of the 70 features unused, and so unguarded.
     every = FOLDER / "every-feature.txt"
