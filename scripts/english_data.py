@@ -56,7 +56,9 @@ def prepared(name: str, source: Path, file: str) -> list[Document]:
 
 def load(data: Path, folds: Path) -> EnglishData:
     """`folds` is the work folder of build_front_end.py."""
-    train, dev = (commercial(coreftree.read(data / "ontogum" / f"{name}.conllu.gz")) for name in ("train", "dev"))
+    train, dev = (
+        commercial(coreftree.read(data / "ontogum" / f"{name}.conllu.gz")) for name in ("train", "dev")
+    )
     return EnglishData(
         gum=cross_parsed(train, folds),
         litbank=parsed(prepared("litbank", data / "litbank.tar.gz", "train.conll")),

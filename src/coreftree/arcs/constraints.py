@@ -86,8 +86,16 @@ def _binding(p: Pairs) -> np.ndarray:
     return (np.where(plain, subject, NONE)[p.j] == m.head[p.i]) | (possessed[p.j] == m.head[p.i])
 
 
+def _apposed(p: Pairs) -> np.ndarray:
+    """A pronoun goes to all of "her deputy, Tom Okafor". The part would only take odds from the whole."""
+    m = p.mentions
+    whole = m.at_token[m.governor]
+    part = m.relation.is_("appos") & (whole != NONE) & (m.end[whole] >= m.end)
+    return part[p.i] & m.pronoun[p.j] & (m.start[p.j] >= m.end[whole][p.i])
+
+
 CONSTRAINTS: tuple[Callable[[Pairs], np.ndarray], ...] = (
-    _empty, _contrast, _speakers, _narrator, _named_speakers, _persons, _genders, _binding,
+    _empty, _contrast, _speakers, _narrator, _named_speakers, _persons, _genders, _binding, _apposed,
 )  # fmt: skip
 
 

@@ -33,6 +33,7 @@ class Discourse(NamedTuple):
     quoted_speaker: np.ndarray
     """The token that names who speaks a quotation."""
     quoted_addressee: np.ndarray
+    """The token that names who hears it."""
 
 
 def find_quotations(tokens: Tokens) -> list[tuple[int, int]]:
@@ -54,11 +55,20 @@ def find_quotations(tokens: Tokens) -> list[tuple[int, int]]:
     return quotations
 
 
-def _reporting_verbs(tokens: Tokens, quoted: np.ndarray, quotations: list[tuple[int, int]]) -> list[int]:
+def _sayers(tokens: Tokens) -> np.ndarray:
+    """Each verb's subject. Parsers take the name in `"Why?" asked Nina` for an object."""
+    after_quotation = tokens.form.among(_MARKS)[tokens.index - 1]
+    inverted = tokens.word.among(tokens.language.speech_verbs) & after_quotation & (tokens.subject == NONE)
+    return np.where(inverted, tokens.child(tokens.relation.is_("obj", "iobj")), tokens.subject)
+
+
+def _reporting_verbs(
+    tokens: Tokens, sayers: np.ndarray, quoted: np.ndarray, quotations: list[tuple[int, int]]
+) -> list[int]:
     """For each quotation, the verb of saying in the sentence where it ends or begins."""
     governs = np.zeros(tokens.count + 1, bool)
     governs[tokens.governor[quoted & tokens.relation.is_("ccomp", "parataxis")]] = True
-    verbs = (tokens.word.among(tokens.language.speech_verbs) | governs) & ~quoted & (tokens.subject != NONE)
+    verbs = (tokens.word.among(tokens.language.speech_verbs) | governs) & ~quoted & (sayers != NONE)
     before, after = tokens.last_up_to(verbs), tokens.first_from(verbs)
     found = []
     for opened, closed in quotations:
@@ -89,13 +99,23 @@ def analyse_discourse(tokens: Tokens) -> Discourse:
 
     for opened, closed in quotations:
         quoted[opened : closed + 1] = True
-    told = tokens.child(tokens.relation.is_("obj", "iobj", "obl") & ~quoted & tokens.pos.is_("PRON", "PROPN"))
+    sayers = _sayers(tokens)
+    person = tokens.pos.is_("PROPN") & tokens.column(tokens.document.entity_types).is_("person")
+    told = (
+        person
+        & tokens.relation.is_("obj", "iobj", "obl")
+        & ~quoted
+        & (sayers[tokens.governor] != tokens.index)
+    )
+    told_by, told_before = tokens.child(told), tokens.last_up_to(told)
     first_voice = int(voice.max()) + 1
     voices: list[int] = []
     by_name: dict[int, int] = {}
     last_closed = last_subject = NONE
-    for (opened, closed), verb in zip(quotations, _reporting_verbs(tokens, quoted, quotations), strict=True):
-        subject, own = int(tokens.subject[verb]), first_voice + len(voices)
+    for (opened, closed), verb in zip(
+        quotations, _reporting_verbs(tokens, sayers, quoted, quotations), strict=True
+    ):
+        subject, own = int(sayers[verb]), first_voice + len(voices)
         goes_on = last_subject > last_closed and opened - last_subject < _LONGEST_ATTRIBUTION
         if subject != NONE and subject != last_subject:
             if tokens.pos.at(subject) == "PROPN":
@@ -103,9 +123,18 @@ def analyse_discourse(tokens: Tokens) -> Discourse:
         elif voices and (subject != NONE or goes_on):
             subject, own = last_subject, voices[-1]
         inside = slice(opened, closed + 1)
-        voice[inside], speaker[inside], hearer[inside] = own, subject, told[verb]
+        voice[inside], speaker[inside] = own, subject
         replies = voices and voices[-1] != own and opened - last_closed < 2 * _LONGEST_ATTRIBUTION
         addressee[inside] = voices[-1] if replies else NONE
+        # "Anna told Tom", or "Anna turned to Tom" just before the quotation.
+        near = last_closed < told_before[opened] > opened - _LONGEST_ATTRIBUTION
+        name = int(told_by[verb] if told_by[verb] != NONE or not near else told_before[opened])
+        if name != NONE and not replies:
+            heard = by_name.setdefault(
+                int(tokens.word.ids[name]), first_voice + len(quotations) + len(voices)
+            )
+            if heard != own:
+                hearer[inside], addressee[inside] = name, heard
         voices.append(own)
         last_closed, last_subject = closed, subject
     return Discourse(voice, addressee, quoted, speaker, hearer)

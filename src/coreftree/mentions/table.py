@@ -260,6 +260,7 @@ class Mentions:
         for a name or the subject of "said", whoever speaks under it."""
         tokens, discourse = self.tokens, self.discourse
         named = np.full(tokens.count + 1, NONE)
+        named[discourse.quoted_addressee] = discourse.addressee
         named[discourse.quoted_speaker] = discourse.voice
         participant = np.where(self.largest, named[self.head], NONE)
         if tokens.document.speakers is not None:

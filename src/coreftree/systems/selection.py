@@ -106,7 +106,9 @@ def select(
                 continue
             dev_set = dev_set or DevSet(pipeline, dev, scorer)
             scores = dev_set.score(scorer)
-            merit = scores.conll if settings.select_by == "conll" else scores.lea.f1
+            # The epoch comes first, so that of several runs' last epochs the best is kept.
+            merits = {"conll": scores.conll, "lea": scores.lea.f1, "last": 1000 * epoch + scores.conll}
+            merit = merits[settings.select_by]
             if improved := best is None or merit > best.merit:
                 best = Choice(scorer, run.settings, epoch, scores, merit)
             report(

@@ -90,7 +90,7 @@ class Settings:
     # Learning
     epochs: int = _count(50, 1, 10_000)
     patience: int = _count(10, 0, 10_000)
-    select_by: str = _choice("conll", "conll", "lea")
+    select_by: str = _choice("conll", "conll", "lea", "last")
     averaging: bool = _flag(True)
     latent: bool = _flag(True)
     margin: float = _number(10_000.0, 0, 1e6)

@@ -148,7 +148,8 @@ SOFTMAX_TREES = System(
     defaults={
         "learned_boundaries": True, "nested_arcs": True, "words": "prune", "min_word_count": 5, "pruning": False,
         "template_length": 4, "max_templates": 60, "epochs": 10, "patience": 3, "root_loss": 1.5,
-        "learning_rate": 0.025, "constraints": True, "cluster_features": True, "name_guard": True,
+        "learning_rate": 0.025, "constraints": True,
+        "events": True, "cluster_features": True, "name_guard": True,
     },
     options=frozenset({
         "induction", "pruning", "template_length", "max_templates", "templates", "hash_bits", "averaging",
