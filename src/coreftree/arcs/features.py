@@ -148,7 +148,10 @@ class Describer:
         if arcs.i[arc] == ROOT and side in (PAIR, ANTECEDENT):
             return ""
         if feature.id not in arcs.described:
-            arcs.described[feature.id] = feature.values(arcs if feature.pair else arcs.mentions)
+            values = feature.values(arcs if feature.pair else arcs.mentions)
+            # A byte, as in the graph: a book has millions of arcs.
+            narrow = feature.pair and isinstance(values, np.ndarray)
+            arcs.described[feature.id] = np.asarray(values, np.uint8) if narrow else values
         values = arcs.described[feature.id]
         if side == PAIR:
             return feature.phrase(values, arc, "")
