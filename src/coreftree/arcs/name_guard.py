@@ -22,6 +22,9 @@ def _names(m: Mentions) -> np.ndarray:
     tokens = m.tokens
     titles = tokens.language.titles
     person = m.proper & ~m.coordinated & (m.agreement.animacy == ANIMATE)
+    # The tagger misses a person here and there, so a name counts as what it mostly is.
+    name = np.where(m.proper & ~m.coordinated, m.core_text.ids, 0)
+    person |= (2 * np.bincount(name, person) >= np.bincount(name))[name] & (name != 0)
     person &= (m.agreement.number != PLURAL) & ~m.key_word.among(titles)
     last = m.name_end - 1
     is_given = ~tokens.word.among(titles)

@@ -111,7 +111,7 @@ def analyse_discourse(tokens: Tokens) -> Discourse:
     first_voice = int(voice.max()) + 1
     voices: list[int] = []
     by_name: dict[int, int] = {}
-    last_closed = last_subject = NONE
+    last_opened = last_closed = last_subject = NONE
     for (opened, closed), verb in zip(
         quotations, _reporting_verbs(tokens, sayers, quoted, quotations), strict=True
     ):
@@ -126,6 +126,8 @@ def analyse_discourse(tokens: Tokens) -> Discourse:
         voice[inside], speaker[inside] = own, subject
         replies = voices and voices[-1] != own and opened - last_closed < 2 * _LONGEST_ATTRIBUTION
         addressee[inside] = voices[-1] if replies else NONE
+        if replies and addressee[last_closed] == NONE:
+            addressee[last_opened : last_closed + 1] = own
         # "Anna told Tom", or "Anna turned to Tom" just before the quotation.
         near = last_closed < told_before[opened] > opened - _LONGEST_ATTRIBUTION
         name = int(told_by[verb] if told_by[verb] != NONE or not near else told_before[opened])
@@ -136,7 +138,7 @@ def analyse_discourse(tokens: Tokens) -> Discourse:
             if heard != own:
                 hearer[inside], addressee[inside] = name, heard
         voices.append(own)
-        last_closed, last_subject = closed, subject
+        last_opened, last_closed, last_subject = opened, closed, subject
     return Discourse(voice, addressee, quoted, speaker, hearer)
 
 

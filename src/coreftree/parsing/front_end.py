@@ -80,6 +80,12 @@ class FrontEnd:
         heads = np.full(count, -1)
         heads[seen] = np.where(offset == 0, -1, seen[np.arange(len(seen)) + offset])
         xpos, upos, feats = zip(*network.tags, strict=True)
+        # The first word of a name is a name too, though its ending may suggest another tag: "Margarethe".
+        proper = (np.array(upos) == "PROPN")[tag]
+        later = np.flatnonzero((offset == -1) & proper & (deprel == network.deprels.index("flat")))
+        later = later[~proper[later - 1] & (entity[later - 1] == network.entity_types.index(""))]
+        later = later[np.array([document.words[token].istitle() for token in seen[later - 1]], bool)]
+        tag[later - 1], entity[later - 1] = tag[later], entity[later]
         layers: dict[str, Any] = {
             "tags": column(xpos, tag),
             "heads": tuple(heads.tolist()),

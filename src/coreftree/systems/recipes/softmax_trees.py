@@ -1,4 +1,4 @@
-"""`softmax-trees`: latent trees over richer features and learned mention boundaries, trained for likelihood."""
+"""`softmax-trees`: latent trees over richer features and learned boundaries, trained for likelihood."""
 
 from __future__ import annotations
 
@@ -146,13 +146,13 @@ SOFTMAX_TREES = System(
     fit=_fit,
     snippets="apart",
     defaults={
-        "learned_boundaries": True, "nested_arcs": True, "words": "prune", "min_word_count": 5, "pruning": False,
+        "learned_boundaries": True, "events": True, "nested_arcs": True, "constraints": True,
+        "name_guard": True, "cluster_features": True, "words": "prune", "min_word_count": 5, "pruning": False,
         "template_length": 4, "max_templates": 60, "epochs": 10, "patience": 3, "root_loss": 1.5,
-        "learning_rate": 0.025, "constraints": True,
-        "events": True, "cluster_features": True, "name_guard": True,
+        "learning_rate": 0.025,
     },
     options=frozenset({
-        "induction", "pruning", "template_length", "max_templates", "templates", "hash_bits", "averaging",
-        "root_loss", "learning_rate", "l1", "cluster_features", "events",
+        "events", "cluster_features", "induction", "pruning", "template_length", "max_templates", "templates",
+        "hash_bits", "averaging", "root_loss", "learning_rate", "l1",
     }),
 )  # fmt: skip
