@@ -74,13 +74,13 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_relative_links_resolve(page):
-    for found in _LINK.findall(re.sub(r"`[^`\n]*`", "", prose(page))):
-        link = unquote("".join(found))
-        if not re.match(r"[a-z]+:", link):
-            path, _, anchor = link.partition("#")
-            target = page.parent / path if path else page
-            assert target.exists(), link
-            assert not anchor or anchor in anchors(target), link
+    def resolves(link):
+        path, _, anchor = unquote(link).partition("#")
+        target = page.parent / path if path else page
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    links = map("".join, _LINK.findall(re.sub(r"`[^`\n]*`", "", prose(page))))
+    assert [link for link in links if not re.match(r"[a-z]+:", link) and not resolves(link)] == []
 
 
 @pytest.mark.parametrize(("path", "command"), list(commands()))

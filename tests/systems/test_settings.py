@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import fields, replace
 from functools import cache
@@ -11,8 +12,11 @@ from treebank import as_dependencies, clause, penn, stories
 import coreftree
 from coreftree import Chain, Resolver
 from coreftree.arcs.candidates import SIEVES
+from coreftree.learning.linear import unpack_weights
+from coreftree.systems.recipes import get_system
 from coreftree.systems.selection import DevSet
 from coreftree.systems.settings import Settings
+from coreftree.systems.system import COMMON_OPTIONS
 
 CORPUS, DEV = stories(8, seed=0), stories(3, seed=1)
 
@@ -35,7 +39,7 @@ class Trained(NamedTuple):
 
     @property
     def weights(self):
-        return self.resolver._model.scorer.weights.tobytes()
+        return unpack_weights(self.resolver._model.scorer.state().arrays).tobytes()
 
 
 def train(system="latent-trees", corpus=CORPUS, dev=None, **settings):
@@ -48,10 +52,20 @@ def train(system="latent-trees", corpus=CORPUS, dev=None, **settings):
 default = cache(train)
 
 
-def test_the_training_page_lists_every_setting():
+def test_the_training_page_lists_every_setting_with_its_defaults():
     page = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
-    listed = re.findall(r"^\| `(\w+)` \|", page.partition("\n## Settings\n")[2], re.MULTILINE)
-    assert set(listed) == {setting.name for setting in fields(Settings)}
+    rows = dict(
+        re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", page.partition("\n## Settings\n")[2], re.MULTILINE)
+    )
+    assert rows.keys() == {setting.name for setting in fields(Settings)}
+    systems = [get_system(name) for name in ("latent-trees", "softmax-trees")]
+    for name in COMMON_OPTIONS.union(*(system.options for system in systems)) - {"sieves", "sources"}:
+        cells = []
+        for system in systems:
+            value = getattr(Settings().updated(system.defaults), name)
+            shown = json.dumps(value[0] if name == "root_loss" else value).removesuffix(".0")
+            cells.append(shown if name in COMMON_OPTIONS | system.options else "–")
+        assert rows[name].replace("`", "") == "; ".join(dict.fromkeys(cells)), name
 
 
 @pytest.mark.parametrize(
@@ -66,6 +80,8 @@ def test_the_training_page_lists_every_setting():
         ("softmax-trees", "root_loss", 4),
         ("softmax-trees", "learning_rate", 0.5),
         ("softmax-trees", "l1", 0.5),
+        ("softmax-trees", "constraints", False),
+        ("softmax-trees", "cluster_features", False),
         ("softmax-trees", "words", "keep"),
         ("softmax-trees", "min_word_count", 1000),
     ],
@@ -179,13 +195,31 @@ def test_patience_ends_a_run_that_no_longer_improves(patience):
     assert best + patience < 12
 
 
-@pytest.mark.parametrize(("metric", "epoch"), [("conll", 1), ("lea", 2)])
+@pytest.mark.parametrize(("metric", "epoch"), [("conll", 1), ("lea", 2), ("last", 3)])
 def test_select_by_names_the_score_that_is_maximised(monkeypatch, metric, epoch):
     scores = (
-        SimpleNamespace(conll=conll, lea=SimpleNamespace(f1=lea)) for conll, lea in ((60, 50), (59, 51))
+        SimpleNamespace(conll=conll, lea=SimpleNamespace(f1=lea)) for conll, lea in ((6, 4), (5, 5), (1, 1))
     )
     monkeypatch.setattr(DevSet, "score", lambda self, scorer: next(scores))
-    assert train(dev=DEV, select_by=metric, root_loss=1).resolver.info()["training"]["epoch"] == epoch
+    assert (
+        train(dev=DEV, select_by=metric, root_loss=1, epochs=3).resolver.info()["training"]["epoch"] == epoch
+    )
+
+
+def test_the_name_guard_overrules_weights_that_would_merge_two_people():
+    namesakes = penn(*(f"(S (NP#1 {name}/NNP Novak/NNP) (VP left/VBD))" for name in ("Maria", "Peter")))
+    chains = [
+        len(train(corpus=[namesakes], name_guard=on).resolver(namesakes).chains) for on in (False, True)
+    ]
+    assert chains == [1, 0]
+
+
+def test_events_make_a_verb_an_antecedent():
+    sale = as_dependencies(
+        penn("(S (NP Anna/NNP#1) (VP sold/VBD#2) ./.)", clause("That/DT#2", "pleased", "her/PRP#1"))
+    )
+    results = (train("softmax-trees", corpus=[sale] * 4, events=on).resolver(sale) for on in (False, True))
+    assert ["sold" in {link.antecedent.text for link in result.links} for result in results] == [False, True]
 
 
 def test_sources_and_hash_bits():

@@ -48,8 +48,7 @@ def _train(system):
     config = {"hash_bits": 10, "epochs": 3, "root_loss": 1.5, "sources": ["tests/treebank.py"]}
     if system == "softmax-trees":
         corpus, dev = (list(map(as_dependencies, documents)) for documents in (corpus, dev))
-        config |= dict.fromkeys(("events", "constraints", "cluster_features"), True) | {"hash_bits": 13}
-        return coreftree.train(corpus, dev=dev, system=system, config=config)
+        return coreftree.train(corpus, dev=dev, system=system, config={**config, "hash_bits": 13})
     if system != "latent-trees":
         return coreftree.train(corpus, dev=dev, system=system, config=config)
     # Induction alone would leave most of the 70 features unused, and so unguarded.
