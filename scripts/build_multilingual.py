@@ -33,6 +33,7 @@ CONFIG = {
     "constraints": True,
     "cluster_features": True,
     "name_guard": True,
+    "events": False,
 }
 # So that no language drowns the others.
 MOST_TOKENS = 70_000

@@ -91,7 +91,8 @@ def test_training_draws_a_pronoun_list_and_follows_the_corpus_on_singletons(tmp_
     for resolver in (coreftree.load(tmp_path / "model"), coreftree.load(tmp_path / "model", language="qaa")):
         pipeline = pickle.loads(pickle.dumps(resolver))._model.pipeline
         assert pipeline.language.learned_pronouns.keys() == {"ta", "tu"}
-        assert pipeline.mentions(documents[39]).agreement.gender.tolist()[2:4] == [MASCULINE, FEMININE]
+        mentions = pipeline.mentions(documents[39])
+        assert mentions.agreement.gender[mentions.pronoun].tolist() == [MASCULINE, FEMININE]
         assert [resolver(document).chains for document in documents[36:]] == [
             d.chains for d in documents[36:]
         ]
