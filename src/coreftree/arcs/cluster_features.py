@@ -9,7 +9,7 @@ from coreftree.mentions.morphology import ANIMATE, DEMONSTRATIVE, FIRST, PLURAL,
 from coreftree.mentions.table import Mentions
 from coreftree.mentions.tokens import NONE
 
-_CHAIN = "the antecedent's chain so far"
+_CHAIN = "the chain that holds the antecedent"
 
 
 def _holding(*names: str) -> tuple[str, ...]:
@@ -35,9 +35,9 @@ PHRASES = {
     "chain_numbers": _agreeing("number"),
     "chain_persons": _agreeing("person"),
     "chain_animacies": _agreeing("animacy"),
-    "chain_heads": _repeating("the anaphor's head"),
-    "chain_texts": _repeating("the anaphor's words"),
-    "chain_pronouns": _repeating("a mention of the anaphor's type from its speaker"),
+    "chain_heads": _repeating("the same head"),
+    "chain_texts": _repeating("the same words"),
+    "chain_pronouns": _repeating("this type of mention from this speaker"),
     "chain_subject": ("", f"{_CHAIN} has the subject of the verb whose object the anaphor is"),
     "chain_around": ("", f"{_CHAIN} has the mention around the anaphor"),
     "chain_speaker": ("", f"{_CHAIN} has the one who speaks the anaphor"),
