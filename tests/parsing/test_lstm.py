@@ -14,5 +14,5 @@ def test_the_encoder_computes_what_pytorch_trained():
     encoder = Encoder(
         {f"stack.{name}": value.numpy() for name, value in layers.state_dict().items()}, "stack"
     )
-    encoded = encoder(torch.cat(sequences).numpy(), np.array([6, 3, 3, 1]))
+    encoded = encoder(torch.cat(sequences).numpy(), np.arange(13), np.array([6, 3, 3, 1]))
     np.testing.assert_allclose(encoded, expected.numpy(), atol=1e-5)

@@ -35,7 +35,7 @@ def resolve(
         str | None,
         typer.Option(
             metavar="FORMAT",
-            help="json, txt (rewritten text), html, conll, conllu, e2e or parquet. Default: by -o, else as the input.",
+            help="json, txt (rewritten), html, conll, conllu, e2e or parquet. Default: by -o, else as input.",
         ),
     ] = None,
     output: Annotated[str, typer.Option("--output", "-o", metavar="PATH", help="Where to write.")] = "-",
@@ -100,7 +100,8 @@ def resolve(
         check_writable(file)
     chosen = formats.output_format(file, to, "")
     resolver = load(model, language=language)
-    wishes = Input("", text_field=text_field)
+    # e2e output keeps the input's chains beside the new ones.
+    wishes = Input("", chains=gold_mentions or chosen == "e2e", text_field=text_field)
     files = find_files(inputs or "-", wishes, format=input_format, annotation=annotation, output=file)
     own, documents = _first_format(cut_files(files, input_format, allow_empty=True))
     if gold_mentions and (own == "txt" or text_field is not None):

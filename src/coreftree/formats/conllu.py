@@ -99,7 +99,7 @@ def _document(block: str, line: int, position: int, header: str | None, file: In
         **_tree(table, empty_nodes, fault),
         **(_layers(table) if file.layers else {}),
     )
-    chains = read_chains(document, table.columns[9], header or STANDARD_HEADER, fault)
+    chains = read_chains(document, table.columns[9], header or STANDARD_HEADER, fault) if file.chains else ()
     return with_source(
         document, chains, "conllu", block, named=bool(name), layout=Layout(table.lines, header)
     )

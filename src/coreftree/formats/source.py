@@ -22,6 +22,8 @@ class Input:
     path: str
     layers: bool = True
     predicted: bool = False
+    chains: bool = True
+    """False if they will only be replaced, so that a reader may save itself the work."""
     text_field: str | None = None
     subfolder: str = ""
     """The way to it from the named folder, ending in a slash, which keeps the ids of namesakes apart."""

@@ -52,10 +52,11 @@ class _Direction:
         self._input = Dense(inputs * halve[:, None], (bias + more_bias) * halve)
         self._recurrent = Dense(recurrent * halve[:, None])
 
-    def __call__(self, x: np.ndarray, steps: list[int]) -> np.ndarray:
-        """The rows of `x` are every sequence's first token, then every second one; `steps` divides them."""
-        gates = self._input.padded(x)
-        states = np.empty((len(x), self._size), np.float32)
+    def __call__(self, x: np.ndarray, rows: np.ndarray | slice, steps: list[int]) -> np.ndarray:
+        """`x[rows]` is every sequence's first token, then every second one; `steps` divides them."""
+        # A word that recurs goes through the first layer's product only once.
+        gates = self._input.padded(x)[rows] if len(x) < steps[-1] else self._input.padded(x[rows])
+        states = np.empty((steps[-1], self._size), np.float32)
         cells = np.zeros((steps[1], self._size), np.float32)
         before = 0
         for first, last in pairwise(steps):
@@ -71,8 +72,11 @@ class _Layer:
     def __init__(self, weights: Mapping[str, np.ndarray], name: str) -> None:
         self._forward, self._backward = (_Direction(weights, name, way) for way in ("", "_reverse"))
 
-    def __call__(self, x: np.ndarray, steps: list[int], mirror: np.ndarray) -> np.ndarray:
-        return np.hstack([self._forward(x, steps), self._backward(x[mirror], steps)[mirror]])
+    def __call__(
+        self, x: np.ndarray, rows: np.ndarray | None, steps: list[int], mirror: np.ndarray
+    ) -> np.ndarray:
+        ahead, back = (slice(None), mirror) if rows is None else (rows, rows[mirror])
+        return np.hstack([self._forward(x, ahead, steps), self._backward(x, back, steps)[mirror]])
 
 
 class Encoder:
@@ -82,15 +86,15 @@ class Encoder:
         names = takewhile(lambda layer: f"{layer}.weight_hh_l0" in weights, (f"{name}.{i}" for i in count()))
         self._layers = [_Layer(weights, layer) for layer in names]
 
-    def __call__(self, x: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """Encode sequences that lie end to end in `x`, the longest first."""
+    def __call__(self, x: np.ndarray, tokens: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """Encode sequences that lie end to end in `x[tokens]`, the longest first."""
         step, sequence = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
         steps = np.searchsorted(step, np.arange(lengths[0] + 1))
         mirror = steps[lengths[sequence] - 1 - step] + sequence
         order = (np.cumsum(lengths) - lengths)[sequence] + step
-        states = self._layers[0](x[order], steps.tolist(), mirror)
+        states = self._layers[0](x, tokens[order], steps.tolist(), mirror)
         for layer in self._layers[1:]:
-            states += layer(states, steps.tolist(), mirror)
+            states += layer(states, None, steps.tolist(), mirror)
         encoded = np.empty_like(states)
         encoded[order] = states
         return encoded

@@ -86,8 +86,8 @@ class Network:
         """For each word, the log odds that a sentence starts there."""
         results: list[np.ndarray] = [np.empty(0)] * len(windows)
         for batch in _batches(windows):
-            inputs, lengths = self._embed([windows[i] for i in batch])
-            scores = self._linear("first", self._splitter(inputs, lengths))
+            inputs, tokens, lengths = self._embed([windows[i] for i in batch])
+            scores = self._linear("first", self._splitter(inputs, tokens, lengths))
             for i, odds in zip(
                 batch, np.split(scores[:, 1] - scores[:, 0], np.cumsum(lengths)[:-1]), strict=True
             ):
@@ -101,9 +101,9 @@ class Network:
         """
         results: list[np.ndarray] = [np.empty(0)] * len(sentences)
         for batch in _batches(sentences):
-            inputs, lengths = self._embed([sentences[i] for i in batch])
-            states = self._encoder(inputs, lengths)
-            lexical = self._hidden("lexical", np.hstack([states, inputs]))
+            inputs, tokens, lengths = self._embed([sentences[i] for i in batch])
+            states = self._encoder(inputs, tokens, lengths)
+            lexical = self._hidden("lexical", np.hstack([states, inputs[tokens]]))
             offsets = self._head_offsets(states, lengths)
             pairs = np.hstack([states, states[np.arange(len(states)) + offsets]])
             relations = self._linear("deprel", self._hidden("pair", pairs))
@@ -118,13 +118,14 @@ class Network:
         rows = (self._feature_rows.get(key, 0) for key in features(word))
         return vector_row(word, self._vector_rows), *rows
 
-    def _embed(self, sequences: list[Words]) -> tuple[np.ndarray, np.ndarray]:
+    def _embed(self, sequences: list[Words]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A row for each distinct word, the row of each token, and the length of each sequence."""
         numbers: dict[str, int] = {}
         tokens = [numbers.setdefault(word, len(numbers)) for words in sequences for word in words]
         rows = np.array([self._rows(normalise(word)) for word in numbers])
         vectors = self._vectors[rows[:, 0]] * self._vector_scale
         learned = self._learned[rows[:, 1:].T].sum(0)
-        return np.hstack([vectors, learned])[tokens], np.array([len(words) for words in sequences])
+        return np.hstack([vectors, learned]), np.array(tokens), np.array([len(words) for words in sequences])
 
     def _linear(self, name: str, x: np.ndarray) -> np.ndarray:
         return self._dense[name](x)
