@@ -45,7 +45,7 @@ class Record:
     def error(self, cause: str, remedy: str) -> CoreftreeError:
         return CoreftreeError(cause, remedy, self.file.path, self.line)
 
-    def check_nesting(self, spans: Iterable[Sequence[int]], name: str) -> None:
+    def check_nesting(self, spans: Iterable[Sequence[Any]], name: str) -> None:
         """Each mention holds its own copy of its text, so spans that all overlap would cost their square."""
         edges = [(span[0], span[1]) for span in spans]
         if len(edges) > MAX_NESTING:

@@ -50,14 +50,16 @@ class Shelf(Sequence[Item]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return [self[number] for number in range(len(self))[index]]
-        rest, *arrays = (self._data[place] for place in self._places[index])
-        return pickle.loads(rest, buffers=arrays)
+        rest, *arrays = self._places[int(index)]
+        return pickle.loads(self._data[rest], buffers=[self._data[place] for place in arrays])
 
 
 def lean(document: Document) -> Document:
     """Without what only writers need, and with each distinct string once: far quicker to unpickle."""
     given = {name: getattr(document, name) for name in _COLUMNS}
-    columns = {name: column and tuple(map(sys.intern, map(str, column))) for name, column in given.items()}
+    columns: dict[str, Any] = {
+        name: column and tuple(map(sys.intern, map(str, column))) for name, column in given.items()
+    }
     # GAP keeps its labels in `meta`.
     meta = {key: document.meta[key] for key in ("pronoun", "candidates") if key in document.meta}
     return replace(document, source=None, meta=meta, **columns)
