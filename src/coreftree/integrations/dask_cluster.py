@@ -28,7 +28,8 @@ def cluster_map(job: Job, batches: Iterable[list[Pending]], *, address: str) -> 
     except ImportError:
         raise CoreftreeError("--scheduler needs Dask", "Run: pip install 'coreftree[dask]'") from None
     # Whatever goes wrong is told once, below.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
