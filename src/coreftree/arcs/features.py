@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,9 +43,12 @@ class Feature:
         values = self.compute(source)
         if self.bounds:
             assert isinstance(values, np.ndarray)
-            bins = np.searchsorted(self.bounds, np.arange(self.bounds[-1] + 1), side="right").astype(np.uint8)
-            return bins.take(values, mode="clip")
+            return self._bins.take(values, mode="clip")
         return values
+
+    @cached_property
+    def _bins(self) -> np.ndarray:
+        return np.searchsorted(self.bounds, np.arange(self.bounds[-1] + 1), side="right").astype(np.uint8)
 
     def phrase(self, values: Values, row: int, who: str) -> str:
         """Say what one row holds; nothing where the feature does not apply."""
@@ -117,7 +121,9 @@ class Encoder:
             values = feature.values(mentions)
             row[:-1] = values.hashes if isinstance(values, Labels) else values
             if feature.token and feature.id in self.frequent:
-                rare = np.flatnonzero(~np.isin(row[:-1], self.frequent[feature.id]))
+                # The words are sorted. `np.isin` would sort them again for every document.
+                words = self.frequent[feature.id]
+                rare = (words.searchsorted(row[:-1]) == words.searchsorted(row[:-1], "right")).nonzero()[0]
                 row[rare] = ~mentions.tokens.tag[feature.token(mentions)[rare]].hashes
         return table
 

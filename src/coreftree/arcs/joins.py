@@ -4,10 +4,42 @@ from __future__ import annotations
 
 import numpy as np
 
-from coreftree.mentions.spans import expand
+from coreftree.learning.compiled import compiled
 
 Indices = tuple[np.ndarray, np.ndarray]
 """Antecedents and anaphors, sorted by anaphor and then nearest antecedent first."""
+
+# A key and a mention's index share one integer. The limit on tokens keeps an index within these bits.
+_BITS = 26
+_INDEX = (1 << _BITS) - 1
+_NOTHING = np.empty(0, np.int64)
+
+
+@compiled
+def _look_up(postings: np.ndarray, queries: np.ndarray, limit: int, pairs: np.ndarray) -> int:
+    count = 0
+    for query in queries:
+        low, high = 0, len(postings)
+        while low < high:
+            middle = (low + high) >> 1
+            low, high = (middle + 1, high) if postings[middle] < query else (low, middle)
+        for place in range(low - 1, max(low - limit, 0) - 1, -1):
+            if postings[place] >> _BITS != query >> _BITS:
+                break
+            pairs[0, count], pairs[1, count] = postings[place] & _INDEX, query & _INDEX
+            count += 1
+    return count
+
+
+@compiled
+def _distinct(codes: np.ndarray, count: int, antecedents: np.ndarray, anaphors: np.ndarray) -> int:
+    size = 0
+    for place in range(len(codes)):
+        if place == 0 or codes[place] != codes[place - 1]:
+            anaphor, distance = codes[place] // count, codes[place] % count
+            antecedents[size], anaphors[size] = anaphor - distance if distance else -1, anaphor
+            size += 1
+    return size
 
 
 def join(
@@ -18,27 +50,22 @@ def join(
     limit: int,
 ) -> Indices:
     """Pair each anaphor with the nearest `limit` earlier antecedents that have its key."""
-    size = int(max(antecedents.max(initial=0), anaphors.max(initial=0))) + 1
-    postings = np.sort(antecedent_keys.astype(np.int64) * size + antecedents)
-    lowest = anaphor_keys.astype(np.int64) * size
-    end = np.searchsorted(postings, lowest + anaphors)
-    start = np.maximum(np.searchsorted(postings, lowest), end - limit)
-    negated, _ = expand(1 - end, 1 - start)
-    return (postings % size)[-negated], np.repeat(anaphors, end - start)
+    postings = antecedent_keys.astype(np.int64) << _BITS | antecedents
+    postings.sort()
+    pairs = np.empty((2, len(anaphors) * min(limit, len(postings))), np.int64)
+    count = _look_up(postings, anaphor_keys.astype(np.int64) << _BITS | anaphors, limit, pairs)
+    return pairs[0, :count], pairs[1, :count]
 
 
 def same_key(keys: np.ndarray, antecedents: np.ndarray, anaphors: np.ndarray, limit: int) -> Indices:
     """`join` on one column of keys, between the mentions that two masks pick."""
-    earlier, later = np.flatnonzero(antecedents), np.flatnonzero(anaphors)
+    earlier, later = antecedents.nonzero()[0], anaphors.nonzero()[0]
     return join(earlier, keys[earlier], later, keys[later], limit)
 
 
 def nearest(antecedents: np.ndarray, anaphors: np.ndarray, limit: int) -> Indices:
     """Pair each mention of one mask with the nearest `limit` earlier mentions of another."""
-    earlier, later = np.flatnonzero(antecedents), np.flatnonzero(anaphors)
-    end = np.searchsorted(earlier, later)
-    start = np.maximum(end - limit, 0)
-    return earlier[-expand(1 - end, 1 - start)[0]], np.repeat(later, end - start)
+    return same_key(np.zeros(len(antecedents), np.int64), antecedents, anaphors, limit)
 
 
 def where(indices: Indices, condition: np.ndarray) -> Indices:
@@ -47,8 +74,8 @@ def where(indices: Indices, condition: np.ndarray) -> Indices:
 
 def union(count: int, *groups: Indices) -> Indices:
     """Each pair once. An antecedent of -1, the root, comes before its anaphor's others."""
-    codes = np.sort(
-        np.concatenate([np.empty(0, np.int64), *(j * count + (j - i) * (i >= 0) for i, j in groups)])
-    )
-    anaphors, distances = np.divmod(codes[np.diff(codes, prepend=-1) != 0], max(count, 1))
-    return np.where(distances == 0, -1, anaphors - distances), anaphors
+    i, j = (np.concatenate([_NOTHING, *(group[side] for group in groups)]) for side in (0, 1))
+    codes = j * count + (j - i) * (i >= 0)
+    codes.sort()
+    size = _distinct(codes, count, i, j)
+    return i[:size].copy(), j[:size].copy()

@@ -24,7 +24,7 @@ class _Vocabulary:
 
     @cached_property
     def hashes(self) -> np.ndarray:
-        return np.array(list(map(stable_hash, self.names)), np.uint32)
+        return np.fromiter(map(stable_hash, self.names), np.uint32, len(self.names))
 
 
 class Labels:
@@ -84,6 +84,8 @@ class Labels:
         return members[self.ids]
 
     def is_(self, *strings: str) -> np.ndarray:
+        if len(strings) == 1:
+            return self.ids == self._vocabulary.numbers.get(strings[0], -1)
         return self.among(strings)
 
     def where(self, condition: np.ndarray, otherwise: Labels | str = "") -> Labels:

@@ -37,6 +37,7 @@ class Tokens:
         self._columns: dict[int, Labels] = {}
         self.count = len(document.words)
         self.index = np.append(np.arange(self.count), NONE)
+        self._nothing = np.full(self.count + 1, NONE)
         self.form = self.column(document.words)
         self.word = self.form.map(language.normalise)
         self.pos = self.column(document.upos)
@@ -67,9 +68,10 @@ class Tokens:
 
     def child(self, condition: np.ndarray) -> np.ndarray:
         """Each token's first dependent that meets the condition."""
-        children = np.flatnonzero(condition & (self.governor != NONE))[::-1]
-        first = np.full(self.count + 1, NONE)
+        children = condition.nonzero()[0][::-1]
+        first = self._nothing.copy()
         first[self.governor[children]] = children
+        first[NONE] = NONE
         return first
 
     def has_child(self, *relations: str) -> np.ndarray:
@@ -77,12 +79,14 @@ class Tokens:
 
     def near(self, tokens: np.ndarray, step: int) -> np.ndarray:
         """The tokens `step` places on, within their sentences."""
-        moved = np.clip(tokens + step, NONE, self.count)
+        moved = np.minimum(tokens + step, self.count) if step > 0 else np.maximum(tokens + step, NONE)
         return np.where(self.sentence[moved] == self.sentence[tokens], moved, NONE)
 
     def last_up_to(self, condition: np.ndarray) -> np.ndarray:
         """For each token, the nearest one at or before it that meets the condition."""
-        return np.append(np.maximum.accumulate(np.where(condition, self.index, NONE)[:-1]), NONE)
+        found = np.maximum.accumulate(np.where(condition, self.index, NONE))
+        found[NONE] = NONE
+        return found
 
     def first_from(self, condition: np.ndarray) -> np.ndarray:
         """For each token, the nearest one at or after it that meets the condition."""
