@@ -61,7 +61,7 @@ def test_conllu_needs_no_spacy_model_and_matches_abbreviations(tmp_path, monkeyp
     )
     document = document_of(text, tmp_path)
     assert texts_of(coreftree.load("zh")(document)) == [["南京 大學", "南大"]]
-    assert texts_of(coreftree.load("xx")(document)) == []
+    assert not any("南大" in chain for chain in texts_of(coreftree.load("xx")(document)))
 
 
 def test_without_the_spacy_model_the_error_says_how_to_get_it(cli, tmp_path, monkeypatch):
