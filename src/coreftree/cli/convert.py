@@ -35,9 +35,11 @@ def convert(
 
     from coreftree import formats
     from coreftree.errors import CoreftreeError
+    from coreftree.files import check_apart
 
     if not inputs and sys.stdin.isatty():
         raise CoreftreeError("there is no input", "Try: coreftree convert corpus.conll -o corpus.conllu")
+    check_apart(output, inputs or ())
     documents = formats.iter_documents(
         inputs or "-", format=input_format, annotation=annotation, predicted=predicted
     )

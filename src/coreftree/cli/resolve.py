@@ -83,7 +83,7 @@ def resolve(
     """
     from coreftree import formats
     from coreftree.cli.progress import Progress
-    from coreftree.files import check_writable
+    from coreftree.files import check_apart, check_writable
     from coreftree.formats.reading import cut_files, find_files
     from coreftree.formats.source import Input
     from coreftree.systems.batch import resolve_all
@@ -98,6 +98,7 @@ def resolve(
     file = None if output == "-" else output
     if file is not None:
         check_writable(file)
+        check_apart(file, [*(inputs or ()), model])
     chosen = formats.output_format(file, to, "")
     resolver = load(model, language=language)
     # e2e output keeps the input's chains beside the new ones.

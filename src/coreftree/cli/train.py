@@ -51,7 +51,10 @@ def train(
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
 ) -> None:
     """Train a resolver on documents with chains."""
+    from coreftree.files import check_apart
     from coreftree.systems import training
+
+    check_apart(output, [*corpus, *(dev or ()), config or ""])
 
     def report(line: str) -> None:
         if not quiet:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from functools import cache
@@ -140,7 +141,7 @@ def load(model: StrPath = "en", *, language: str | None = None) -> Resolver:
     names = [*BUNDLED, SIEVES_SYSTEM.name]
     if isinstance(model, str) and model in names:
         return _load_named(model, language)
-    if not Path(model).exists():
+    if not os.path.exists(model):  # noqa: PTH110 (Path raises on long names)
         remedy = f"Give the path of a model file, or one of {', '.join(names)}."
         raise CoreftreeError("there is no such model", remedy, model)
     return Resolver(_in_language(read_model(model), language))
