@@ -115,3 +115,15 @@ def test_i_and_you_across_turns(en, turns):
 )
 def test_i_and_you_in_quotations(en, text):
     check(en, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "John met Paul. [a He] thanked [b him].",
+        "Anna called Maria. [a She] asked [b her] to come.",
+        "The boys met the girls. [a They] liked [b them].",
+    ],
+)
+def test_an_object_pronoun_is_not_in_its_subjects_chain(en, text):
+    check(en, text)

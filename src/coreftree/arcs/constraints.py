@@ -8,6 +8,7 @@ import numpy as np
 
 from coreftree.arcs.pairs import Pairs
 from coreftree.mentions.morphology import FEMININE, FIRST, MASCULINE, NEUTER, SECOND, THIRD
+from coreftree.mentions.table import Mentions
 from coreftree.mentions.tokens import NONE
 
 
@@ -74,16 +75,21 @@ def _genders(p: Pairs) -> np.ndarray:
     return p.both(sure) & ~p.same(gender) & bool(m.tokens.language.pronouns)
 
 
-def _binding(p: Pairs) -> np.ndarray:
-    """A plain object pronoun is not its own verb's subject, nor a possessive the thing possessed."""
-    m = p.mentions
+def local_subjects(m: Mentions) -> np.ndarray:
+    """For a plain object pronoun, the token that is its verb's subject; else -1."""
     tokens = m.tokens
     # A later conjunct shares the first one's subject.
     shared = tokens.relation.is_("conj") & (tokens.subject == NONE)
     subject = np.where(shared, tokens.subject[tokens.governor], tokens.subject)[m.governor]
     plain = m.pronoun & ~m.reflexive & m.relation.is_("obj", "iobj") & (m.agreement.person == THIRD)
+    return np.where(plain, subject, NONE)
+
+
+def _binding(p: Pairs) -> np.ndarray:
+    """A plain object pronoun is not its own verb's subject, nor a possessive the thing possessed."""
+    m = p.mentions
     possessed = np.where(m.possessive, m.governor, NONE)
-    return (np.where(plain, subject, NONE)[p.j] == m.head[p.i]) | (possessed[p.j] == m.head[p.i])
+    return (local_subjects(m)[p.j] == m.head[p.i]) | (possessed[p.j] == m.head[p.i])
 
 
 def _apposed(p: Pairs) -> np.ndarray:

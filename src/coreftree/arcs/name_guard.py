@@ -6,6 +6,7 @@ import numpy as np
 
 from coreftree.arcs.candidates import Arcs
 from coreftree.arcs.cluster_features import previous
+from coreftree.arcs.constraints import local_subjects
 from coreftree.learning.compiled import compiled
 from coreftree.learning.graph import ROOT
 from coreftree.mentions.morphology import ANIMATE, FEMININE, MASCULINE, PLURAL
@@ -38,9 +39,15 @@ def _names(m: Mentions) -> np.ndarray:
 
 
 def _rivals(m: Mentions) -> np.ndarray:
-    """For "you", the last "I" of the same quotation, and the other way round; else -1."""
+    """An earlier mention whose chain each one may not join, or -1.
+
+    For "you" it is the last "I" of the same quotation, and the other way round. For the "him" of "he thanked
+    him" it is the subject: without the arc between them, both could still link to one name.
+    """
+    subjects = local_subjects(m)
+    bound = np.where((subjects != NONE) & (m.at_token[subjects] < m.index), m.at_token[subjects], NONE)
     rivals = np.where(m.addressed, previous(m.voice, m.speaking), previous(m.voice, m.addressed))
-    return np.where((m.addressed | m.speaking) & m.discourse.quoted[m.head], rivals, NONE)
+    return np.where((m.addressed | m.speaking) & m.discourse.quoted[m.head], rivals, bound)
 
 
 @compiled
