@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from coreftree.document import Chain, Document
+from coreftree.errors import CoreftreeError
 from coreftree.formats.e2e import read_clusters
 from coreftree.formats.json_chains import chains_field, given_chains, place_chains
 from coreftree.formats.json_tokens import (
@@ -43,13 +44,29 @@ def _document(record: Record) -> Document:
     name = "clusters" if "clusters" in rest and "chains" not in rest else "chains"
     if record.file.predicted and "predicted_clusters" in rest:
         name = "predicted_clusters"
+    chains: tuple[Chain, ...] = ()
     if chosen is None:
-        rest.pop(name, None)
-    meta = {**rest.pop("meta"), **rest} if isinstance(rest.get("meta"), dict) else rest
+        try:
+            document, chains = _with_chains(document, record, name, turns)
+            rest.pop(name, None)
+        except CoreftreeError:
+            if record.file.chains:
+                raise
+            # Nobody asked for chains, so a field of that name in another shape is the user's own.
+            document, chains = _with_chains(document, replace(record, fields={}), name, turns)
+    meta = _meta(rest)
     genre = meta["genre"] if isinstance(meta.get("genre"), str) else genre_of(id)
     document = replace(document, id=id, part=part, genre=genre, meta=meta)
-    document, chains = _with_chains(document, record, name, turns) if chosen is None else (document, ())
     return with_source(document, chains, "json", "", named=given_id is not None, layout=given_id)
+
+
+def _meta(rest: dict[str, Any]) -> dict[str, Any]:
+    """A record's own `meta` joins its other fields, unless that would lose a value."""
+    own = rest.get("meta")
+    others = {name: value for name, value in rest.items() if name != "meta"}
+    if not isinstance(own, dict) or any(own[name] != others[name] for name in own.keys() & others.keys()):
+        return rest
+    return {**own, **others}
 
 
 def _with_chains(

@@ -27,7 +27,9 @@ def read_text(record: Record, rest: dict[str, Any]) -> tuple[Document, list[Turn
         raise record.error(f'"text" is {brief(text)}, not a string', _TEXT)
     turns: list[Turn] = []
     if text is None and isinstance(rest.get("turns"), list):
-        text, turns = _turns(record, rest.pop("turns"))
+        text, turns = _turns(record, rest["turns"])
+        if all(turn.keys() <= {"speaker", "text"} for turn in rest["turns"]):
+            del rest["turns"]  # Turns that say more, such as their times, stay under `meta`.
     sentences = _sentences(rest, bool(text))
     if sentences is None and text is None:
         remedy = f"{_TEXT} With `resolve`, --text-field names another field."

@@ -30,7 +30,7 @@ def write(
     The format is `format`, else that of the extension, else the first document's own; `.gz` compresses.
     With `predicted`, e2e output keeps the input's `clusters` and adds the chains as `predicted_clusters`.
     """
-    if isinstance(documents, Document):
+    if not isinstance(documents, Iterable):
         documents = [documents]
     if isinstance(documents, Sequence):
         first = list(documents[:1])
@@ -38,7 +38,7 @@ def write(
         rest = iter(documents)
         first = [document for _, document in zip(range(1), rest, strict=False)]
         documents = chain(first, rest)
-    own = format_of(first[0]) if first and isinstance(first[0], Document) else "json"
+    own = format_of(_checked(first[0])) if first else "json"
     format = output_format(path, format, own if own in WRITERS else "json")
     if format == "parquet":
         write_parquet(render(documents, "json", predicted=predicted), path)
