@@ -17,7 +17,7 @@ from coreftree.presentation.grammars.tokens import REACH, Tokens
 Pieces = tuple[tuple[int, str], ...]
 """Words, each with its token (-1 for a word that we supplied) and any space after it."""
 
-JOINED = re.compile(r"[^\W_]|[-/_@][^\W_]")
+JOINED = re.compile(r"[^\W_]|[-/_@\\][^\W_]")
 """Matches what follows a word that is only a part of a longer one, as in "he-goat" and "he/she"."""
 
 LONGEST_NAME = 10

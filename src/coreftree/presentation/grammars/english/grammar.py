@@ -27,6 +27,8 @@ from coreftree.presentation.grammars.neutral import JOINED, Change, Kind, Name, 
 from coreftree.presentation.grammars.tokens import word_set
 
 _CLITIC = re.compile(r" ?['’](s|d|ll|re|ve)\b", re.IGNORECASE)
+_IN_NOTATION = re.compile(r"\(s\)\Z", re.IGNORECASE)  # "(s)he"
+_EXTENSION = re.compile(r"\.[a-z]")  # "her.png", "it.name"
 _POSSESSIVE = word_set("his hers its their theirs")
 _PLURAL = word_set("they them their theirs")
 _TAKE_THEY = ("person", "organization", "")
@@ -35,6 +37,11 @@ _NAMING = word_set("name names call calls called calling named nickname")
 # After a possessive these make a reflexive, an idiom or a title, in which no name can stand.
 _BOUND = word_set("own entirety majesty highness holiness excellency lordship ladyship")
 _IDIOMS = word_set("best utmost way")
+# Set phrases whose "it" stands for nothing, however near a likely antecedent is.
+_EMPTY_IT = re.compile(
+    r"(?:when it (?:comes|came) to|as it (?:turn\w* out|happen(?:s|ed) ,|were)|(?:damn|dang|darn) it"
+    r"|(?:mak\w+|made) it (?:to|home|through|back)|(?:tak\w+|took) it easy) "
+)
 _NEVER_POSSESSED = (
     PREPOSITIONS
     | DEFINITE
@@ -101,6 +108,8 @@ class English(EnglishNames):
             return None
         if JOINED.match(text, end) or JOINED.match(text[max(0, start - 2) : start][::-1]):
             return None
+        if _IN_NOTATION.search(text, max(0, start - 3), start) or _EXTENSION.match(text, end):
+            return None
         if not self._agrees(word, name) or self._is_defined_as(token, name):
             return None
         possessive = self._is_possessive_her(token) if word == "her" else word in _POSSESSIVE
@@ -144,6 +153,8 @@ class English(EnglishNames):
         """Whether the pronoun stands where only a pronoun can."""
         word, before, after = self.lower(token), self.lower(token - 1), self.lower(token + 1)
         if self.relation(token) in ("expl", "reparandum", "fixed") or after in ("who", "whom", word):
+            return True
+        if word == "it" and _EMPTY_IT.match(" ".join(map(self.lower, range(token - 1, token + 3))) + " "):
             return True
         if any(self.lower(token + side) == "or" and self.is_personal(token + 2 * side) for side in (-1, 1)):
             return True  # "he or she"
