@@ -15,8 +15,9 @@ import coreftree
 
 
 def build(data: english_data.EnglishData, output: Path) -> None:
+    sources = [english_data.SOURCES[name] for name in ("gum", "gap", "lexicon")]
     # Twenty dev documents are too few to tell one epoch from the next.
-    config = {"select_by": "last", "sources": [english_data.SOURCES[name] for name in ("gum", "gap", "lexicon")]}
+    config = {"select_by": "last", "sources": sources}
     coreftree.train(data.gum + data.gap, dev=data.dev, config=config, output=output, progress=print)
 
 

@@ -21,7 +21,8 @@ MIN_COUNT = 15
 WORD = re.compile(r"[^\W\d_][\w'.&-]*")
 # WordNet's lexicographer files for nouns, numbered from 3.
 CLASSES = """top act animal artifact attribute body cognition communication event feeling food group location
-    motive object person phenomenon plant possession process quantity relation shape state substance time""".split()  # noqa: SIM905
+    motive object person phenomenon plant possession process
+    quantity relation shape state substance time""".split()  # noqa: SIM905
 
 
 def verdict(masculine: int, feminine: int, neuter: int, plural: int) -> str:

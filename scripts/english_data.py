@@ -17,7 +17,6 @@ from coreftree.parsing.front_end import load_front_end
 NON_COMMERCIAL = frozenset({"essay", "fiction", "letter", "podcast", "whow"})
 SOURCES = {
     "gum": "OntoGUM train without its five non-commercial genres (Zhu, Pradhan & Zeldes 2021; CC BY 4.0)",
-    "litbank": "LitBank without its ten dev novels (Bamman, Lewke & Mansoor 2020; CC BY 4.0)",
     "gap": "GAP development (Webster et al. 2018; Apache 2.0)",
     "lexicon": "Gender counts (Bergsma & Lin 2006; CC BY 3.0), gendered_words (CC BY 3.0 US), WordNet 3.0",
 }
@@ -25,7 +24,6 @@ SOURCES = {
 
 class EnglishData(NamedTuple):
     gum: list[Document]
-    litbank: list[Document]
     gap: list[Document]
     dev: list[Document]
 
@@ -40,7 +38,7 @@ def parsed(documents: list[Document], folder: Path | None = None) -> list[Docume
 
 
 def cross_parsed(documents: list[Document], folds: Path) -> list[Document]:
-    """Each document by the fold that never saw it. The bundled front end would parse its own data too well."""
+    """Each document by the fold that never saw it. The front end parses its own data too well."""
     done: dict[str, Document] = {}
     for folder in (folds / "fold-0", folds / "fold-1"):
         unseen = set(json.loads((folder / "held-out.json").read_text())) - done.keys()
@@ -61,7 +59,6 @@ def load(data: Path, folds: Path) -> EnglishData:
     )
     return EnglishData(
         gum=cross_parsed(train, folds),
-        litbank=parsed(prepared("litbank", data / "litbank.tar.gz", "train.conll")),
         gap=parsed(prepared("gap", data / "gap", "train.jsonl")),
         dev=parsed(dev),
     )
@@ -70,7 +67,7 @@ def load(data: Path, folds: Path) -> EnglishData:
 def command(build: Callable[[EnglishData, Path], None], file: str, description: str) -> None:
     """The command line of a script that builds one bundled file."""
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--data", type=Path, required=True, help="holds ontogum/, litbank.tar.gz and gap/")
+    parser.add_argument("--data", type=Path, required=True, help="holds ontogum/ and gap/")
     parser.add_argument("--folds", type=Path, required=True)
     parser.add_argument("--output", type=Path, default=Path(coreftree.__file__).parent / "bundled" / file)
     options = parser.parse_args()

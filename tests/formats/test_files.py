@@ -147,3 +147,17 @@ def test_convert_refuses_with_one_line(cli, conll, saved, arguments, message):
     outcome = cli("convert", saved(conll), *arguments)
     assert (outcome.status, outcome.out, outcome.err.count("\n")) == (2, "", 1)
     assert message in outcome.err
+
+
+def test_namesakes_in_two_folders_get_two_ids(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "x.txt").write_text("Anna left.")
+    assert [document.id for document in read(["a/x.txt", "b/x.txt"])] == ["a/x", "b/x"]
+
+
+def test_a_folder_skips_its_licence_and_no_text_named_like_one(tmp_path):
+    for name in ("LICENSE.txt", "license.acme.txt", "B.MD"):
+        (tmp_path / name).write_text("Anna left.")
+    assert [document.id for document in read(tmp_path)] == ["B", "license.acme"]

@@ -135,7 +135,7 @@ class Pairs:
 
     @cached_property
     def coarguments(self) -> np.ndarray:
-        """The antecedent is the subject of the verb whose object the anaphor is: only a reflexive may corefer."""
+        """The two are subject and object of one verb, where only a reflexive may corefer."""
         mentions = self.mentions
         objects = mentions.relation.is_("obj", "iobj", "obl") & ~mentions.possessive
         subject = np.where(objects, mentions.tokens.subject[mentions.governor], NONE)

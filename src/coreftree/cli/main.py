@@ -7,23 +7,24 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from coreftree._version import __version__
+from coreftree.cli.audit import audit
+from coreftree.cli.convert import convert
+from coreftree.cli.corpus import corpus
+from coreftree.cli.info import info
+from coreftree.cli.resolve import resolve
+from coreftree.cli.score import score
+from coreftree.cli.train import train
 from coreftree.errors import CoreftreeError, CoreftreeWarning
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _name in ("resolve", "train", "score", "convert", "audit", "corpus", "info"):
-    if find_spec(f"coreftree.cli.{_name}"):
-        _command = getattr(import_module(f"coreftree.cli.{_name}"), _name)
-        if isinstance(_command, typer.Typer):
-            app.add_typer(_command, name=_name)
-        else:
-            app.command()(_command)
+for _command in (resolve, train, score, convert, corpus, info):
+    app.command()(_command)
+app.add_typer(audit, name="audit")
 
 
 def _show_version(wanted: bool) -> None:
@@ -52,7 +53,10 @@ def reporting() -> Iterator[None]:
         except CoreftreeError as error:
             print(f"error: {error}", file=sys.stderr)
             sys.exit(2)
-        except BrokenPipeError:
+        except (BrokenPipeError, SystemExit) as stop:
+            # Typer turns a broken pipe into status 1, which here means that documents were skipped.
+            if not isinstance(stop, BrokenPipeError) and not isinstance(stop.__context__, BrokenPipeError):
+                raise
             # The reader, such as `head`, has what it wanted. Python would complain again on its last flush.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(141)

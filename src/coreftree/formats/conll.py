@@ -48,7 +48,8 @@ def cut_documents(pieces: Iterable[str], file: Input) -> Iterator[Pending]:
     if not position:
         raise CoreftreeError(
             "there is no '#begin document' line, so this is not a CoNLL-2012 file",
-            "Put each document between '#begin document (NAME); part 000' and '#end document'.",
+            "Put each document between '#begin document (NAME); part 000' and '#end document'. "
+            "If this is plain text, name the file's format: txt.",
             file.path,
         )
 

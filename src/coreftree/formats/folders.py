@@ -22,7 +22,7 @@ def corpus_files(folder: Path, annotation: str, format: str | None, output: StrP
     ontonotes = [path for path in files if _ONTONOTES.fullmatch(path.name)]
     if ontonotes and format in (None, "conll"):
         return _one_of_each(ontonotes, folder, annotation)
-    kinds = {path: "txt" if path.suffix == ".md" else format_by_extension(path) for path in files}
+    kinds = {path: format_by_extension(path) for path in files}
     if format is not None:
         wanted = ("e2e", "json") if format in ("e2e", "json") else (format,)
         chosen = [path for path in files if kinds[path] in wanted] or files
@@ -55,7 +55,7 @@ def _walk(folder: Path) -> Iterator[Path]:
         seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         for name in names:
-            if not name.startswith(".") and name.lower().partition(".")[0] not in _NOTES:
+            if not name.startswith(".") and Path(name).stem.lower() not in _NOTES:
                 yield Path(root, name)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, takewhile
@@ -85,7 +86,18 @@ def find_files(
                 files.append(replace(wishes, path=str(file), subfolder=subfolder))
     if not files:
         raise CoreftreeError("there is nothing to read", "Give at least one file or folder.")
-    return files
+    return _told_apart(files)
+
+
+def _told_apart(files: list[Input]) -> list[Input]:
+    """Files that would give their documents one id, as a/x.txt and b/x.txt do, take their folders into it."""
+    ids = Counter(file.default_id(1) for file in files)
+    return [
+        replace(file, subfolder=f"{folder.as_posix()}/")
+        if ids[file.default_id(1)] > 1 and (folder := Path(file.path).parent).name
+        else file
+        for file in files
+    ]
 
 
 def _expand(

@@ -33,6 +33,7 @@ EXTENSIONS = {
     ".jsonl": "json",
     ".parquet": "parquet",
     ".txt": "txt",
+    ".md": "txt",
     ".html": "html",
     ".htm": "html",
 }

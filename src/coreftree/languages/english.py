@@ -85,7 +85,8 @@ _PRONOUNS = {
         "this that": "PronType=Dem|Number=Sing|Gender=Neut|Animacy=Inan",
         "these those": "PronType=Dem|Number=Plur",
         "who whom whose which what whoever whatever": "PronType=Rel",
-        "someone somebody anyone anybody everyone everybody nobody one": "PronType=Ind|Number=Sing|Animacy=Hum",
+        "someone somebody anyone anybody everyone everybody nobody one":
+            "PronType=Ind|Number=Sing|Animacy=Hum",
         "something anything everything nothing there": "PronType=Ind|Number=Sing|Animacy=Inan",
         "all both some any each none another either neither": "PronType=Ind",
     }),
@@ -130,7 +131,9 @@ ENGLISH = Language(
         "rain rains rained raining snow snows snowed snowing hailing drizzling pouring thundering "
         "sunny cloudy windy foggy rainy o'clock midnight noon time"
     ),
-    raising_verbs=words("seem seems seemed appear appears appeared turn turns turned take takes took follows"),
+    raising_verbs=words(
+        "seem seems seemed appear appears appeared turn turns turned take takes took follows"
+    ),
     titles=table({
         "mr mr. mister sir lord king prince duke father brother uncle": "Masc",
         "mrs mrs. ms ms. miss madam madame lady dame queen princess duchess mother sister aunt": "Fem",

@@ -1,6 +1,6 @@
-"""Decoding from left to right, so that an arc's score can read the cluster built so far behind its antecedent.
+"""Decoding from left to right, so that an arc's score can read its antecedent's cluster so far.
 
-The weights of these features lie at the start of the templates' array. Their layout is part of the model format.
+These features' weights open the templates' array. Their layout is part of the model format.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from coreftree.learning.graph import ROOT, Graph
 VALUES = 8
 """Each feature's values are below this."""
 CONTEXTS = 48
+"""Each sum of contexts is below this."""
 _LOOK_BACK = 12
 _SIZES = np.searchsorted((2, 3, 4, 6, 10, 20), np.arange(21), side="right").astype(np.uint8)
 _GAPS = np.searchsorted((1, 2, 3, 5, 10, 20), np.arange(21), side="right").astype(np.uint8)
@@ -26,14 +27,14 @@ class Traits(NamedTuple):
     sets: np.ndarray
     """[sets, mentions] Bits that a cluster pools. The feature is the cluster's pool."""
     attributes: np.ndarray
-    """[attributes, mentions] Pooled bits too. The feature: 0 clash, 1 unknown, 2 overlap, 3 the anaphor's own."""
+    """[attributes, mentions] Pooled bits too. The feature: 0 clash, 1 unknown, 2 overlap, 3 equal."""
     repeats: np.ndarray
     """[keys, mentions] The last mention with the same key, or -1. The feature counts such in the cluster."""
     partners: np.ndarray
     """[partners, mentions] Some earlier mention, or -1. The feature: whether it is in the cluster."""
     sentence: np.ndarray
     contexts: np.ndarray
-    """[2, mentions] As anaphor and as antecedent. Their sum, below `CONTEXTS`, is conjoined with each feature."""
+    """[2, mentions] As anaphor and as antecedent. Each feature is conjoined with their sum."""
 
     @property
     def size(self) -> int:

@@ -41,16 +41,17 @@ _SPACE = FeatureSpace(
 )
 # In these, i is the token at the edge and j the head. Every one is conjoined with the side.
 _TEMPLATES = """
-    shift; shift coordinated; shift tag_j; shift relation_j; shift entity_j tag_j; reach; reach tag_j; reach word_j
-    tag_i outer_tag_i; tag_i outer_tag_i shift; tag_i outer_tag_i beyond_tag_i; tag_i outer_tag_i tag_j
-    word_i; outer_word_i; word_i outer_tag_i; tag_i outer_word_i; outer_word_i shift; outer_word_i beyond_tag_i
-    outer_word_i outer_branch; outer_word_i attachment; outer_word_i tag_j; outer_word_i word_j; word_i tag_j
-    outer_word_i relation_j attachment; outer_word_i entity_j tag_j; outer_tag_i attachment; word_i shift
-    branch whole; branch whole tag_j; branch outer_branch whole; branch outer_branch shift; branch relation_j
-    outer_branch attachment; outer_branch attachment tag_j; outer_branch attachment relation_j
-    outer_branch attachment outer_tag_i; outer_branch attachment coordinated; outer_branch attachment entity_j tag_j
-    branch coordinated whole; branch whole tag_i; branch whole word_i; relation_i tag_i shift; brackets
-    brackets tag_i outer_tag_i; inside shift; inside tag_j; inside relation_j outer_tag_i; inside branch whole
+    shift; shift coordinated; shift tag_j; shift relation_j; shift entity_j tag_j; reach; reach tag_j
+    reach word_j; tag_i outer_tag_i; tag_i outer_tag_i shift; tag_i outer_tag_i beyond_tag_i
+    tag_i outer_tag_i tag_j; word_i; outer_word_i; word_i outer_tag_i; tag_i outer_word_i
+    outer_word_i shift; outer_word_i beyond_tag_i; outer_word_i outer_branch; outer_word_i attachment
+    outer_word_i tag_j; outer_word_i word_j; word_i tag_j; outer_word_i relation_j attachment
+    outer_word_i entity_j tag_j; outer_tag_i attachment; word_i shift; branch whole; branch whole tag_j
+    branch outer_branch whole; branch outer_branch shift; branch relation_j; outer_branch attachment
+    outer_branch attachment tag_j; outer_branch attachment relation_j; outer_branch attachment outer_tag_i
+    outer_branch attachment coordinated; outer_branch attachment entity_j tag_j; branch coordinated whole
+    branch whole tag_i; branch whole word_i; relation_i tag_i shift; brackets; brackets tag_i outer_tag_i
+    inside shift; inside tag_j; inside relation_j outer_tag_i; inside branch whole
 """
 
 

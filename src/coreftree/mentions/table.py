@@ -25,7 +25,8 @@ from coreftree.mentions.tokens import NONE, Tokens
 _ENTITY_TYPES = {
     "PERSON": "person", "ORG": "organization", "GPE": "place", "LOC": "place", "FAC": "place",
     "DATE": "time", "TIME": "time", "EVENT": "event", "PRODUCT": "object", "WORK_OF_ART": "abstract",
-    "LAW": "abstract", "LANGUAGE": "abstract", "MONEY": "quantity", "PERCENT": "quantity", "QUANTITY": "quantity",
+    "LAW": "abstract", "LANGUAGE": "abstract", "MONEY": "quantity", "PERCENT": "quantity",
+    "QUANTITY": "quantity",
 }  # fmt: skip
 
 
@@ -78,7 +79,7 @@ class Mentions:
 
     @cached_property
     def full_form(self) -> np.ndarray:
-        """The mention whose words each one counts as having: itself, unless it is short for an earlier name."""
+        """The mention whose words each one counts as having: itself, or the name that it is short for."""
         return full_forms(self)
 
     @cached_property

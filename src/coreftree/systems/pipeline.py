@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from coreftree.arcs.candidates import Arcs
 from coreftree.arcs.constraints import ruled_out
@@ -39,7 +40,8 @@ class Pipeline:
             hidden.update(_UD_LAYERS)
         elif document.heads is None:
             hidden.discard("constituents")
-        visible = replace(document, chains=(), **dict.fromkeys(hidden))
+        blanks: dict[str, Any] = dict.fromkeys(hidden)
+        visible = replace(document, chains=(), **blanks)
         return Tokens(visible, self.language, universal_tags=self.settings.tags == "universal")
 
     def mentions(self, document: Document, *, gold: bool = False) -> Mentions:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from coreftree.document.document import LAYERS
-from coreftree.errors import CoreftreeError
+from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
 from coreftree.languages import get_language
 from coreftree.systems.inputs import Input, as_document
@@ -140,7 +140,11 @@ def load(model: StrPath = "en", *, language: str | None = None) -> Resolver:
     """
     names = [*BUNDLED, SIEVES_SYSTEM.name]
     if isinstance(model, str) and model in names:
+        if Path(model).is_file():
+            warn(f"{model} is a bundled model's name; for the file of that name, give ./{model}")
         return _load_named(model, language)
+    if not isinstance(model, str | os.PathLike):
+        raise CoreftreeError(f"cannot load {model!r}", "Give a model's name or path.")
     if not os.path.exists(model):  # noqa: PTH110 (Path raises on long names)
         remedy = f"Give the path of a model file, or one of {', '.join(names)}."
         raise CoreftreeError("there is no such model", remedy, model)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from coreftree.document import Chain, Document, Link, Mention
+from coreftree.errors import warn
 from coreftree.formats.json_format import record
 from coreftree.learning.decoding import clusters
 from coreftree.learning.graph import ROOT
@@ -41,6 +42,8 @@ class Result:
         self._resolver = resolver
         self._parsed = parsed if gold_mentions else parsed.with_chains(())
         self._gold_mentions = gold_mentions
+        if gold_mentions and not parsed.chains:
+            warn(f"document {parsed.name!r} marks no mentions, so there is nothing to link")
         self.document, self.links = parsed.with_chains(()), ()
         if analysis := self._analyse():
             self._read_off(analysis, threshold)
@@ -57,11 +60,9 @@ class Result:
         # Rounded first, so that the threshold applies to the numbers that the user sees.
         rounded = analysis.confidences.astype(np.float64).round(4)
         parents = np.where(rounded >= threshold, analysis.decision.parents, ROOT)
-        kept = (
-            np.ones(table.count, bool)
-            if self._gold_mentions
-            else singletons and singletons.keeps(analysis.arcs)
-        )
+        kept = np.full(table.count, self._gold_mentions)
+        if singletons and not self._gold_mentions:
+            kept = singletons.keeps(analysis.arcs)
         parts = {(m.token_start, m.token_end): m.parts for chain in self._parsed.chains for m in chain}
         rows = list(
             zip(*(column.tolist() for column in (table.start, table.end, table.head, parents)), strict=True)

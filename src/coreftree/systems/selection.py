@@ -111,9 +111,8 @@ def select(
             merit = merits[settings.select_by]
             if improved := best is None or merit > best.merit:
                 best = Choice(scorer, run.settings, epoch, scores, merit)
-            report(
-                f"{_label(run, epoch)}: dev CoNLL {scores.conll:.2f}, LEA {scores.lea.f1:.2f}{' *' * improved}"
-            )
+            figures = f"dev CoNLL {scores.conll:.2f}, LEA {scores.lea.f1:.2f}"
+            report(f"{_label(run, epoch)}: {figures}{' *' * improved}")
             if merit > best_merit:
                 best_merit, best_epoch = merit, epoch
             elif settings.patience and epoch - best_epoch >= settings.patience:

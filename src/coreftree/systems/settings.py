@@ -110,7 +110,7 @@ class Settings:
 
     def updated(self, values: Mapping[str, Any], path: StrPath | None = None) -> Settings:
         rules: dict[str, _Rule] = {item.name: item.metadata["rule"] for item in fields(self)}
-        checked = {}
+        checked: dict[str, Any] = {}
         for name, value in values.items():
             if name not in rules:
                 close = difflib.get_close_matches(str(name), rules, 1)

@@ -102,8 +102,8 @@ def _match_heads(mentions: Mentions, document: Document, entities: np.ndarray) -
     free: dict[int, list[int]] = {}
     for candidate in np.flatnonzero(entities < 0).tolist():
         free.setdefault(heads[candidate], []).append(candidate)
-    for entity, chain in enumerate(document.chains):
-        for mention in chain:
+    for entity, members in enumerate(document.chains):
+        for mention in members:
             if mention.head is None or (mention.token_start, mention.token_end) in ranges:
                 continue
             if rivals := free.get(mentions.tokens.document.dependency_head(mention.tokens)):
@@ -133,12 +133,12 @@ class System:
     options: frozenset[str] = frozenset()
     """The settings that it reads, beside `COMMON_OPTIONS`."""
     snippets: Literal["refused", "apart", "mixed"] = "refused"
-    """Whether it learns from GAP's partial labels, and if so whether it gets them apart from other documents."""
+    """Whether it learns from GAP's partial labels, and if so whether it gets those documents apart."""
     follows_language: bool = False
     """Whether the language's own settings apply."""
 
 
 COMMON_OPTIONS = frozenset({
-    "trees", "tags", "learned_boundaries", "singletons", "distance", "nested_arcs", "without_features", "words",
-    "min_word_count", "epochs", "patience", "select_by", "sources", "constraints", "name_guard",
+    "trees", "tags", "learned_boundaries", "singletons", "distance", "nested_arcs", "without_features",
+    "words", "min_word_count", "epochs", "patience", "select_by", "sources", "constraints", "name_guard",
 })  # fmt: skip

@@ -64,6 +64,8 @@ def train(
         raise CoreftreeError(f"the seed cannot be {seed!r}", "Give a whole number, 0 or more.")
     check_choice(layers)
     jobs = count_jobs(jobs)
+    if output == "-":
+        raise CoreftreeError("cannot write a model to standard output", "Give a file with -o.")
     if output is not None:
         check_writable(output)
     settings, given = choose_settings(recipe, facts, config)
@@ -104,7 +106,6 @@ def fit(training: Training, dev: Sequence[Document]) -> Model:
     """Train each part of a model on documents that have their layers."""
     pipeline = training.pipeline
     settings = pipeline.settings
-    assert pipeline.system.fit is not None
     given, training = training, _set_snippets_apart(training)
     if pipeline.language.infer and settings.words != "drop":
         pronouns = learn_pronouns(
@@ -119,6 +120,7 @@ def fit(training: Training, dev: Sequence[Document]) -> Model:
         pipeline = replace(pipeline, boundaries=boundaries)
         training = replace(training, pipeline=pipeline)
     _check_learnable(training)
+    assert pipeline.system.fit is not None
     runs = pipeline.system.fit(
         replace(given, pipeline=pipeline) if pipeline.system.snippets == "mixed" else training
     )
@@ -163,7 +165,7 @@ def _check_learnable(training: Training) -> None:
             return
     raise CoreftreeError(
         "no two mentions of a chain were found and paired in the training documents",
-        "Check that the chains mark noun phrases and pronouns, that --language is right, and that sieves are on.",
+        "Check that the chains mark noun phrases and pronouns, and check --language and the sieves.",
     )
 
 
