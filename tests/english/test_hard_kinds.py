@@ -117,6 +117,21 @@ def test_i_and_you_in_quotations(en, text):
     check(en, text)
 
 
+BAKERY = "Clara Hale and Tom Reed opened a bakery. [a Clara] bakes the bread. [a She] starts work at four. "
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[a Tom] hurt [a himself], and [b I] told [a him] to rest.",
+        BAKERY + '[b Tom] keeps the books. "[b I] never doubted the plan," [b he] told a reporter.',
+        BAKERY + '"[b I] never doubted the plan," [b Tom] told a reporter.',
+    ],
+)
+def test_i_is_not_whoever_was_named_before(en, text):
+    check(en, text)
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -102,4 +102,4 @@ def test_an_explanation_agrees_with_its_link(en):
         assert explanation.reasons[0].weight > 0
     assert result.explain(NEWS.index("She") + 1).mention.text == "She"
     with pytest.raises(CoreftreeError, match="not a mention"):
-        result.explain(NEWS.index("blamed"))
+        result.explain(len(NEWS) - 1)

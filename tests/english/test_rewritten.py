@@ -12,7 +12,7 @@ import pytest
         ("Mayor Elena Varga spoke first. She was brief.", "Elena Varga spoke first. Elena Varga was brief"),
         ("Mr. Hale grunted. He was tired.", "Mr. Hale was tired"),
         ("Priya Nair, who works at night, slept late. She missed the bus.", "late. Priya Nair missed"),
-        ("Tom hurt himself, and I told him to rest.", "Tom hurt himself, and I told Tom to rest"),
+        ("Tom hurt himself, and we told him to rest.", "Tom hurt himself, and we told Tom to rest"),
         ("Tom wrote `he = 1` and then he left.", "`he = 1` and then Tom left"),
     ],
 )
