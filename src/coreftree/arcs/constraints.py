@@ -51,13 +51,25 @@ def _narrator(p: Pairs) -> np.ndarray:
     return (other[p.i] & narrator[p.j]) | (narrator[p.i] & other[p.j])
 
 
-def _named_speakers(p: Pairs) -> np.ndarray:
-    """In `"I am late," Paul said`, "I" is not someone who speaks under another name."""
+def _quoted_speaker(p: Pairs) -> np.ndarray:
+    """In `"I am late," Paul said`, "I" is no woman, and nobody with another name."""
     m = p.mentions
     source = m.discourse.quoted_speaker[m.head]
-    by_name = m.speaking & m.tokens.pos.is_("PROPN")[source]
-    name = m.proper & (m.participant != NONE)
-    return ((by_name[p.i] & name[p.j]) | (name[p.i] & by_name[p.j])) & ~p.same(m.participant)
+    speaker = np.where(m.speaking & (source != NONE), m.at_token[source], NONE)
+    other = np.where(m.speaking[p.j], p.i, p.j)
+    speaker = np.maximum(speaker[p.i], speaker[p.j])
+    asked = np.flatnonzero((speaker != NONE) & (m.agreement.person[other] == THIRD))
+    rivals = Pairs(m, speaker[asked], other[asked])
+    unlike = np.zeros(len(p.i), bool)
+    unlike[asked] = ~rivals.agree(m.agreement.gender) | (rivals.names & ~rivals.alias)
+    return unlike
+
+
+def _writer(p: Pairs) -> np.ndarray:
+    """Outside quotations, "I" is not someone just spoken of in the third person, unless a speaker's name."""
+    m = p.mentions
+    writer = m.speaking & ~m.discourse.quoted[m.head]
+    return writer[p.j] & (m.agreement.person[p.i] == THIRD) & ~p.same_participant & ~p.apposition
 
 
 def _persons(p: Pairs) -> np.ndarray:
@@ -101,7 +113,8 @@ def _apposed(p: Pairs) -> np.ndarray:
 
 
 CONSTRAINTS: tuple[Callable[[Pairs], np.ndarray], ...] = (
-    _empty, _contrast, _speakers, _narrator, _named_speakers, _persons, _genders, _binding, _apposed,
+    _empty, _contrast, _speakers, _narrator, _quoted_speaker, _writer, _persons, _genders, _binding,
+    _apposed,
 )  # fmt: skip
 
 
