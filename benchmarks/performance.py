@@ -152,7 +152,7 @@ def shapes(inputs):
     heads = "Document", "10,000 tokens, s", "100,000 tokens, s", "Ratio", "The two views, s", "Memory, MB"
     rows = []
     for name, (format, _) in SHAPES.items():
-        model = inputs.model("latent-trees", format) if format == "conll" else "en"
+        model = "sieves" if format == "conll" else "en"
         small, large = (alone(stages, inputs.shape(name, tokens), model) for tokens in (10_000, 100_000))
         before, after = sum(small.times), sum(large.times)
         page = f"{small.html_time:.2f}, {large.html_time:.2f}"
@@ -167,7 +167,7 @@ def shapes(inputs):
             )
         )
     return f"""From parsing to rewriting, and then the HTML view, on documents made to provoke quadratic
-work. The model is `en`, and for the nested noun phrases `latent-trees`, since `en` reads no constituents.
+work. The model is `en`, and for the nested noun phrases `sieves`, since `en` reads no constituents.
 
 {table(heads, *rows)}"""
 
