@@ -191,7 +191,9 @@ def test_a_gap_snippet_teaches_its_verdicts_and_not_that_all_else_is_apart(folde
 
     named = [story for story in TRAIN if story.upos[story.sentence_starts[1] + 1] == "PROPN"]
     snippets, men, pronouns = zip(*map(labelled, named), strict=True)
-    model = train(folder, [DEV[0], *snippets], epochs=4, learning_rate=0.003, tuned_layers=0)
+    model = train(
+        folder, [DEV[0], *snippets], epochs=4, learning_rate=0.003, tuned_layers=0, constraints=False
+    )
     results = list(model.pipe(snippets))
     joined = [
         any({(m.token_start, m.token_end) for m in pair} <= chain for chain in spans(result.document))

@@ -27,12 +27,13 @@ from coreftree.neural.encoder_passages import Candidates, Passage, passages
 from coreftree.neural.encoder_reasons import losses
 from coreftree.neural.encoder_training import Annotation, Example, Verdict, seeded, train
 from coreftree.presentation.explanation import Reason
-from coreftree.systems.linear_scorer import REASONS, choose_features
+from coreftree.systems.linear_scorer import choose_features
 from coreftree.systems.partial_labels import Snippet, snippet_of
 from coreftree.systems.system import State, Training, gold_entities
 
 _LEAST_COUNT = 5
 _LEAST_WEIGHT = 0.01
+_DESCRIBED = 20
 
 
 def _keys(values: np.ndarray) -> np.ndarray:
@@ -129,11 +130,10 @@ class EncoderScorer:
             ),
             Reason(("the encoder's attention between the mentions",), lost.attention, "encoder_attention"),
         ]
-        for index in np.argsort(-weights, kind="stable")[: 4 * REASONS].tolist():
+        for index in np.argsort(-np.abs(weights), kind="stable")[:_DESCRIBED].tolist():
             if phrase := describe(names[index], chosen):
                 reasons.append(Reason((phrase,), float(weights[index]), names[index]))
-        reasons.sort(key=lambda reason: -reason.weight)
-        return tuple(reason for reason in reasons[:REASONS] if reason.weight >= _LEAST_WEIGHT)
+        return tuple(reason for reason in reasons if abs(reason.weight) >= _LEAST_WEIGHT)
 
     def state(self) -> State:
         reader = self.reader
