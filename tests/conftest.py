@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -5,6 +6,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from coreftree.cli.main import main
+
+# The tests' tensors are tiny, and PyTorch's threads would spend their time waiting for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded",

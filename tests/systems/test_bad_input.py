@@ -100,7 +100,7 @@ def test_a_model_of_constituents_names_the_remedy_for_other_input(refused, story
         ("\nepochs: 3", "line 2"),
         ("learning_rate = 0.1", "c.toml: latent-trees has no setting learning_rate"),
         ('without_features = ["L99"]', "latent-trees has no feature 'L99'"),
-        ("sieves = []", "that sieves are on"),
+        ("sieves = []", "check --language and the sieves"),
         ('templates = "wrong.txt"', "wrong.txt, line 2: there is no feature 'L1'"),
         ('templates = "blank.txt"', "blank.txt: there is no usable template"),
         ('templates = "absent.txt"', "absent.txt: no such file"),

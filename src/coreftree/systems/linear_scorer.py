@@ -24,8 +24,6 @@ from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.system import State, Training
 from coreftree.systems.template_reasons import TemplateReasons
 
-REASONS = 5
-
 
 @dataclass(frozen=True)
 class LinearScorer:
