@@ -57,11 +57,6 @@ class Mentions:
         """Whether each mention covers the token given for it."""
         return (self.start <= tokens) & (tokens < self.end)
 
-    def count_within(self, condition: np.ndarray) -> np.ndarray:
-        """How many of each mention's tokens meet the condition."""
-        total = np.append(0, np.cumsum(condition))
-        return total[self.end] - total[self.start]
-
     def join(self, start: np.ndarray, end: np.ndarray) -> Labels:
         words = self.tokens.words
         ranges = zip(start.tolist(), np.minimum(end, start + LONGEST_MENTION).tolist(), strict=True)

@@ -93,13 +93,6 @@ class Tokens:
         found = np.minimum.accumulate(np.where(condition, self.index, self.count)[:-1][::-1])[::-1]
         return np.append(np.where(found == self.count, NONE, found), NONE)
 
-    def climb(self, passes: np.ndarray) -> np.ndarray:
-        """For each token, the first of it and its ancestors that does not pass on to its governor."""
-        top = np.where(passes & (self.governor != NONE), self.governor, self.index)
-        while not np.array_equal(higher := top[top], top):
-            top = higher
-        return top
-
     @cached_property
     def words(self) -> list[str]:
         return self.word.strings()

@@ -57,6 +57,12 @@ class Training:
     snippets: Sequence[Document] = ()
     """Documents in which just one pronoun is labelled, for a system that asks to have them apart."""
 
+    @property
+    def root_losses(self) -> tuple[float, ...]:
+        """Those to train with. Without dev data nothing could choose among several, so the first stands."""
+        losses = self.pipeline.settings.root_loss
+        return losses if self.has_dev else losses[:1]
+
     def each(self, function: Callable[[Pipeline, Document], Value]) -> Iterator[Value]:
         """What a function gives for each document, in order, on `jobs` processes.
 

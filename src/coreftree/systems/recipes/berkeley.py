@@ -29,7 +29,7 @@ def _fit(training: Training, features: Sequence[Feature]) -> Iterator[Run]:
     examples = [(graph, correct) for _, graph, correct in encode_examples(training, encoder)]
     linear = Linear(_templates(encoder.space), encoder.space, bits=settings.hash_bits)
     training.report(f"{sum(len(arcs) for _, arcs in examples):,} arcs, {len(linear.templates)} templates")
-    for root_loss in settings.root_loss if training.has_dev else settings.root_loss[:1]:
+    for root_loss in training.root_losses:
         epochs = train_softmax(
             linear,
             examples,

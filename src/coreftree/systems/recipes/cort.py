@@ -31,7 +31,7 @@ def _fit(training: Training) -> Iterator[Run]:
     examples = [(graph, correct) for _, graph, correct in encode_examples(training, encoder)]
     linear = Linear(_templates(encoder.space), encoder.space, bits=settings.hash_bits, root_features=False)
     training.report(f"{sum(len(arcs) for _, arcs in examples):,} arcs, {len(linear.templates)} templates")
-    for root_loss in settings.root_loss if training.has_dev else settings.root_loss[:1]:
+    for root_loss in training.root_losses:
         costs = Costs(*(settings.margin * loss for loss in (settings.false_link_loss, root_loss, 1)))
         epochs = train_ranking(
             linear,

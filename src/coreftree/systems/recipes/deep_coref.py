@@ -45,7 +45,7 @@ def _fit(training: Training) -> Iterator[Run]:
     embedder = embedder.knowing(graph for _, graph, _ in encoded)
     examples = [(embedder.inputs(graph, pretrained), correct) for pretrained, graph, correct in encoded]
     training.report(f"{sum(len(arcs) for _, arcs in examples):,} arcs, {len(embedder.words):,} tuned vectors")
-    for root_loss in settings.root_loss if training.has_dev else settings.root_loss[:1]:
+    for root_loss in training.root_losses:
         networks = train_network(
             examples,
             embedder.sizes,

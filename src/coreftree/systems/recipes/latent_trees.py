@@ -76,7 +76,7 @@ def _fit(training: Training) -> Iterator[Run]:
     )
 
     linear = Linear(templates, encoder.space, bits=settings.hash_bits)
-    root_losses = settings.root_loss if training.has_dev else settings.root_loss[:1]
+    root_losses = training.root_losses
     if training.has_dev and "root_loss" not in training.given:
         root_losses = tuple(round(root_losses[0] * factor, 2) for factor in _ROOT_LOSS_FACTORS)
     for root_loss in root_losses:

@@ -121,7 +121,7 @@ def _fit(training: Training) -> Iterator[Run]:
     )
 
     linear = Linear(templates, encoder.space, bits=settings.hash_bits)
-    for root_loss in settings.root_loss if training.has_dev else settings.root_loss[:1]:
+    for root_loss in training.root_losses:
         epochs = train_softmax(
             linear,
             examples,
