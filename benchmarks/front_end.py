@@ -2,7 +2,7 @@
 
     OPENBLAS_NUM_THREADS=1 python benchmarks/front_end.py DATA [--split test] [--model FOLDER] [--book]
 
-DATA holds gum.tar.gz. Entity types are read as the build script reads them, so scoring needs PyTorch too.
+DATA holds gum.tar.gz. Entity types are read as the build script reads them.
 Where spaCy's en_core_web_sm is installed, it is measured in the same run.
 """
 
@@ -50,7 +50,7 @@ def raw_text(conllu: str) -> str:
 
 
 def gold_documents(files: list[str]) -> list[Document]:
-    entity_types = runpy.run_path(str(Path(__file__).parents[1] / "scripts/build_front_end.py"))[
+    entity_types = runpy.run_path(str(Path(__file__).parents[1] / "scripts/front_end_treebanks.py"))[
         "entity_types"
     ]
     documents = []
