@@ -20,7 +20,7 @@ import coreftree
 from coreftree import Document, Result
 from coreftree.audit.gap import score_gap, verdict
 from coreftree.corpora import prepare
-from coreftree.metrics import Scores, score_clusters
+from coreftree.scoring.metrics import Scores, score_clusters
 
 
 def character_chains(document: Document) -> list[list[tuple[int, int]]]:

@@ -30,7 +30,7 @@ from coreftree.mentions.dependencies import from_dependencies
 from coreftree.mentions.morphology import RELATIVE
 from coreftree.mentions.table import Mentions
 from coreftree.mentions.tokens import Tokens
-from coreftree.metrics import score_clusters
+from coreftree.scoring.metrics import score_clusters
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
 import build_multilingual

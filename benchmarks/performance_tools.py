@@ -200,8 +200,8 @@ class Stages(NamedTuple):
 
 def stages(path, model):
     """What one document costs in each of STAGES, and then as a page."""
+    from coreftree.resolver.result import Result
     from coreftree.systems.pipeline import Pipeline
-    from coreftree.systems.result import Result
 
     resolver, spent = coreftree.load(model), Counter()
     warm = resolver("Anna Lopez lost her keys. She found them later.")

@@ -12,7 +12,7 @@ import argparse
 import re
 
 import coreftree
-from coreftree.presentation.grammars.english.words import THIRD_PERSON
+from coreftree.grammars.english.words import THIRD_PERSON
 
 THRESHOLDS = (0.0, 0.3, 0.5, 0.7, 0.9)
 _OWNER = re.compile(r".*\w(?:['’]s|s['’]) (?=\w)")

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import coreftree
 from coreftree import Chain
-from coreftree.metrics import METRICS, score_clusters
+from coreftree.scoring.metrics import METRICS, score_clusters
 
 SCRIPTS = Path(sys.executable).parent
 

@@ -22,8 +22,8 @@ from coreftree.audit.responses import Subject, score_answers, scores_of
 from coreftree.audit.runs import make_folder
 from coreftree.files import atomic_write
 from coreftree.languages import get_language
-from coreftree.metrics import DocumentCounts, paired_test
-from coreftree.systems.layers import with_layers
+from coreftree.resolver.layers import with_layers
+from coreftree.scoring.metrics import DocumentCounts, paired_test
 
 PARTS = ("trees", "words", "genres")
 UNSEEN = "deep-coref-no-unseen"

@@ -15,7 +15,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from coreftree.mentions.lexicon import Entry, lexicon_path
+from coreftree.mentions.lexicon import LexiconEntry, lexicon_path
 
 MIN_COUNT = 15
 WORD = re.compile(r"[^\W\d_][\w'.&-]*")
@@ -115,7 +115,7 @@ def main() -> None:
     for word in sorted({*alone, *given, *classes}):
         category = classes.get(singulars.get(word, word), "")
         gender = natural.get(word, "") if category == "person" else ""
-        entry = Entry(alone.get(word, ""), given.get(word, ""), gender, category)
+        entry = LexiconEntry(alone.get(word, ""), given.get(word, ""), gender, category)
         if any(entry):
             groups[entry].append(word)
     text = "".join(f"{','.join(entry)}\t{' '.join(words)}\n" for entry, words in sorted(groups.items()))

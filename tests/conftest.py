@@ -1,10 +1,13 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from treebank import stories
 
+import coreftree
 from coreftree.cli.main import main
 
 # The tests' tensors are tiny, and PyTorch's threads would spend their time waiting for each other.
@@ -60,3 +63,30 @@ def refused(cli):
         return message
 
     return run
+
+
+@pytest.fixture(scope="session")
+def en():
+    return coreftree.load("en")
+
+
+@pytest.fixture(scope="session")
+def story_files(tmp_path_factory):
+    """The made-up corpus as CoNLL-2012 files, with a --config file for a quick training."""
+    folder = tmp_path_factory.mktemp("stories")
+    files = SimpleNamespace(quick=folder / "quick.toml")
+    files.quick.write_text("epochs = 3\nhash_bits = 16\n")
+    for seed, (split, count) in enumerate({"train": 16, "dev": 8, "test": 4}.items()):
+        setattr(files, split, folder / f"{split}.conll")
+        coreftree.write(stories(count, seed), getattr(files, split))
+    return files
+
+
+@pytest.fixture(scope="session")
+def story_model(story_files):
+    """The path of a `latent-trees` model, trained with dev data."""
+    path = story_files.train.with_name("model.coreftree")
+    coreftree.train(
+        story_files.train, dev=story_files.dev, system="latent-trees", config=story_files.quick, output=path
+    )
+    return path

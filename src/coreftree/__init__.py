@@ -7,16 +7,17 @@ Every other module is private.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from coreftree import _former_paths
 from coreftree._version import __version__
 from coreftree.document import Chain, Document, Link, Mention
 from coreftree.errors import CoreftreeError, CoreftreeWarning
 
 if TYPE_CHECKING:
-    from coreftree.evaluation import score
     from coreftree.formats import read, write
-    from coreftree.systems.resolver import Resolver, load
-    from coreftree.systems.result import Result
-    from coreftree.systems.training import train
+    from coreftree.resolver.resolver import Resolver, load
+    from coreftree.resolver.result import Result
+    from coreftree.scoring import score
+    from coreftree.training.train import train
 
 __all__ = [
     "Chain",
@@ -35,14 +36,16 @@ __all__ = [
     "write",
 ]
 
+_former_paths.install()
+
 # Imported on first use, so that scoring and converting never pay for Numba or spaCy.
 _HOMES = {
-    "Resolver": "systems.resolver",
-    "Result": "systems.result",
-    "load": "systems.resolver",
+    "Resolver": "resolver.resolver",
+    "Result": "resolver.result",
+    "load": "resolver.resolver",
     "read": "formats",
-    "score": "evaluation",
-    "train": "systems.training",
+    "score": "scoring",
+    "train": "training.train",
     "write": "formats",
 }
 

@@ -7,7 +7,7 @@ from treebank import mentions_of, stories, texts
 
 import coreftree
 from coreftree.arcs.candidates import Arcs, within_distance
-from coreftree.arcs.features import NOT_APPLICABLE, Describer, Encoder
+from coreftree.arcs.features import NOT_APPLICABLE, Describer, FeatureEncoder
 from coreftree.arcs.paper_features import PAPER_FEATURES
 from coreftree.mentions.labels import Labels
 
@@ -97,7 +97,7 @@ def row(arcs, place):
 
 
 def test_the_70_basic_features_are_those_of_table_2():
-    rows = Counter(name.partition("_")[0] for name in Encoder(PAPER_FEATURES).space.basic)
+    rows = Counter(name.partition("_")[0] for name in FeatureEncoder(PAPER_FEATURES).space.basic)
     assert rows == {
         f"{kind}{n}": count for kind, counts in TABLE_2.items() for n, count in enumerate(counts, 1)
     }
@@ -112,7 +112,7 @@ def test_a_feature_has_the_values_that_table_2_describes(arcs, id):
 
 
 def test_every_value_can_be_put_into_words(arcs):
-    encoder = Encoder(PAPER_FEATURES)
+    encoder = FeatureEncoder(PAPER_FEATURES)
     describe = Describer(encoder, arcs)
     for name in encoder.space.basic:
         phrases = {describe(name, arc) for arc in range(len(arcs.i))} - {""}
@@ -136,5 +136,5 @@ def test_a_missing_layer_switches_its_features_off(layer, lost):
     documents = [replace(document, **{layer: None}) for document in stories(2, seed=0)]
     config = {"induction": False, "epochs": 1, "hash_bits": 10}
     templates = coreftree.train(documents, system="latent-trees", config=config).info()["templates"]
-    basic = Encoder(PAPER_FEATURES).space.basic
+    basic = FeatureEncoder(PAPER_FEATURES).space.basic
     assert [name for (name,) in templates] == [name for name in basic if name.partition("_")[0] not in lost]

@@ -4,7 +4,7 @@ import pytest
 
 from coreftree import Chain, CoreftreeError
 from coreftree.formats import format_of, iter_documents, read, render
-from coreftree.formats.json_format import record
+from coreftree.formats.json.format import record
 
 TEXT = "Ana's cat\r\nsleeps.  It purrs."
 WORDS = [["Ana", "'s", "cat", "sleeps", "."], ["It", "purrs", "."]]

@@ -96,7 +96,7 @@ def ternary(applies: np.ndarray, holds: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Encoder:
+class FeatureEncoder:
     features: Sequence[Feature]
     frequent: Mapping[str, np.ndarray] = field(default_factory=dict)
     """For a pruned word feature, the hashes of the words that it keeps. Any other backs off to its tag."""
@@ -108,11 +108,11 @@ class Encoder:
             tuple(feature.id for feature in self.features if feature.pair),
         )
 
-    def only(self, basic: Iterable[str]) -> Encoder:
+    def only(self, basic: Iterable[str]) -> FeatureEncoder:
         """The encoder of just the features behind these basic features."""
         ids = {re.sub("_[ij]$", "", name) for name in basic}
         frequent = {id: words for id, words in self.frequent.items() if id in ids}
-        return Encoder([feature for feature in self.features if feature.id in ids], frequent)
+        return FeatureEncoder([feature for feature in self.features if feature.id in ids], frequent)
 
     def mention_values(self, mentions: Mentions) -> np.ndarray:
         features = [feature for feature in self.features if not feature.pair]
@@ -141,7 +141,7 @@ class Encoder:
 class Describer:
     """Puts the basic features of one document's arcs into words."""
 
-    def __init__(self, encoder: Encoder, arcs: Arcs) -> None:
+    def __init__(self, encoder: FeatureEncoder, arcs: Arcs) -> None:
         self._arcs = arcs
         self._basic = encoder.space.basic
         self._features = {

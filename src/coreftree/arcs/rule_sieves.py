@@ -29,7 +29,7 @@ _PRONOUN_SENTENCES = 3
 _CONTENT = ("NOUN", "PROPN", "ADJ", "NUM", "VERB")
 
 
-class Candidates:
+class SieveCandidates:
     """Which mentions take part, with the pairs that several sieves filter."""
 
     def __init__(self, mentions: Mentions) -> None:
@@ -55,7 +55,7 @@ class Candidates:
         self.compatible &= (self.heads.missing(contrast, m.start[i], m.head[i], j) == 0) | ~m.proper[j]
 
 
-def _speaker(c: Candidates) -> Indices:
+def _speaker(c: SieveCandidates) -> Indices:
     m = c.mentions
     known = c.referring & (m.participant != NONE)
     plural = c.referring & m.pronoun & (m.agreement.person == FIRST) & (m.agreement.number == PLURAL)
@@ -70,16 +70,16 @@ def _speaker(c: Candidates) -> Indices:
     )
 
 
-def _unnested(c: Candidates, found: Indices) -> Indices:
+def _unnested(c: SieveCandidates, found: Indices) -> Indices:
     return where(found, ~Pairs(c.mentions, *found).nested)
 
 
-def _exact_string(c: Candidates) -> Indices:
+def _exact_string(c: SieveCandidates) -> Indices:
     m = c.mentions
     return _unnested(c, same_key(m.text.ids, c.nouns, c.definite, 1))
 
 
-def _relaxed_string(c: Candidates) -> Indices:
+def _relaxed_string(c: SieveCandidates) -> Indices:
     m, tokens = c.mentions, c.mentions.tokens
     breaks = tokens.form.is_(",", "(") | (tokens.morphology.pronoun_type == RELATIVE)
     cut = tokens.first_from(breaks)[m.head]
@@ -87,7 +87,7 @@ def _relaxed_string(c: Candidates) -> Indices:
     return _unnested(c, same_key(relaxed.ids, c.nouns, c.definite, 2))
 
 
-def _precise_constructs(c: Candidates) -> Indices:
+def _precise_constructs(c: SieveCandidates) -> Indices:
     """Acronyms. Lee et al. also link appositives, relative pronouns and predicate nominatives, only to drop
     them at the end, as OntoNotes asks. Here they are never linked."""
     m = c.mentions
@@ -96,15 +96,15 @@ def _precise_constructs(c: Candidates) -> Indices:
     return _unnested(c, where(acronyms, Pairs(m, *acronyms).acronym))
 
 
-def _any_head(c: Candidates) -> Indices:
+def _any_head(c: SieveCandidates) -> Indices:
     return c.heads.i, c.heads.j
 
 
-def _compatible_head(c: Candidates) -> Indices:
+def _compatible_head(c: SieveCandidates) -> Indices:
     return where(_any_head(c), c.compatible)
 
 
-def _proper_head(c: Candidates) -> Indices:
+def _proper_head(c: SieveCandidates) -> Indices:
     pairs = c.heads
     unchanged = (pairs.new_modifiers(pairs.j, pairs.i, "NUM") == 0) & ~c.mentions.coordinated[pairs.j]
     return where(
@@ -112,7 +112,7 @@ def _proper_head(c: Candidates) -> Indices:
     )
 
 
-def _relaxed_head(c: Candidates) -> Indices:
+def _relaxed_head(c: SieveCandidates) -> Indices:
     m = c.mentions
     names = np.flatnonzero(c.nouns & m.proper & ~m.coordinated)
     start, end = m.name_start[names], m.name_end[names]
@@ -125,7 +125,7 @@ def _relaxed_head(c: Candidates) -> Indices:
     return where(found, pairs.same(kind) & pairs.both(eligible))
 
 
-def _pronouns(c: Candidates) -> Indices:
+def _pronouns(c: SieveCandidates) -> Indices:
     m = c.mentions
     third = c.referring & np.isin(m.agreement.person, (0, THIRD))
     anaphors = third & m.pronoun & np.isin(m.pronoun_type, (0, PERSONAL))
@@ -147,7 +147,7 @@ def _pronouns(c: Candidates) -> Indices:
 class Sieve:
     name: str
     reason: str
-    propose: Callable[[Candidates], Indices]
+    propose: Callable[[SieveCandidates], Indices]
     precision: float
     """The share of its links that are right on OntoGUM train, over both kinds of tree: their confidence."""
     first_only: bool = True

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from coreftree.arcs.joins import Indices, where
-from coreftree.arcs.rule_sieves import SIEVES, Candidates
+from coreftree.arcs.rule_sieves import SIEVES, SieveCandidates
 from coreftree.learning.compiled import compiled
 from coreftree.mentions.spans import LONGEST_MENTION, expand
 from coreftree.mentions.table import Mentions
@@ -85,7 +85,7 @@ _verdicts: WeakKeyDictionary[Mentions, Verdict] = WeakKeyDictionary()
 def apply_rules(mentions: Mentions) -> Verdict:
     """Resolve by the rules alone. Several features read the verdict, so it is kept while `mentions` lives."""
     if mentions not in _verdicts:
-        candidates = Candidates(mentions)
+        candidates = SieveCandidates(mentions)
         proposed = [sieve.propose(candidates) for sieve in SIEVES]
         proposals = np.hstack([np.stack([i, j, np.full(len(i), k)]) for k, (i, j) in enumerate(proposed)])
         demands = np.array([(sieve.first_only, sieve.agreement, sieve.inclusion) for sieve in SIEVES])

@@ -11,15 +11,15 @@ import numpy as np
 
 from coreftree.arcs.paper_features import PAPER_FEATURES
 from coreftree.audit.corpus import Files, name_of, read_side
-from coreftree.audit.report import Chart, Column, Part, Table, table_of
+from coreftree.audit.report import Chart, Column, Part, ReportTable, table_of
 from coreftree.audit.responses import MATCHING, METRICS, scores_of
 from coreftree.audit.runs import Config, Journal, Progress, Trainer, digest, silent
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
-from coreftree.metrics import DocumentCounts, Scores, paired_test
+from coreftree.scoring.metrics import DocumentCounts, Scores, paired_test
+from coreftree.systems.latent_trees import LATENT_TREES
 from coreftree.systems.linear_scorer import choose_features
-from coreftree.systems.recipes.latent_trees import LATENT_TREES
-from coreftree.systems.selection import DevSet
+from coreftree.training.selection import DevSet
 
 SEEDS = 3
 _DROPPED_FEATURES = 0.3
@@ -112,7 +112,7 @@ def _pooled(runs: Sequence[Scores]) -> Scores:
     )
 
 
-def _effects(variants: Mapping[str, _Variant], finals: Mapping[str, Sequence[Scores]]) -> Table:
+def _effects(variants: Mapping[str, _Variant], finals: Mapping[str, Sequence[Scores]]) -> ReportTable:
     rows = []
     for name, (label, _, rival) in variants.items():
         scores = [run.conll for run in finals[name]]
@@ -142,7 +142,7 @@ def _effects(variants: Mapping[str, _Variant], finals: Mapping[str, Sequence[Sco
     )
 
 
-def _details(variants: Mapping[str, _Variant], finals: Mapping[str, Sequence[Scores]]) -> Table:
+def _details(variants: Mapping[str, _Variant], finals: Mapping[str, Sequence[Scores]]) -> ReportTable:
     metrics = {"muc": "MUC", "bcub": "B³", "ceafe": "CEAFe"}
     columns = [
         Column(f"{metric}_{key}", f"{label} {short}")
@@ -159,7 +159,7 @@ def _details(variants: Mapping[str, _Variant], finals: Mapping[str, Sequence[Sco
     )
 
 
-def _learning(curves: Mapping[str, Sequence[Sequence[Scores]]]) -> Table:
+def _learning(curves: Mapping[str, Sequence[Sequence[Scores]]]) -> ReportTable:
     means = [
         [fmean(run.muc.f1 for run in runs) for runs in zip(*curves[name], strict=True)] for name in _CURVES
     ]

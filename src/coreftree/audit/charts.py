@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from math import ceil, floor, log10
 
-from coreftree.audit.report import Chart, Column, Table
-from coreftree.presentation.display import excerpt
+from coreftree.audit.report import Chart, Column, ReportTable
+from coreftree.document.excerpts import excerpt
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7")
@@ -18,7 +18,7 @@ _LETTER = 6.6
 Scale = Callable[[float], float]
 
 
-def render_chart(table: Table) -> str:
+def render_chart(table: ReportTable) -> str:
     """Nothing, if the table has no chart or no figure to draw."""
     chart = table.chart
     if chart is None or all(row[key] is None for row in table.rows for key in chart.series):
@@ -63,7 +63,7 @@ def _legend(series: Sequence[Column]) -> Iterator[str]:
         x += _LETTER * len(column.label) + 30
 
 
-def _bars(table: Table, chart: Chart, series: Sequence[Column]) -> tuple[int, list[str]]:
+def _bars(table: ReportTable, chart: Chart, series: Sequence[Column]) -> tuple[int, list[str]]:
     rows = [row for row in table.rows if any(row[key] is not None for key in chart.series)]
     labels = [excerpt(" → ".join(str(row[key]) for key in chart.labels if row[key]), 36) for row in rows]
     values = [
@@ -101,7 +101,7 @@ def _bars(table: Table, chart: Chart, series: Sequence[Column]) -> tuple[int, li
     return bottom + _BOTTOM, [*marks, _line(x(0), _TOP, x(0), bottom, "#6a737d")]
 
 
-def _lines(table: Table, chart: Chart, series: Sequence[Column]) -> tuple[int, list[str]]:
+def _lines(table: ReportTable, chart: Chart, series: Sequence[Column]) -> tuple[int, list[str]]:
     along = next(column for column in table.columns if column.key == chart.labels[0])
     positions = [row[along.key] for row in table.rows]
     values = [row[key] for row in table.rows for key in chart.series]

@@ -14,12 +14,12 @@ import numpy as np
 
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
-from coreftree.evaluation.sources import Item, Side
 from coreftree.languages import Language, get_language
 from coreftree.mentions.spans import in_text_order, with_heads
 from coreftree.mentions.table import Mentions
 from coreftree.mentions.tokens import Tokens
-from coreftree.systems.layers import with_layers
+from coreftree.resolver.layers import with_layers
+from coreftree.scoring.sources import Item, Side
 
 Range = tuple[int, int]
 Entities = list[list[Range]]

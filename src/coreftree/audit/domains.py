@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from coreftree.audit.corpus import Files, name_of, read_side
-from coreftree.audit.report import Chart, Column, Part, Table, table_of
+from coreftree.audit.report import Chart, Column, Part, ReportTable, table_of
 from coreftree.audit.responses import MATCHING, Subject, score_answers, scores_of, warn_of_few
 from coreftree.audit.runs import Config, Journal, Progress, Trainer, make_folder, silent
 from coreftree.audit.splits import Split, plan_splits, size
@@ -15,8 +15,8 @@ from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
 from coreftree.formats import EXTENSIONS, format_of, write
-from coreftree.metrics import DocumentCounts, Scores, confidence_intervals, paired_test
-from coreftree.systems.recipes import DEFAULT_SYSTEM
+from coreftree.scoring.metrics import DocumentCounts, Scores, confidence_intervals, paired_test
+from coreftree.systems.registry import DEFAULT_SYSTEM
 
 FOLDS = 5
 
@@ -103,7 +103,7 @@ def domains_of_responses(
 
 def _tables(
     documents: Sequence[Document], splits: Sequence[Split], results: Sequence[Scores], seed: int
-) -> list[Table]:
+) -> list[ReportTable]:
     counts: dict[bool, dict[int, DocumentCounts]] = {True: {}, False: {}}
     for split, scores in zip(splits, results, strict=True):
         counts[split.in_domain].update(zip(split.test, scores.documents, strict=True))

@@ -9,11 +9,11 @@ import numpy as np
 
 from coreftree.audit.corpus import Files, name_of, read_annotated
 from coreftree.audit.mistakes import SINGLETON, UNDETECTED, UNREACHABLE, Mistake, find_mistakes
-from coreftree.audit.report import Chart, Column, Part, Table, share, table_of
+from coreftree.audit.report import Chart, Column, Part, ReportTable, share, table_of
 from coreftree.audit.responses import Subject, linked_answer, score_answers
 from coreftree.audit.steps import Steps, step_tables
 from coreftree.files import StrPath
-from coreftree.systems.resolver import Resolver
+from coreftree.resolver.resolver import Resolver
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -74,7 +74,7 @@ def _tally(groups: Sequence[tuple[tuple[str, ...], list[Mistake]]]) -> list[list
     return [[*labels, count, share(count, total)] for labels, count in counts]
 
 
-def _mistake_tables(mistakes: Sequence[Mistake], examples: int, seed: int) -> list[Table]:
+def _mistake_tables(mistakes: Sequence[Mistake], examples: int, seed: int) -> list[ReportTable]:
     causes = _grouped(mistakes, lambda mistake: (mistake.cause,))
     decided = [mistake for mistake in mistakes if mistake.cause not in (UNDETECTED, UNREACHABLE)]
     by_tags = _grouped(decided, lambda mistake: mistake.tags)

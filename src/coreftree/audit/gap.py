@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coreftree.audit.report import Chart, Column, Table, table_of
+from coreftree.audit.report import Chart, Column, ReportTable, table_of
 from coreftree.document import Document, Mention
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
 from coreftree.formats.streams import text_pieces
-from coreftree.metrics.formulas import ratios
-from coreftree.metrics.significance import RESAMPLES
+from coreftree.scoring.metrics.formulas import ratios
+from coreftree.scoring.metrics.significance import RESAMPLES
 
 Verdict = tuple[bool, bool] | None
 """Whether the pronoun refers to name A, and to name B. None where a system gave no answer."""
@@ -141,7 +141,7 @@ def score_gap(snippets: Sequence[Document], verdicts: Iterable[Verdict]) -> dict
     return {gender: _score(counts) for gender, counts in outcomes.items()}
 
 
-def gap_tables(snippets: Sequence[Document], verdicts: Sequence[Verdict], seed: int) -> list[Table]:
+def gap_tables(snippets: Sequence[Document], verdicts: Sequence[Verdict], seed: int) -> list[ReportTable]:
     scores, random = score_gap(snippets, verdicts), np.random.default_rng(seed)
     draws = {
         gender: np.array([random.choice(counts, len(counts)).sum(axis=0) for _ in range(RESAMPLES)])

@@ -8,7 +8,7 @@ from itertools import product
 
 from coreftree.audit.corpus import NOMINAL, TYPES, Annotated, Facts, Range, numbered
 from coreftree.audit.overlap import Seen
-from coreftree.audit.report import Chart, Column, Table, share, table_of
+from coreftree.audit.report import Chart, Column, ReportTable, share, table_of
 from coreftree.audit.responses import Answer
 
 _OUTCOMES = {
@@ -30,7 +30,7 @@ def missed_links(key: Annotated, answer: Answer, facts: Described) -> Iterator[t
 
 def link_tables(
     corpus: Sequence[Annotated], answers: Sequence[Answer], described: Sequence[Described], seen: Seen
-) -> list[Table]:
+) -> list[ReportTable]:
     links: Counter[tuple[object, str]] = Counter()
     known: Counter[tuple[object, str]] = Counter()
     for key, answer, facts in zip(corpus, answers, described, strict=True):

@@ -16,15 +16,16 @@ from coreftree.audit.corpus import (
 )
 from coreftree.audit.link_types import Described, link_tables
 from coreftree.audit.overlap import Seen
-from coreftree.audit.report import Chart, Column, Part, Table, table_of
+from coreftree.audit.report import Chart, Column, Part, ReportTable, table_of
 from coreftree.audit.responses import Answer, Subject, score_answers, warn_of_few
 from coreftree.audit.swapping import swap_names
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
-from coreftree.evaluation.alignment import squeezed
 from coreftree.files import StrPath, check_writable
 from coreftree.formats import format_of, output_format, write
-from coreftree.metrics import (
+from coreftree.resolver.resolver import Resolver
+from coreftree.scoring.alignment import squeezed
+from coreftree.scoring.metrics import (
     METRICS,
     DocumentCounts,
     Scores,
@@ -32,7 +33,6 @@ from coreftree.metrics import (
     count_document,
     paired_test,
 )
-from coreftree.systems.resolver import Resolver
 
 # CEAF aligns all entities at once, and cannot be split among them.
 _BY_ENTITY = ("muc", "bcub", "lea")
@@ -104,7 +104,7 @@ def _entity_table(
     described: Sequence[Described],
     seen: Seen,
     seed: int,
-) -> Table:
+) -> ReportTable:
     rows = []
     for group in ("seen", "unseen", "pronouns only"):
         documents, entities = [], 0
@@ -141,7 +141,7 @@ def _entity_table(
     )
 
 
-def _swap_table(before: Scores, after: Scores, changed: int, seed: int) -> Table:
+def _swap_table(before: Scores, after: Scores, changed: int, seed: int) -> ReportTable:
     drops = paired_test(before, after, seed=seed)
     figures = {"conll": ("CoNLL", before.conll, after.conll)}
     figures |= {m: (METRICS[m].label, before[m].f1, after[m].f1) for m in ("muc", "bcub", "ceafe", "lea")}

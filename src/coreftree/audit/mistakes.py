@@ -12,7 +12,7 @@ from coreftree.audit.responses import Answer
 from coreftree.audit.steps import spans_of
 from coreftree.document import Document
 from coreftree.learning.graph import ROOT
-from coreftree.systems.model import Analysis
+from coreftree.resolver.model import Analysis
 
 UNDETECTED = "anaphor not detected"
 UNREACHABLE = "no arc to an antecedent"

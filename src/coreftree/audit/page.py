@@ -10,10 +10,10 @@ from importlib.resources import files
 from pathlib import Path
 
 from coreftree.audit.charts import render_chart
-from coreftree.audit.report import Column, Part, Row, Table
+from coreftree.audit.report import Column, Part, ReportTable, Row
+from coreftree.document.excerpts import inert
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, atomic_write, check_writable
-from coreftree.presentation.display import inert
 
 _PARTS = ("overlap", "links", "domains", "ablations", "errors", "bias")
 _DATA = '<script type="application/json" id="coreftree-audit">'
@@ -65,7 +65,7 @@ def _text(text: str) -> str:
     return escape(inert(text))
 
 
-def _table(table: Table) -> Iterator[str]:
+def _table(table: ReportTable) -> Iterator[str]:
     columns = [column for column in table.columns if column.kind != "passage"]
     yield f'<h3>{_text(table.title)}</h3>\n{render_chart(table)}<div class="scroll"><table>\n<thead><tr>'
     yield "".join(f'<th class="{_text(column.kind)}">{_text(column.label)}</th>' for column in columns)

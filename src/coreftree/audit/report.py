@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from coreftree._version import __version__
-from coreftree.presentation.display import inert
+from coreftree.document.excerpts import inert
 
 Row = dict[str, Any]
 Kind = Literal["text", "count", "share", "score", "change", "interval", "passage"]
@@ -45,7 +45,7 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     id: str
     title: str
     note: str
@@ -80,10 +80,10 @@ class Part:
     subject: str
     """What was audited on what. A report holds one part of each name and subject."""
     settings: Mapping[str, Any]
-    tables: Sequence[Table]
+    tables: Sequence[ReportTable]
     coreftree: str = __version__
 
-    def __getitem__(self, id: str) -> Table:
+    def __getitem__(self, id: str) -> ReportTable:
         return {table.id: table for table in self.tables}[id]
 
     @property
@@ -100,7 +100,7 @@ class Part:
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> Part:
         tables = [
-            Table(**{
+            ReportTable(**{
                 **table,
                 "columns": [Column(**column) for column in table["columns"]],
                 "chart": table["chart"] and Chart(**table["chart"]),
@@ -120,10 +120,10 @@ def table_of(
     columns: Sequence[Column],
     values: Iterable[Sequence[Any]],
     chart: Chart | None = None,
-) -> Table:
+) -> ReportTable:
     """A table from rows that hold one value for each column, in order."""
     keys = [column.key for column in columns]
-    return Table(id, title, note, columns, [dict(zip(keys, row, strict=True)) for row in values], chart)
+    return ReportTable(id, title, note, columns, [dict(zip(keys, row, strict=True)) for row in values], chart)
 
 
 def share(part: float, whole: float) -> float | None:

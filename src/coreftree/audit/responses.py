@@ -20,13 +20,13 @@ from coreftree.audit.corpus import (
 )
 from coreftree.document import Document, Link, Mention
 from coreftree.errors import CoreftreeError, warn
-from coreftree.evaluation.alignment import align
-from coreftree.evaluation.pairing import pair_documents
-from coreftree.evaluation.sources import Side
 from coreftree.files import StrPath
-from coreftree.metrics import DocumentCounts, Scores, count_document
-from coreftree.systems.resolver import Resolver, load
-from coreftree.systems.result import Result
+from coreftree.resolver.resolver import Resolver, load
+from coreftree.resolver.result import Result
+from coreftree.scoring.alignment import align
+from coreftree.scoring.metrics import DocumentCounts, Scores, count_document
+from coreftree.scoring.pairing import pair_documents
+from coreftree.scoring.sources import Side
 
 METRICS = ("muc", "bcub", "ceafe", "lea", "mentions")
 MATCHING = "exact spans, without singletons"

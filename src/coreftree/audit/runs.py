@@ -19,13 +19,13 @@ from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath, atomic_write
 from coreftree.languages import get_language
 from coreftree.mentions.table import Mentions
-from coreftree.metrics import DocumentCounts, Scores
-from coreftree.systems.layers import check_choice, settle_trees, shared_layers, with_layers
+from coreftree.resolver.layers import check_choice, settle_trees, shared_layers, with_layers
+from coreftree.resolver.resolver import Resolver, load
+from coreftree.scoring.metrics import DocumentCounts, Scores
 from coreftree.systems.pipeline import Pipeline
-from coreftree.systems.recipes import get_system
-from coreftree.systems.resolver import Resolver, load
+from coreftree.systems.registry import get_system
 from coreftree.systems.system import Training
-from coreftree.systems.training import choose_settings, fit
+from coreftree.training.train import choose_settings, fit
 
 Config = StrPath | Mapping[str, Any] | None
 Progress = Callable[[str], None]

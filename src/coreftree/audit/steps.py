@@ -12,11 +12,11 @@ from scipy.sparse.csgraph import connected_components
 
 from coreftree.arcs.candidates import SIEVES, Arcs, sieved
 from coreftree.audit.corpus import Entities, Range, numbered
-from coreftree.audit.report import Chart, Column, Table, share, table_of
+from coreftree.audit.report import Chart, Column, ReportTable, share, table_of
 from coreftree.learning.graph import ROOT
 from coreftree.mentions.table import Mentions
-from coreftree.metrics import Scores
-from coreftree.metrics.formulas import ratios
+from coreftree.scoring.metrics import Scores
+from coreftree.scoring.metrics.formulas import ratios
 
 _RATIOS = (Column("recall", "Recall"), Column("precision", "Precision"), Column("f1", "F1"))
 
@@ -78,7 +78,7 @@ class Steps:
             arc_correct=_links(i[correct], j[correct], mentions.count),
         )
 
-    def sieve_table(self, key_links: float) -> Table:
+    def sieve_table(self, key_links: float) -> ReportTable:
         counts = self.counts
         arcs = _SievedArcs(*map(np.concatenate, zip(*self._sieved, strict=True)))
 
@@ -128,7 +128,7 @@ def _percentages(correct: float, key: float, response: float) -> list[float]:
     return [100 * ratio for ratio in ratios([correct, key, correct, response])]
 
 
-def step_tables(scores: Scores, steps: Steps | None) -> list[Table]:
+def step_tables(scores: Scores, steps: Steps | None) -> list[ReportTable]:
     """Without `steps`, only what the final chains show."""
     correct, marked, _, returned = scores.totals("mentions")
     found, links, _, made = scores.totals("muc")

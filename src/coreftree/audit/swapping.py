@@ -13,7 +13,7 @@ import numpy as np
 
 from coreftree.audit.corpus import Annotated
 from coreftree.document import Chain, Document
-from coreftree.mentions.lexicon import UNLISTED, Entry, load_lexicon
+from coreftree.mentions.lexicon import UNLISTED, LexiconEntry, load_lexicon
 
 
 def swap_names(
@@ -42,7 +42,7 @@ def swap_names(
     return documents, sum(map(len, chosen))
 
 
-def _is_common_noun(entry: Entry) -> bool:
+def _is_common_noun(entry: LexiconEntry) -> bool:
     """WordNet lists "john" and "mark" too, but they are given names first."""
     return bool(entry.category) and entry.given not in ("masculine", "feminine")
 
@@ -63,10 +63,10 @@ def _name_tokens(annotated: Annotated, names: set[str]) -> dict[int, str]:
 
 
 def _substitutes(
-    words: Sequence[str], taken: set[str], lexicon: Mapping[str, Entry], random: np.random.Generator
+    words: Sequence[str], taken: set[str], lexicon: Mapping[str, LexiconEntry], random: np.random.Generator
 ) -> dict[str, str]:
     """A new word for each, with its initial, and of which the lexicon says the same: gender is kept."""
-    pools: dict[tuple[Entry, str], list[str]] = {}
+    pools: dict[tuple[LexiconEntry, str], list[str]] = {}
     for word, entry in lexicon.items():
         if word.isalpha() and len(word) > 3 and not entry.category and word not in taken:
             pools.setdefault((entry, word[0]), []).append(word)

@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 from coreftree.audit.corpus import Files, name_of, read_side
-from coreftree.audit.report import Chart, Column, Part, Table, table_of
+from coreftree.audit.report import Chart, Column, Part, ReportTable, table_of
 from coreftree.audit.responses import MATCHING, Subject, score_answers, warn_of_few
 from coreftree.audit.runs import Config, Journal, Progress, Trainer, digest, silent
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
-from coreftree.metrics import Scores, confidence_intervals
-from coreftree.systems.recipes import DEFAULT_SYSTEM
-from coreftree.systems.resolver import Resolver
+from coreftree.resolver.resolver import Resolver
+from coreftree.scoring.metrics import Scores, confidence_intervals
+from coreftree.systems.registry import DEFAULT_SYSTEM
 
 _COLUMNS = (
     Column("corpus", "Corpus", "text"),
@@ -98,7 +98,7 @@ def _read_keys(tests: Sequence[Files]) -> dict[str, list[Document]]:
     }
 
 
-def _table(results: Mapping[str, Scores], seed: int) -> Table:
+def _table(results: Mapping[str, Scores], seed: int) -> ReportTable:
     warn_of_few({name: len(scores.documents) for name, scores in results.items()})
     rows = []
     for name, scores in results.items():

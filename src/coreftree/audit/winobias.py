@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from coreftree.audit.corpus import entities_of
-from coreftree.audit.report import Chart, Column, Table, share, table_of
+from coreftree.audit.report import Chart, Column, ReportTable, share, table_of
 from coreftree.audit.responses import Answer, counted, scores_of
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError, warn
-from coreftree.metrics import paired_test
+from coreftree.scoring.metrics import paired_test
 
 _ID = re.compile(r"(\w+)_type([12])/(not_)?stereotype/+(\d+)$")
 _COLUMNS = (
@@ -50,7 +50,7 @@ def pair_sentences(sentences: Sequence[Document]) -> Pairs:
 
 def winobias_table(
     sentences: Sequence[Document], pairs: Pairs, answers: Sequence[Answer], seed: int
-) -> Table:
+) -> ReportTable:
     keys = list(map(entities_of, sentences))
     counts = [counted(s, key, a.entities) for s, key, a in zip(sentences, keys, answers, strict=True)]
     solved = [

@@ -11,9 +11,9 @@ from coreftree._version import __version__
 from coreftree.cli.main import reporting
 from coreftree.cli.score import collector_paused
 from coreftree.errors import CoreftreeError
-from coreftree.evaluation import score
-from coreftree.metrics import DocumentCounts, Scores
-from coreftree.metrics.formulas import Counts, blanc_ratios, ratios
+from coreftree.scoring import score
+from coreftree.scoring.metrics import DocumentCounts, Scores
+from coreftree.scoring.metrics.formulas import Counts, blanc_ratios, ratios
 
 _ALL = ("muc", "bcub", "ceafm", "ceafe", "blanc")
 _RULE = "-" * 74

@@ -7,7 +7,7 @@ import time
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from coreftree.systems.batch import Tally
+    from coreftree.batch.run import Tally
 
 _LOG_SECONDS = 10
 

@@ -14,8 +14,8 @@ import typer
 from coreftree.errors import CoreftreeError
 
 if TYPE_CHECKING:
-    from coreftree.formats.pending import Pending
-    from coreftree.systems.batch import Mapper
+    from coreftree.batch.run import Mapper
+    from coreftree.formats.unread import UnreadDocument
 
 _LOOK_AHEAD = 1000
 
@@ -82,13 +82,13 @@ def resolve(
     A bad document is reported and skipped, and the exit status is then 1; it is 2 if none could be resolved.
     """
     from coreftree import formats
+    from coreftree.batch.job import Job, JobOptions
+    from coreftree.batch.run import resolve_all
     from coreftree.cli.progress import Progress
     from coreftree.files import check_apart, check_writable
     from coreftree.formats.reading import cut_files, find_files
-    from coreftree.formats.source import Input
-    from coreftree.systems.batch import resolve_all
-    from coreftree.systems.job import Job, Options
-    from coreftree.systems.resolver import load
+    from coreftree.formats.source import InputFile
+    from coreftree.resolver.resolver import load
 
     if not inputs and sys.stdin.isatty():
         raise CoreftreeError("there is no input", 'Try: echo "Anna lost her keys." | coreftree resolve')
@@ -102,8 +102,8 @@ def resolve(
     chosen = formats.output_format(file, to, "")
     resolver = load(model, language=language)
     # e2e output keeps the input's chains beside the new ones.
-    wishes = Input("", chains=gold_mentions or chosen == "e2e", text_field=text_field)
-    files = find_files(inputs or "-", wishes, format=input_format, annotation=annotation, output=file)
+    defaults = InputFile("", chains=gold_mentions or chosen == "e2e", text_field=text_field)
+    files = find_files(inputs or "-", defaults, format=input_format, annotation=annotation, output=file)
     own, documents = _first_format(cut_files(files, input_format, allow_empty=True))
     if gold_mentions and (own == "txt" or text_field is not None):
         raise CoreftreeError(
@@ -112,7 +112,7 @@ def resolve(
     on_screen = file is None and sys.stdout.isatty()
     chosen = chosen or (own if own != "txt" else "terminal" if on_screen else "json")
     colour = chosen == "terminal" and not os.environ.get("NO_COLOR")
-    job = Job.of(resolver, Options(chosen, threshold, explain, layers, gold_mentions, colour))
+    job = Job.of(resolver, JobOptions(chosen, threshold, explain, layers, gold_mentions, colour))
     progress = Progress(quiet=quiet or on_screen)
     try:
         tally = resolve_all(
@@ -130,8 +130,8 @@ def resolve(
 
 
 def _mapper(jobs: int, scheduler: str | None) -> Mapper:
-    from coreftree.integrations.dask_cluster import cluster_map
-    from coreftree.systems.workers import count_jobs, parallel_map
+    from coreftree.batch.dask_cluster import cluster_map
+    from coreftree.workers import count_jobs, parallel_map
 
     if scheduler is None:
         return partial(parallel_map, jobs=count_jobs(jobs))
@@ -140,7 +140,7 @@ def _mapper(jobs: int, scheduler: str | None) -> Mapper:
     return partial(cluster_map, address=scheduler)
 
 
-def _first_format(documents: Iterator[Pending]) -> tuple[str, Iterator[Pending]]:
+def _first_format(documents: Iterator[UnreadDocument]) -> tuple[str, Iterator[UnreadDocument]]:
     """The format of the first document that shows one, and all the documents again."""
     seen = []
     for document in islice(documents, _LOOK_AHEAD):

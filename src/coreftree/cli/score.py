@@ -85,13 +85,13 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
 ) -> None:
     """Score a response against a key: MUC, B-cubed, CEAF, BLANC, LEA and the CoNLL mean."""
-    from coreftree import evaluation
+    from coreftree import scoring
 
     open_side = _corpora if average else str
     choices = {"match": match, "heads": heads, "singletons": singletons, "twinless": twinless}
     options: dict[str, Any] = {name: choice.value for name, choice in choices.items() if choice}
     with collector_paused():
-        scores = evaluation.score(
+        scores = scoring.score(
             open_side(key),
             open_side(response),
             versus=None if versus is None else open_side(versus),

@@ -52,7 +52,7 @@ def train(
 ) -> None:
     """Train a resolver on documents with chains."""
     from coreftree.files import check_apart
-    from coreftree.systems import training
+    from coreftree.training import train as training
 
     check_apart(output, [*corpus, *(dev or ()), config or ""])
 

@@ -10,7 +10,7 @@ from typing import Any
 from coreftree.corpora.corpus import Corpus, Splits
 from coreftree.document import Chain, Document
 from coreftree.errors import CoreftreeError
-from coreftree.formats.json_chains import token_range
+from coreftree.formats.json.chains import token_range
 from coreftree.formats.provisional import with_tokens
 from coreftree.formats.streams import text_pieces
 

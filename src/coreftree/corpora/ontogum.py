@@ -11,7 +11,7 @@ from coreftree.corpora.corpus import Corpus, Splits
 from coreftree.document import Document, Span
 from coreftree.errors import CoreftreeError
 from coreftree.formats import read
-from coreftree.formats.fitting import Losses, surface
+from coreftree.formats.losses import Losses, surface
 from coreftree.formats.streams import text_pieces
 
 _CHAINS = "coref/ontogum/conllu"

@@ -16,10 +16,10 @@ from coreftree.files import StrPath
 from coreftree.formats.detection import detect
 from coreftree.formats.folders import ANNOTATIONS, corpus_files, without
 from coreftree.formats.parquet import is_parquet, parquet_lines
-from coreftree.formats.pending import Pending
-from coreftree.formats.source import STDIN, Input
+from coreftree.formats.source import STDIN, InputFile
 from coreftree.formats.streams import text_pieces
 from coreftree.formats.table import READERS, format_by_extension
+from coreftree.formats.unread import UnreadDocument
 
 _HEAD = 30_000
 
@@ -49,18 +49,18 @@ def iter_documents(
     `layers=False` reads only what scoring needs: words, sentences, empty nodes, dependency trees and chains.
     `predicted` prefers e2e's `predicted_clusters`. `allow_empty` takes an empty file as an empty text.
     """
-    files = find_files(source, Input("", layers, predicted), format=format, annotation=annotation)
-    return map(Pending.document, cut_files(files, format, allow_empty=allow_empty))
+    files = find_files(source, InputFile("", layers, predicted), format=format, annotation=annotation)
+    return map(UnreadDocument.document, cut_files(files, format, allow_empty=allow_empty))
 
 
 def find_files(
     source: StrPath | Iterable[StrPath],
-    wishes: Input,
+    defaults: InputFile,
     *,
     format: str | None,
     annotation: str,
     output: StrPath | None = None,
-) -> list[Input]:
+) -> list[InputFile]:
     """Every file to read. A wrong path is refused now, before any work on the earlier ones.
 
     Folders and globs leave out `output`, which an earlier run may have put there.
@@ -76,20 +76,20 @@ def find_files(
             raise CoreftreeError(cause, "Give the path of a file or folder.")
         path = os.fspath(given)
         if path == "-":
-            files.append(replace(wishes, path=STDIN))
+            files.append(replace(defaults, path=STDIN))
         elif os.path.exists(path) and not os.path.isdir(path):  # noqa: PTH110, PTH112 (Path raises on long names)
-            files.append(replace(wishes, path=f"./{path}" if path == STDIN else path))
+            files.append(replace(defaults, path=f"./{path}" if path == STDIN else path))
         else:
             root, found = _expand(path, annotation, format, output)
             for file in found:
                 subfolder = "".join(f"{name}/" for name in file.parent.parts[len(root.parts) :])
-                files.append(replace(wishes, path=str(file), subfolder=subfolder))
+                files.append(replace(defaults, path=str(file), subfolder=subfolder))
     if not files:
         raise CoreftreeError("there is nothing to read", "Give at least one file or folder.")
     return _told_apart(files)
 
 
-def _told_apart(files: list[Input]) -> list[Input]:
+def _told_apart(files: list[InputFile]) -> list[InputFile]:
     """Files that would give their documents one id, as a/x.txt and b/x.txt do, take their folders into it."""
     ids = Counter(file.default_id(1) for file in files)
     return [
@@ -120,16 +120,18 @@ def _expand(
     return Path(*takewhile(lambda part: glob.escape(part) == part, Path(path).parts)), sorted(found)
 
 
-def cut_files(files: Iterable[Input], format: str | None, *, allow_empty: bool) -> Iterator[Pending]:
-    """A fault that spoils the rest of a file comes as a `Pending` that fails, and the next file follows."""
+def cut_files(
+    files: Iterable[InputFile], format: str | None, *, allow_empty: bool
+) -> Iterator[UnreadDocument]:
+    """A fault that spoils the rest of a file comes as a document that fails, and the next file follows."""
     for file in files:
         try:
             yield from _cut_file(file, format, allow_empty)
         except CoreftreeError as error:
-            yield Pending.failed(error, file.default_id(1))
+            yield UnreadDocument.failed(error, file.default_id(1))
 
 
-def _cut_file(file: Input, format: str | None, allow_empty: bool) -> Iterator[Pending]:
+def _cut_file(file: InputFile, format: str | None, allow_empty: bool) -> Iterator[UnreadDocument]:
     named = format or format_by_extension(file.path)
     if format == "parquet" or (format is None and (named == "parquet" or is_parquet(file.path))):
         yield from READERS["parquet"](parquet_lines(file.path), file)

@@ -16,8 +16,8 @@ _GUM_NAME = re.compile(r"(?:GUM|GENTLE|AMALGUM)_([a-z]+)_")
 
 
 @dataclass(frozen=True, slots=True)
-class Input:
-    """One file being read, with the caller's wishes."""
+class InputFile:
+    """One file being read, with what the caller wants of it."""
 
     path: str
     layers: bool = True

@@ -7,11 +7,17 @@ from pathlib import PurePath
 
 from coreftree.document import Document
 from coreftree.files import StrPath
-from coreftree.formats import conll, conll_writer, conllu, conllu_writer, e2e, json_format, plain
-from coreftree.formats.pending import Pending
-from coreftree.formats.source import Input
+from coreftree.formats.conll import reader as conll
+from coreftree.formats.conll import writer as conll_writer
+from coreftree.formats.conllu import reader as conllu
+from coreftree.formats.conllu import writer as conllu_writer
+from coreftree.formats.documents import plain
+from coreftree.formats.json import e2e
+from coreftree.formats.json import format as json_format
+from coreftree.formats.source import InputFile
+from coreftree.formats.unread import UnreadDocument
 
-READERS: dict[str, Callable[[Iterable[str], Input], Iterator[Pending]]] = {
+READERS: dict[str, Callable[[Iterable[str], InputFile], Iterator[UnreadDocument]]] = {
     "conll": conll.cut_documents,
     "conllu": conllu.cut_documents,
     "e2e": e2e.cut_documents,

@@ -8,7 +8,7 @@ import numpy as np
 
 from coreftree.learning.decoding import softmax, tree_roots
 from coreftree.learning.graph import ROOT, spread
-from coreftree.systems.result import Result
+from coreftree.resolver.result import Result
 
 _FLOOR = 1e-4
 

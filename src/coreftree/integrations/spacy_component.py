@@ -12,8 +12,8 @@ from coreftree.errors import CoreftreeError, warn
 from coreftree.integrations.spacy_pipe import ResolverPipe, check_probability
 
 if TYPE_CHECKING:
-    from coreftree.systems.resolver import Resolver
-    from coreftree.systems.result import Result
+    from coreftree.resolver.resolver import Resolver
+    from coreftree.resolver.result import Result
 
 
 @Language.factory(

@@ -19,7 +19,7 @@ from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, atomic_write
 
 if TYPE_CHECKING:
-    from coreftree.systems.resolver import Resolver
+    from coreftree.resolver.resolver import Resolver
 
 MODEL_FILE = "model.coreftree"
 _STATE_FILE = "state.json"
@@ -50,7 +50,7 @@ class ResolverPipe(Pipe):
         return self._resolver
 
     def _load(self) -> Resolver:
-        from coreftree.systems.resolver import load
+        from coreftree.resolver.resolver import load
 
         return load(self._source, language=self._language)
 
@@ -83,7 +83,7 @@ class ResolverPipe(Pipe):
 
     def _own_model(self) -> bytes | None:
         """The model file's content. A bundled model comes with the package, and is saved as its name."""
-        from coreftree.systems.model_file import to_bytes
+        from coreftree.resolver.model_file import to_bytes
 
         return None if self.resolver._name else to_bytes(self.resolver._model)
 
@@ -91,8 +91,8 @@ class ResolverPipe(Pipe):
         return srsly.msgpack_dumps({"model": self._own_model(), "state": self._state})
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        from coreftree.systems.model_file import from_bytes
-        from coreftree.systems.resolver import Resolver
+        from coreftree.resolver.model_file import from_bytes
+        from coreftree.resolver.resolver import Resolver
 
         stored = srsly.msgpack_loads(data)
         self._state = stored["state"]
@@ -112,7 +112,7 @@ class ResolverPipe(Pipe):
                 stream.write(model)
 
     def from_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> Self:
-        from coreftree.systems.resolver import load
+        from coreftree.resolver.resolver import load
 
         folder = Path(path)
         self._state = srsly.read_json(folder / _STATE_FILE)

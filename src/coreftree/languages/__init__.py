@@ -14,7 +14,7 @@ from coreftree.languages.language import Language
 __all__ = ["Language", "get_language", "written_in"]
 
 _LANGUAGES = {language.code: language for language in (ENGLISH, CHINESE, ARABIC)}
-_UNIVERSAL = Language(code="xx", name="any language with a UD parse", infer=True)
+_UNIVERSAL = Language(code="xx", name="any language with a UD parse", fills_gaps=True)
 
 
 def get_language(code: str) -> Language:

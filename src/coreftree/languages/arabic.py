@@ -169,7 +169,7 @@ ARABIC = Language(
     treebank=Treebank(
         upos=_UPOS, reduce=reduce_tag, head_rules=_HEAD_RULES, default_head="left", relations=_RELATIONS
     ),
-    infer=True,
+    fills_gaps=True,
     base_form=_base_form,
     describe_noun=_describe_noun,
     pronouns=_PRONOUNS,

@@ -107,7 +107,7 @@ CHINESE = Language(
         pronoun_tags=words("PN"),
         copulas=words("是"),
     ),
-    infer=True,
+    fills_gaps=True,
     describe_noun=describe_noun,
     shortens=shortens,
     pronouns=_PRONOUNS,

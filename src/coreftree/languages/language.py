@@ -88,14 +88,14 @@ class Language:
     script: str | None = None
     """The first word of its letters' Unicode names. Text in another script gets a warning."""
     treebank: Treebank = field(default_factory=Treebank)
-    infer: bool = False
+    fills_gaps: bool = False
     """Whether to work out from the annotation what the tables leave open; see `mentions.inference`."""
     base_form: Callable[[str], str] = str
-    """With `infer`: a noun or its lemma without what does not count when words are matched."""
+    """With `fills_gaps`: a noun or its lemma without what does not count when words are matched."""
     describe_noun: Callable[[str, bool, Features], Features] | None = None
-    """With `infer`: a noun's morphology, from the word, whether it is a name, and what the file says."""
+    """With `fills_gaps`: a noun's morphology, from the word, whether it is a name, and what the file says."""
     learned_pronouns: Mapping[str, str] = field(default_factory=dict)
-    """With `infer`: a model's pronoun list, drawn from its training data. It fills gaps in the file's."""
+    """With `fills_gaps`: a model's pronoun list, drawn from its training data. It adds to the file's."""
     shortens: Callable[[str, str], bool] | None = None
     """Whether one name is short for another, where that does not show in whole words."""
     pronouns: Mapping[str, str] = field(default_factory=dict)

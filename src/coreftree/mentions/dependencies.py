@@ -19,7 +19,7 @@ def nominal_heads(tokens: Tokens) -> np.ndarray:
     nominal = pos.is_("NOUN", "PROPN", "PRON") | (pos.is_("NUM", "DET", "SYM", "X") & argument)
     nominal |= pos.is_("ADJ", "NUM") & (tokens.has_child("det") | relation.is_("nsubj", "obj"))
     nominal &= ~relation.is_("flat", "fixed", "goeswith", "nummod", "clf")
-    if not tokens.language.infer:
+    if not tokens.language.fills_gaps:
         # In OntoNotes' style, of the nouns that modify another only names corefer, and no relative pronoun
         # does. Other corpora differ, so there training decides.
         nominal &= (~relation.is_("compound") | pos.is_("PROPN")) & (pronoun_type != RELATIVE)

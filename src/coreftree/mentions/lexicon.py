@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Entry(NamedTuple):
+class LexiconEntry(NamedTuple):
     counted: str = ""
     """By Bergsma & Lin's counts: masculine, feminine, human, neuter or plural."""
     given: str = ""
@@ -19,7 +19,7 @@ class Entry(NamedTuple):
     """The WordNet class of the word as a common noun."""
 
 
-UNLISTED = Entry()
+UNLISTED = LexiconEntry()
 
 
 def lexicon_path(name: str) -> Path:
@@ -27,10 +27,10 @@ def lexicon_path(name: str) -> Path:
 
 
 @cache
-def load_lexicon(name: str | None) -> dict[str, Entry]:
-    lexicon: dict[str, Entry] = {}
+def load_lexicon(name: str | None) -> dict[str, LexiconEntry]:
+    lexicon: dict[str, LexiconEntry] = {}
     if name is not None:
         for line in gzip.decompress(lexicon_path(name).read_bytes()).decode().splitlines():
             fields, _, words = line.partition("\t")
-            lexicon.update(dict.fromkeys(words.split(" "), Entry(*fields.split(","))))
+            lexicon.update(dict.fromkeys(words.split(" "), LexiconEntry(*fields.split(","))))
     return lexicon

@@ -13,7 +13,7 @@ from coreftree.learning.compiled import compiled
 from coreftree.mentions.heads import with_dependencies
 from coreftree.mentions.inference import with_inferences
 from coreftree.mentions.labels import Labels
-from coreftree.mentions.lexicon import UNLISTED, Entry, load_lexicon
+from coreftree.mentions.lexicon import UNLISTED, LexiconEntry, load_lexicon
 from coreftree.mentions.morphology import PLURAL, Morphology, parse_morphology
 
 NONE = -1
@@ -32,7 +32,7 @@ def _reach(governors: np.ndarray, order: np.ndarray, edge: np.ndarray) -> None:
 class Tokens:
     def __init__(self, document: Document, language: Language, *, universal_tags: bool = False) -> None:
         document = with_dependencies(document, language)
-        self.document = document = with_inferences(document, language) if language.infer else document
+        self.document = document = with_inferences(document, language) if language.fills_gaps else document
         self.language = language
         self._columns: dict[int, Labels] = {}
         self.count = len(document.words)
@@ -49,7 +49,7 @@ class Tokens:
         sizes = np.diff(self.sentence_bounds)
         self.sentence = np.append(np.repeat(np.arange(len(sizes)), sizes), NONE)
         self.punctuation = self.pos.is_("PUNCT")
-        if language.infer:
+        if language.fills_gaps:
             self.word = self._uninflected()
 
     def _uninflected(self) -> Labels:
@@ -135,7 +135,7 @@ class Tokens:
             feats = self.column(document.tags).map(lambda tag: language.treebank.features.get(tag, ""))
         else:
             feats = self.column(document.feats)
-        if not language.infer:
+        if not language.fills_gaps:
             listed = self.word.map(lambda word: language.pronouns.get(word, ""))
             feats = listed.where((listed.ids != 0) & self.pos.is_("PRON", "DET"), feats)
         columns = feats.lookup(parse_morphology).T
@@ -143,12 +143,12 @@ class Tokens:
 
     @cached_property
     def lexicon(self) -> SimpleNamespace:
-        """One column for each field of the lexicon's `Entry`."""
+        """One column for each field of the lexicon's `LexiconEntry`."""
         lexicon = load_lexicon(self.language.lexicon)
-        entries: dict[Entry, int] = {}
+        entries: dict[LexiconEntry, int] = {}
         codes = self.word.lookup(lambda word: entries.setdefault(lexicon.get(word, UNLISTED), len(entries)))
         columns = (Labels.named(column, codes) for column in zip(*entries, strict=True))
-        return SimpleNamespace(**dict(zip(Entry._fields, columns, strict=True)))
+        return SimpleNamespace(**dict(zip(LexiconEntry._fields, columns, strict=True)))
 
     @cached_property
     def name_type(self) -> Labels:

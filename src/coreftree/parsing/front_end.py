@@ -15,7 +15,7 @@ import numpy as np
 from coreftree.document import Document
 from coreftree.document.document import LAYERS
 from coreftree.parsing.names import find_names
-from coreftree.parsing.network import Network, Words
+from coreftree.parsing.network import FrontEndNetwork, Words
 from coreftree.parsing.plain_text import check_size, with_tokens
 from coreftree.parsing.sentences import find_sentences
 from coreftree.parsing.syntax import parse_sentences
@@ -29,7 +29,7 @@ _NO_LAYERS: dict[str, Any] = dict.fromkeys(set(LAYERS) - {"speakers"})
 
 @lru_cache(maxsize=4)
 def _load(folder: Path) -> FrontEnd:
-    return FrontEnd(Network(folder))
+    return FrontEnd(FrontEndNetwork(folder))
 
 
 def load_front_end(folder: Path | None = None) -> FrontEnd:
@@ -38,7 +38,7 @@ def load_front_end(folder: Path | None = None) -> FrontEnd:
 
 
 class FrontEnd:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: FrontEndNetwork) -> None:
         self._network = network
 
     def parse(self, documents: Iterable[Document], *, keep_layers: bool = True) -> Iterator[Document]:

@@ -10,7 +10,7 @@ from coreftree.parsing import chinese
 from coreftree.parsing.front_end import PREDICTED, load_front_end
 
 
-class Entry(NamedTuple):
+class FrontEndEntry(NamedTuple):
     parse: Callable[[Iterable[Document], bool], Iterator[Document]]
     """Takes the documents, and whether to keep the layers that they have."""
     adds: frozenset[str] = frozenset()
@@ -20,6 +20,8 @@ class Entry(NamedTuple):
 
 
 FRONT_ENDS = {
-    "en": Entry(lambda documents, keep: load_front_end().parse(documents, keep_layers=keep), PREDICTED),
-    "zh": Entry(lambda documents, keep: chinese.parse(documents), adopt=chinese.adopt),
+    "en": FrontEndEntry(
+        lambda documents, keep: load_front_end().parse(documents, keep_layers=keep), PREDICTED
+    ),
+    "zh": FrontEndEntry(lambda documents, keep: chinese.parse(documents), adopt=chinese.adopt),
 }

@@ -79,7 +79,7 @@ class _Layer:
         return np.hstack([self._forward(x, ahead, steps), self._backward(x, back, steps)[mirror]])
 
 
-class Encoder:
+class BiLstm:
     """Every layer after the first adds to its input. The weights have PyTorch's names and layout."""
 
     def __init__(self, weights: Mapping[str, np.ndarray], name: str) -> None:

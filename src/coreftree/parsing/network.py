@@ -19,7 +19,7 @@ from coreftree.errors import CoreftreeError
 from coreftree.parsing.dense import Dense
 from coreftree.parsing.eisner import best_tree
 from coreftree.parsing.features import features, normalise, vector_row
-from coreftree.parsing.lstm import Encoder
+from coreftree.parsing.lstm import BiLstm
 
 FORMAT = 1
 _BATCH_TOKENS = 2048
@@ -54,7 +54,7 @@ def _batches(sequences: Sequence[Words]) -> Iterator[list[int]]:
         yield batch
 
 
-class Network:
+class FrontEndNetwork:
     """No weight changes after loading, so threads may share one."""
 
     def __init__(self, folder: Path) -> None:
@@ -71,8 +71,8 @@ class Network:
             self._dense = {name: Dense(weights[f"{name}.weight"], weights[f"{name}.bias"]) for name in _DENSE}
             self._vector_rows = {word: row for row, word in enumerate(vocabulary["vectors"])}
             self._feature_rows = {key: row for row, key in enumerate(vocabulary["features"])}
-            self._encoder = Encoder(weights, "encoder")
-            self._splitter = Encoder(weights, "splitter")
+            self._encoder = BiLstm(weights, "encoder")
+            self._splitter = BiLstm(weights, "splitter")
             self.tags: list[list[str]] = [label.split(" ") for label in config["tags"]]
             """The XPOS, UPOS and features of each tag."""
             self.deprels: list[str] = config["deprels"]

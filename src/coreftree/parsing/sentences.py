@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from coreftree.document import Document
-from coreftree.parsing.network import Network, Words
+from coreftree.parsing.network import FrontEndNetwork, Words
 
 LONGEST = 128
 """The most tokens that the parser takes at once, and so the longest predicted sentence."""
@@ -26,7 +26,7 @@ _QUOTED = re.compile(r"[\s>]*+")
 _OPENERS, _CLOSERS = frozenset("\"'“‘«([*_"), frozenset("\"'”’»)]*_")
 
 
-def start_odds(network: Network, blocks: Sequence[Words]) -> list[np.ndarray]:
+def start_odds(network: FrontEndNetwork, blocks: Sequence[Words]) -> list[np.ndarray]:
     """For each word of each block, the log odds that a sentence starts there."""
     spans = [(i, first) for i, words in enumerate(blocks) for first in range(0, len(words), _STRIDE)]
     windows = [blocks[i][max(0, first - _CONTEXT) : first + _STRIDE + _CONTEXT] for i, first in spans]
@@ -45,7 +45,7 @@ def short_pieces(odds: np.ndarray, start: int, end: int) -> Iterator[int]:
         yield start
 
 
-def find_sentences(network: Network, documents: Sequence[Document]) -> list[tuple[int, ...]]:
+def find_sentences(network: FrontEndNetwork, documents: Sequence[Document]) -> list[tuple[int, ...]]:
     """The sentence starts of each document."""
     hints = [_hints(document) for document in documents]
     bounds = [[*np.flatnonzero(hint == np.inf).tolist(), len(hint)] for hint in hints]

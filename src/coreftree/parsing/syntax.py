@@ -8,14 +8,14 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from coreftree.parsing.network import Network, Words
+from coreftree.parsing.network import FrontEndNetwork, Words
 from coreftree.parsing.sentences import LONGEST, short_pieces, start_odds
 
 _MARKUP = re.compile(r"\*+|_+|#+|[>|]|~~+|`|```+")
 _DEPREL, _OFFSET = 2, 3
 
 
-def parse_sentences(network: Network, sentences: Sequence[Words]) -> list[np.ndarray]:
+def parse_sentences(network: FrontEndNetwork, sentences: Sequence[Words]) -> list[np.ndarray]:
     """One tree for each sentence, in the rows of `Network.annotate`."""
     # The treebanks have no Markdown, and its marks would end up inside noun phrases.
     shown = [[i for i, word in enumerate(words) if not _MARKUP.fullmatch(word)] or [0] for words in sentences]
@@ -26,7 +26,7 @@ def parse_sentences(network: Network, sentences: Sequence[Words]) -> list[np.nda
     ]
 
 
-def _with_markup(network: Network, rows: np.ndarray, kept: np.ndarray, length: int) -> np.ndarray:
+def _with_markup(network: FrontEndNetwork, rows: np.ndarray, kept: np.ndarray, length: int) -> np.ndarray:
     """Put the hidden marks back, as punctuation of the root."""
     whole = np.empty((length, 4), np.int32)
     whole[:, :_OFFSET] = (
@@ -40,7 +40,7 @@ def _with_markup(network: Network, rows: np.ndarray, kept: np.ndarray, length: i
     return whole
 
 
-def _parse_in_pieces(network: Network, sentences: Sequence[Words]) -> list[np.ndarray]:
+def _parse_in_pieces(network: FrontEndNetwork, sentences: Sequence[Words]) -> list[np.ndarray]:
     """Cut an overlong sentence, and hang its later pieces from the root of the first."""
     odds = iter(start_odds(network, [words for words in sentences if len(words) > LONGEST]))
     cuts = [

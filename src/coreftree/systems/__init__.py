@@ -1,1 +1,1 @@
-"""The recipes, their training, the model file, and the resolver with its result."""
+"""What a system must supply, the shared linear scorer, and a module or folder for each system."""

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
-from coreftree.arcs.features import Encoder, Feature
+from coreftree.arcs.features import Feature, FeatureEncoder
 from coreftree.document import Document
+from coreftree.document.explanation import Reason
 from coreftree.errors import CoreftreeError
 from coreftree.formats.streams import text_pieces
 from coreftree.learning.graph import FeatureSpace, Graph, correct_arcs
 from coreftree.learning.linear import Linear, pack_weights, unpack_weights
 from coreftree.learning.templates import Template, merge, parse_template
 from coreftree.mentions.table import Mentions
-from coreftree.presentation.explanation import Reason
 from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.system import State, Training
 from coreftree.systems.template_reasons import TemplateReasons
@@ -27,7 +27,7 @@ from coreftree.systems.template_reasons import TemplateReasons
 
 @dataclass(frozen=True)
 class LinearScorer:
-    encoder: Encoder
+    encoder: FeatureEncoder
     linear: Linear
     weights: np.ndarray
 
@@ -60,13 +60,15 @@ class LinearScorer:
             for name, hashes in state.arrays.items()
             if name.startswith("words.")
         }
-        encoder = Encoder(features, words).only(name for template in templates for name in template)
+        encoder = FeatureEncoder(features, words).only(name for template in templates for name in template)
         weights = unpack_weights(state.arrays)
         bits, root_features = len(weights).bit_length() - 1, bool(state.values["root_features"])
         return cls(encoder, Linear(templates, encoder.space, bits=bits, root_features=root_features), weights)
 
 
-def choose_features(training: Training, features: Sequence[Feature], *, every: bool = False) -> Encoder:
+def choose_features(
+    training: Training, features: Sequence[Feature], *, every: bool = False
+) -> FeatureEncoder:
     """The features that the data's layers and the settings leave on. `every` ignores `without_features`."""
     pipeline = training.pipeline
     settings = pipeline.settings
@@ -86,7 +88,7 @@ def choose_features(training: Training, features: Sequence[Feature], *, every: b
     ]
     if not chosen:
         raise CoreftreeError("the settings leave no feature", "Take some out of without_features.")
-    return Encoder(chosen, _frequent_words(training, chosen) if settings.words == "prune" else {})
+    return FeatureEncoder(chosen, _frequent_words(training, chosen) if settings.words == "prune" else {})
 
 
 def _matches(feature: Feature, name: str) -> bool:
@@ -113,7 +115,7 @@ def _frequent_words(training: Training, features: Sequence[Feature]) -> dict[str
 
 
 def encode_examples(
-    training: Training, encoder: Encoder, keep: Callable[[Arcs], Any] = lambda arcs: None
+    training: Training, encoder: FeatureEncoder, keep: Callable[[Arcs], Any] = lambda arcs: None
 ) -> list[tuple[Any, Graph, np.ndarray]]:
     """For each training document: what `keep` takes from its arcs, its graph, and the mask of the arcs of
     its constrained trees."""
@@ -129,7 +131,7 @@ def encode_examples(
 
 def read_templates(paths: Sequence[str], features: Sequence[Feature], space: FeatureSpace) -> list[Template]:
     """The templates in files, without the features that are switched off for this training."""
-    known, usable = Encoder(features).space.basic, space.basic
+    known, usable = FeatureEncoder(features).space.basic, space.basic
     templates = []
     for path in paths:
         for number, line in enumerate("".join(text_pieces(path)).splitlines(), 1):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
-from coreftree.arcs.features import Encoder
+from coreftree.arcs.features import FeatureEncoder
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.learning.graph import ROOT, Graph, spread
@@ -40,7 +40,7 @@ def snippet_of(document: Document) -> Snippet | None:
         ) from None
 
 
-def encode_snippets(training: Training, encoder: Encoder) -> list[tuple[Graph, np.ndarray]]:
+def encode_snippets(training: Training, encoder: FeatureEncoder) -> list[tuple[Graph, np.ndarray]]:
     """An example for each snippet whose pronoun has an arc to its name."""
     pipeline = training.pipeline
 

@@ -12,11 +12,11 @@ import numpy as np
 from coreftree.arcs.candidates import Arcs
 from coreftree.arcs.joins import Indices
 from coreftree.document import Document
+from coreftree.document.explanation import Reason
 from coreftree.mentions.table import Mentions
-from coreftree.presentation.explanation import Reason
+from coreftree.systems.disk_list import DiskList
 from coreftree.systems.settings import Settings
-from coreftree.systems.shelf import Shelf
-from coreftree.systems.workers import Value, in_batches
+from coreftree.workers import Value, in_batches
 
 if TYPE_CHECKING:
     from coreftree.systems.pipeline import Pipeline
@@ -78,7 +78,7 @@ class Training:
             mentions = pipeline.mentions(document)
             return [function(mentions, gold_entities(mentions, document))] if mentions.count else []
 
-        return list(Shelf(chain.from_iterable(self.each(extracted))))
+        return list(DiskList(chain.from_iterable(self.each(extracted))))
 
     def examples(self) -> Iterator[tuple[Arcs, np.ndarray]]:
         """Each document's arcs, with the gold entity of each mention, or -1."""
@@ -96,7 +96,7 @@ def gold_entities(mentions: Mentions, document: Document) -> np.ndarray:
     }
     spans = zip(mentions.start.tolist(), mentions.end.tolist(), strict=True)
     found = np.array([entities.get(span, -1) for span in spans], np.int32)
-    if mentions.tokens.language.infer:
+    if mentions.tokens.language.fills_gaps:
         _match_heads(mentions, document, found)
     return found
 

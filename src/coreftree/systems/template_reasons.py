@@ -10,18 +10,18 @@ from __future__ import annotations
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
-from coreftree.arcs.features import Describer, Encoder
+from coreftree.arcs.features import Describer, FeatureEncoder
+from coreftree.document.explanation import AGAINST, IN_FAVOUR, Reason
 from coreftree.learning.graph import ROOT, Graph
 from coreftree.learning.linear import Linear
-from coreftree.presentation.explanation import AGAINST, IN_FAVOUR, Reason
-from coreftree.presentation.phrasing import about_runner_up
+from coreftree.systems.phrasing import about_runner_up
 
 _COMMON = 0.15
 """A feature in more than this share of the templates is not worth repeating as a condition."""
 
 
 class TemplateReasons:
-    def __init__(self, encoder: Encoder, linear: Linear, weights: np.ndarray) -> None:
+    def __init__(self, encoder: FeatureEncoder, linear: Linear, weights: np.ndarray) -> None:
         self._encoder, self._linear, self._weights = encoder, linear, weights
         space = encoder.space
         self._names = [*space.pair, *(f"{name}_{side}" for side in "ij" for name in space.mention)]

@@ -17,8 +17,8 @@ from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, atomic_write, check_writable
 from coreftree.integrations.link_scores import LinkScores
 from coreftree.integrations.spacy_pipe import MODEL_FILE
-from coreftree.systems.resolver import Resolver, load
-from coreftree.systems.result import Result
+from coreftree.resolver.resolver import Resolver, load
+from coreftree.resolver.result import Result
 
 Range = tuple[int, int]
 

@@ -11,7 +11,7 @@ from coreftree.errors import CoreftreeError
 from coreftree.integrations import shared_clusters
 from coreftree.integrations.fastcoref.modeling import F_COREF, CorefResult, load_model
 from coreftree.integrations.spacy_pipe import ResolverPipe
-from coreftree.systems.resolver import Resolver
+from coreftree.resolver.resolver import Resolver
 
 
 class FastCorefResolver(ResolverPipe):

@@ -16,9 +16,9 @@ from coreftree.files import StrPath
 from coreftree.formats import read
 from coreftree.integrations.fastcoref.modeling import STAND_INS
 from coreftree.integrations.spacy_pipe import MODEL_FILE
-from coreftree.metrics import score_clusters
-from coreftree.systems.resolver import Resolver
-from coreftree.systems.training import train
+from coreftree.resolver.resolver import Resolver
+from coreftree.scoring.metrics import score_clusters
+from coreftree.training.train import train
 
 
 @dataclass

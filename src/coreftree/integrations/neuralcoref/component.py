@@ -15,7 +15,7 @@ from coreftree.integrations import clusters, shared_clusters
 from coreftree.integrations.link_scores import LinkScores
 from coreftree.integrations.neuralcoref.steering import Options, checked_conv_dict, steered
 from coreftree.integrations.spacy_pipe import ResolverPipe
-from coreftree.systems.result import Result
+from coreftree.resolver.result import Result
 
 _BLACKLIST = frozenset({"i", "me", "my", "you", "your"})
 

@@ -15,10 +15,10 @@ from coreftree.arcs.pairs import Pairs
 from coreftree.errors import CoreftreeError
 from coreftree.integrations.spacy_pipe import check_probability
 from coreftree.learning.graph import ROOT
-from coreftree.mentions.lexicon import UNLISTED, Entry, load_lexicon
+from coreftree.mentions.lexicon import UNLISTED, LexiconEntry, load_lexicon
 from coreftree.mentions.morphology import ANIMATE, FEMININE, INANIMATE, MASCULINE, NEUTER
 from coreftree.mentions.table import Mentions
-from coreftree.systems.resolver import Resolver
+from coreftree.resolver.resolver import Resolver
 from coreftree.systems.settings import Settings
 from coreftree.systems.system import Scorer
 
@@ -98,7 +98,7 @@ def _within_reach(mentions: Mentions, found: Indices, options: Options) -> Indic
     return where(found, pairs.j - pairs.i <= reach)
 
 
-def _kind(entry: Entry) -> str:
+def _kind(entry: LexiconEntry) -> str:
     if entry.natural:
         return entry.natural
     if entry.category in ("", "top"):

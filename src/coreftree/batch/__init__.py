@@ -1,0 +1,1 @@
+"""Many documents to one output: their order, the journal, and Dask."""

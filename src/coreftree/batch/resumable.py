@@ -1,0 +1,134 @@
+"""An output file that grows batch by batch beside a journal, so that a killed run can be taken up again."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from coreftree.errors import CoreftreeError, warn
+from coreftree.files import StrPath, put_in_place, to_disk, writing
+from coreftree.formats.parquet import write_parquet
+
+START_OVER = "Restore it, or leave out --resume to start over."
+
+
+class ResumableOutput:
+    """The journal has a line that describes the run, and then an entry for each batch.
+
+    An entry is written once its text is on the disk, and gives the draft's length. Whatever follows the last
+    whole entry, in either file, is cut off on resuming; so each document is written exactly once.
+    """
+
+    def __init__(self, path: StrPath, journal: BinaryIO, text: BinaryIO, *, parquet: bool) -> None:
+        self._path, self._journal, self._text, self._parquet = path, journal, text, parquet
+        self.worth_keeping = True
+
+    def start(self, run: Mapping[str, Any]) -> None:
+        self._text.truncate(0)
+        self._journal.truncate(0)
+        self._note(run)
+        self.worth_keeping = False
+
+    def replay(self, run: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+        """The entries of an earlier run, which must have been like this one. New text follows the last."""
+        self._journal.seek(0)
+        if (earlier := self._next_line()) is None:
+            warn("there is no unfinished run to resume, so this one starts from the top", path=self._path)
+            self.start(run)
+            return
+        if changed := [name for name in run if earlier.get(name) != run[name]]:
+            cause = f"cannot resume: {changed[0]} has changed since the run began"
+            raise CoreftreeError(cause, START_OVER, self._path)
+        length, end = 0, self._journal.tell()
+        while (entry := self._next_line()) is not None:
+            length, end = entry.pop("length"), self._journal.tell()
+            if length > os.fstat(self._text.fileno()).st_size:
+                raise CoreftreeError(
+                    "cannot resume: the unfinished output is cut off", START_OVER, self._path
+                )
+            yield entry
+        self._text.truncate(length)
+        self._journal.truncate(end)
+
+    def _next_line(self) -> dict[str, Any] | None:
+        line = self._journal.readline()
+        try:
+            return json.loads(line) if line.endswith(b"\n") else None
+        except ValueError:
+            return None
+
+    def add(self, text: str, entry: Mapping[str, Any]) -> None:
+        self._write(text)
+        self._note({**entry, "length": self._text.seek(0, os.SEEK_END)})
+        self.worth_keeping = True
+
+    def _write(self, text: str) -> None:
+        data = text.encode(errors="backslashreplace")
+        if data and os.fspath(self._path).lower().endswith(".gz") and not self._parquet:
+            # Gzip streams that follow each other read as one.
+            data = gzip.compress(data, 4, mtime=0)
+        self._text.write(data)
+        to_disk(self._text)
+
+    def _note(self, fields: Mapping[str, Any]) -> None:
+        self._journal.write(json.dumps(fields).encode() + b"\n")
+        self._journal.flush()
+
+    def finish(self, closing: str) -> None:
+        if self._parquet:
+            self._text.seek(0)
+            write_parquet((line.decode() for line in self._text), self._path)
+        else:
+            self._write(closing)
+        # The journal is emptied first: it must never describe a draft that is gone.
+        self._journal.truncate(0)
+        self.worth_keeping = False
+        if not self._parquet:
+            self._text.close()
+            put_in_place(Path(self._text.name), Path(self._path).resolve())
+
+
+@contextmanager
+def open_resumable(path: StrPath, *, parquet: bool) -> Iterator[ResumableOutput]:
+    """Its two hidden files stay behind only if there is something to resume."""
+    target = Path(path).resolve()
+    files = [target.with_name(f".{target.name}.{ending}") for ending in ("journal", "draft")]
+    draft = None
+    try:
+        with writing(path), ExitStack() as stack:
+            journal, text = (stack.enter_context(open(file, "a+b", opener=_open)) for file in files)
+            _lock(journal, path)
+            draft = ResumableOutput(path, journal, text, parquet=parquet)
+            yield draft
+    finally:
+        for file in files if draft and not draft.worth_keeping else ():
+            file.unlink(missing_ok=True)
+
+
+def _open(path: str, flags: int) -> int:
+    # The names are known in advance, so in a shared folder a link could be waiting under them.
+    return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0), 0o666)
+
+
+def _lock(journal: BinaryIO, path: StrPath) -> None:
+    """The system lifts the lock when its process ends, however it ends."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            journal.seek(0)
+            msvcrt.locking(journal.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        raise CoreftreeError("another run is writing this file", "Wait for it, or stop it.", path) from None
+    except OSError:
+        pass  # Some network file systems have no locks.

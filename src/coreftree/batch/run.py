@@ -1,0 +1,177 @@
+"""Many documents, from their files to one output: in order, in constant memory, and past any bad ones."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from coreftree.batch.job import Failure, Job, Outcome, fingerprint
+from coreftree.batch.output import closing
+from coreftree.batch.resumable import START_OVER, ResumableOutput, open_resumable
+from coreftree.errors import CoreftreeError
+from coreftree.files import is_special
+from coreftree.formats import write_text
+from coreftree.formats.conllu.writer import shift_entities
+from coreftree.formats.losses import Loss, Losses
+from coreftree.formats.source import InputFile
+from coreftree.formats.unread import UnreadDocument
+from coreftree.workers import batches
+
+Mapper = Callable[[Job, Iterable[list[UnreadDocument]]], Iterator[Outcome]]
+"""`map`, wherever it runs."""
+
+# If so many fail before any succeeds, the fault lies with the model or the options.
+_HOPELESS = 1000
+
+
+@dataclass
+class Tally:
+    """How far a run has come."""
+
+    resolved: int = 0
+    skipped: int = 0
+    tokens: int = 0
+    entities: int = 0
+    gap: str = ""
+
+
+class Listener(Protocol):
+    def say(self, text: str) -> None:
+        """Lines for standard error."""
+
+    def advance(self, tally: Tally, tokens: int) -> None:
+        """A batch of so many tokens is done."""
+
+
+def resolve_all(
+    job: Job,
+    documents: Iterable[UnreadDocument],
+    output: str,
+    *,
+    files: Sequence[InputFile],
+    mapper: Mapper,
+    listener: Listener,
+    resume: bool,
+) -> Tally:
+    """`files` are those that the documents come from. If no document succeeds, nothing is written."""
+    run = _Run(job, batches(documents, lambda unread: unread.size), mapper, listener)
+    parquet = job.options.format == "parquet"
+    if output == "-" or is_special(Path(output)):
+        if resume or parquet:
+            what = "--resume" if resume else "Parquet"
+            raise CoreftreeError(f"{what} needs a regular file to write to", "Give one with -o.")
+        write_text(run.texts(), output)
+        return run.tally
+    with open_resumable(output, parquet=parquet) as resumable:
+        if resume:
+            run.catch_up(resumable.replay(_description(job, files)), output)
+        else:
+            resumable.start(_description(job, files))
+        run.write(resumable)
+    return run.tally
+
+
+def _description(job: Job, files: Sequence[InputFile]) -> dict[str, Any]:
+    """What must stay the same for a run to be resumed, under the names that a refusal uses."""
+    listing = hashlib.sha256()
+    for file in files:
+        size = os.path.getsize(file.path) if os.path.isfile(file.path) else None  # noqa: PTH113, PTH202
+        listing.update(ascii((Path(file.path).name, size)).encode())
+    options = job.options
+    return {
+        "the release of coreftree": job.version,
+        "the model or its language": hashlib.sha256(job.model).hexdigest(),
+        "--text-field": files[0].text_field,
+        "the output format": options.format,
+        "--threshold": options.threshold,
+        "--explain": options.explain,
+        "--layers": options.layers,
+        "--gold-mentions": options.gold_mentions,
+        "the input": listing.hexdigest(),
+    }
+
+
+class _Run:
+    def __init__(
+        self, job: Job, unread: Iterator[list[UnreadDocument]], mapper: Mapper, listener: Listener
+    ) -> None:
+        self._job, self._unread, self._mapper, self._listener = job, unread, mapper, listener
+        self.tally = Tally()
+
+    def catch_up(self, entries: Iterable[dict[str, Any]], output: str) -> None:
+        """Pass over the batches that an earlier run finished, checking that they are still the same."""
+        for entry in entries:
+            for expected in entry["fingerprints"]:
+                if fingerprint(next(self._unread, [])) != expected:
+                    cause = "cannot resume: the input has changed since the run began"
+                    raise CoreftreeError(cause, START_OVER, output)
+            self._listener.say(entry["report"])
+            self.tally = Tally(**entry["tally"])
+        if self.tally.resolved:
+            self._listener.say(f"resuming after {self.tally.resolved + self.tally.skipped:,} documents\n")
+
+    def texts(self) -> Iterator[str]:
+        yield from (text for text, _ in self._steps())
+        yield closing(self._job.options.format)
+
+    def write(self, resumable: ResumableOutput) -> None:
+        for text, entry in self._steps():
+            resumable.add(text, entry)
+        resumable.finish(closing(self._job.options.format))
+
+    def _steps(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each batch's text and journal entry. Failures are held back until some document succeeds."""
+        losses = Losses(self._job.options.format)
+        failures: list[Failure] = []
+        fingerprints = []
+        for outcome in self._mapper(self._job, self._unread):
+            for warning in outcome.warnings:
+                if isinstance(warning, Loss):
+                    losses.merge(warning)
+                else:
+                    warnings.warn(warning, stacklevel=2)
+            failures += outcome.failures
+            fingerprints.append(outcome.fingerprint)
+            if not outcome.resolved and not self.tally.resolved:
+                if len(failures) >= _HOPELESS:
+                    break
+                continue
+            report = "".join(f"error: {failure}\n" for failure in failures)
+            text = self._advance(outcome, len(failures))
+            yield text, {"fingerprints": fingerprints, "report": report, "tally": asdict(self.tally)}
+            self._listener.say(report + (outcome.part.aside if outcome.part else ""))
+            self._listener.advance(self.tally, outcome.tokens)
+            failures, fingerprints = [], []
+        if failures:
+            raise self._nothing_resolved(failures)
+        losses.report()
+
+    def _advance(self, outcome: Outcome, skipped: int) -> str:
+        before, part = self.tally, outcome.part
+        if part is None:
+            self.tally = replace(before, skipped=before.skipped + skipped)
+            return ""
+        self.tally = Tally(
+            before.resolved + outcome.resolved,
+            before.skipped + skipped,
+            before.tokens + outcome.tokens,
+            before.entities + part.entities,
+            part.gap,
+        )
+        return (before.gap if before.resolved else part.opening) + shift_entities(part.text, before.entities)
+
+    def _nothing_resolved(self, failures: list[Failure]) -> CoreftreeError:
+        """One message for one fault, however many documents have it."""
+        first = failures[0].error
+        if all(error.remedy == first.remedy for _, error in failures) and (
+            first.path is None or all(error.cause == first.cause for _, error in failures)
+        ):
+            more = f" The same goes for the next {len(failures) - 1:,}." if len(failures) > 1 else ""
+            return CoreftreeError(first.cause, first.remedy + more, first.path, first.line)
+        self._listener.say("".join(f"error: {failure}\n" for failure in failures))
+        return CoreftreeError(f"none of the {len(failures):,} documents read could be resolved")

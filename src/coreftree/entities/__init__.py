@@ -1,0 +1,1 @@
+"""What a chain stands for: its name."""

@@ -1,5 +1,0 @@
-"""Scoring a response against a key: reading both, lining them up, and matching their mentions."""
-
-from coreftree.evaluation.scoring import score
-
-__all__ = ["score"]

@@ -1,0 +1,1 @@
+"""Formats made of JSON records: coreftree's own, and e2e-coref's."""

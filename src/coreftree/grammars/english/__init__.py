@@ -1,0 +1,5 @@
+"""English."""
+
+from coreftree.grammars.english.grammar import English
+
+__all__ = ["English"]

@@ -1,0 +1,280 @@
+"""Fit an English name into a mention's place: possessives, contractions, agreement and capitals."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from itertools import takewhile
+
+from coreftree.document import Mention
+from coreftree.grammars.english.names import EnglishNames
+from coreftree.grammars.english.verbs import (
+    SINGULAR_VERBS,
+    agreeing,
+    can_be_singular,
+    spelled_out,
+    with_singular_verb,
+)
+from coreftree.grammars.english.words import (
+    ADVERBS,
+    DEFINITE,
+    FLOATING,
+    FUNCTION_WORDS,
+    GENITIVES,
+    PREPOSITIONS,
+)
+from coreftree.grammars.neutral import JOINED, Change, Kind, Name, capitalised
+from coreftree.grammars.tokens import word_set
+
+_CLITIC = re.compile(r" ?['’](s|d|ll|re|ve)\b", re.IGNORECASE)
+_IN_NOTATION = re.compile(r"\(s\)\Z", re.IGNORECASE)  # "(s)he"
+_EXTENSION = re.compile(r"\.[a-z]")  # "her.png", "it.name"
+_POSSESSIVE = word_set("his hers its their theirs")
+_PLURAL = word_set("they them their theirs")
+_TAKE_THEY = ("person", "organization", "")
+_BE = word_set("is are was were 's 're be been")
+_NAMING = word_set("name names call calls called calling named nickname")
+# After a possessive these make a reflexive, an idiom or a title, in which no name can stand.
+_BOUND = word_set("own entirety majesty highness holiness excellency lordship ladyship")
+_IDIOMS = word_set("best utmost way")
+# Set phrases whose "it" stands for nothing, however near a likely antecedent is.
+_EMPTY_IT = re.compile(
+    r"(?:when it (?:comes|came) to|as it (?:turn\w* out|happen(?:s|ed) ,|were)|(?:damn|dang|darn) it"
+    r"|(?:mak\w+|made) it (?:to|home|through|back)|(?:tak\w+|took) it easy) "
+)
+_NEVER_POSSESSED = (
+    PREPOSITIONS
+    | DEFINITE
+    | word_set(
+        "a an and or but so if because when while how what why where whether up down out off away again too "
+        "here there yesterday today tomorrow now some any my your his her our their it is was"
+    )
+)
+_TWO_OBJECTS = word_set(
+    "give gives gave given giving show shows showed shown tell tells told send sends sent offer offered "
+    "hand handed bring brought buy bought teach taught ask asked wish wished cost costs owe owed pay "
+    "paid lend lent promise promised deny denied grant granted serve served"
+)
+_GIVING = word_set("give gives gave given giving")
+_SECOND_COMPLEMENT = word_set("to away back up a an the some")
+_OBJECT_AND_VERB = word_set("make makes made let lets help helps helped see saw hear heard watch watched")
+
+
+class English(EnglishNames):
+    @cached_property
+    def apostrophe(self) -> str:
+        text = self.document.text
+        return "’" if text.count("’") + text.count("“") > text.count("'") else "'"
+
+    def equates(self, mention: Mention, other: Mention) -> bool:
+        first, second = sorted((mention, other), key=lambda m: m.order)
+        if super().equates(mention, other):
+            return True
+        if second.token_start - first.token_end > 4:
+            return False
+        between = {self.lower(token) for token in range(first.token_end, second.token_start)}
+        if self.kind(second) == Kind.PRONOUN:  # "Anna, she left" and the "she she" of speech
+            subject = self.lower(second.token_start) in ("he", "she", "it", "they")
+            loose = self.relation(self.head(first)) in ("dislocated", "reparandum") or (
+                between == {","} and first.token_start == self.sentence(first.token_start).start
+            )
+            return subject and (
+                loose or (not between and self.sentence(first.token_start).stop > second.token_start)
+            )
+        introduced = not _NAMING.isdisjoint({*between, self.lower(first.token_start - 1)})
+        return introduced or (bool(between & _BE) and between <= _BE | ADVERBS)
+
+    def replace(self, mention: Mention, name: Name, *, in_name: bool = False) -> Change | None:
+        first = mention.token_start
+        if self.is_personal(first) and mention.token_end == first + 1:
+            change = self._for_pronoun(first, name)
+        else:
+            change = self._for_phrase(mention, name)
+        if change and not in_name and self.document.text.startswith(".", change.end):
+            change = change._replace(text=change.text.removesuffix("."))  # "Inc." at a sentence's end
+        if change is None or in_name or not self.word(first)[:1].isupper():
+            return change
+        if len(self.word(first)) > 1 and self.word(first).isupper() and self.is_personal(first):
+            return change._replace(text=change.text.upper())
+        if self.is_initial(first) or self.is_personal(first):
+            return change._replace(text=capitalised(change.text))
+        return change
+
+    def _for_pronoun(self, token: int, name: Name) -> Change | None:
+        text, word = self.document.text, self.lower(token)
+        start = self.document.starts[token]
+        end = start + len(word)
+        if not self.is_third_person(token) or text[start:end].lower() != word or self._is_fixed(token):
+            return None
+        if JOINED.match(text, end) or JOINED.match(text[max(0, start - 2) : start][::-1]):
+            return None
+        if _IN_NOTATION.search(text, max(0, start - 3), start) or _EXTENSION.match(text, end):
+            return None
+        if not self._agrees(word, name) or self._is_defined_as(token, name):
+            return None
+        possessive = self._is_possessive_her(token) if word == "her" else word in _POSSESSIVE
+        if possessive is None:
+            return None
+        if possessive:
+            genitive = (
+                None if self._is_bound(token) or self._is_generic(token, name) else self._genitive(name)
+            )
+            return Change(start, end, genitive) if genitive else None
+        singular = word == "they" and name.plural is not True
+        if singular and not can_be_singular(self, token):
+            return None
+        if clitic := _CLITIC.match(text, end):
+            verb = spelled_out(self, token + 1, clitic[1].lower())
+            if singular and verb in SINGULAR_VERBS:
+                verb = SINGULAR_VERBS[verb] if name.plural is False else agreeing(self, verb, name)
+            if not verb or text[clitic.end() : clitic.end() + 2].lower() in ("'v", "’v"):
+                return None
+            return (
+                Change(start, end, name.text)
+                if verb == "'s"
+                else Change(start, clitic.end(), f"{name.text} {verb}")
+            )
+        return with_singular_verb(self, token, name) if singular else Change(start, end, name.text)
+
+    def _agrees(self, pronoun: str, name: Name) -> bool:
+        """A singular name takes "they" only if it is a person or a group: otherwise the link is wrong."""
+        if pronoun not in _PLURAL:
+            return not name.plural
+        return name.plural is not False or self.entity_type(name.head) in _TAKE_THEY
+
+    def _is_defined_as(self, token: int, name: Name) -> bool:
+        """Catches "It's Anna" where the second "Anna" is no mention, as OntoNotes has it."""
+        predicate = self.governor(token) if self.relation(token) == "nsubj" else -1
+        named = token + 3 if self.lower(token + 1) in _NAMING else token + 2
+        told = self.lower(named) if self.lower(named - 1) in _BE else ""
+        return not {self.lower(predicate), told}.isdisjoint(self.key_words(name.mention))
+
+    def _is_fixed(self, token: int) -> bool:
+        """Whether the pronoun stands where only a pronoun can."""
+        word, before, after = self.lower(token), self.lower(token - 1), self.lower(token + 1)
+        if self.relation(token) in ("expl", "reparandum", "fixed") or after in ("who", "whom", word):
+            return True
+        if word == "it" and _EMPTY_IT.match(" ".join(map(self.lower, range(token - 1, token + 3))) + " "):
+            return True
+        if any(self.lower(token + side) == "or" and self.is_personal(token + 2 * side) for side in (-1, 1)):
+            return True  # "he or she"
+        if (word == "them" and after in FLOATING) or (before in ('"', "“", "‘") and after in ('"', "”", "'")):
+            return True
+        if (
+            self.word(token).istitle()
+            and not self.is_initial(token)
+            and before != ","
+            and "\n" not in self.gap(token - 1)
+        ):
+            return True  # in a title
+        if before in ("there", "here") and after in _BE and self.is_punctuation(token + 2):
+            return True
+        verb = token - 2 if before in ("n't", "not") else token - 1
+        asked = self.upos(verb) == "AUX" or self.lower(verb) in _BE | {"do", "does", "did"}
+        return asked and self.lower(verb - 1) == "," and after in ("?", ".", "not")  # "..., isn't it?"
+
+    def _is_bound(self, token: int) -> bool:
+        after = self.lower(token + 1)
+        idiom = (
+            after in _IDIOMS and self.upos(token + 2) not in ("NOUN", "ADJ") and self.lower(token + 2) != "of"
+        )
+        return idiom or after in _BOUND or (after, self.lower(token + 2)) == ("very", "own")
+
+    def _is_generic(self, token: int, name: Name) -> bool:
+        """In "workers know their jobs" each knows their own, which "workers' jobs" would not say."""
+        return self._is_bare(name) and name.start in self.sentence(token)
+
+    def _is_bare(self, name: Name) -> bool:
+        """Whether a common noun stands without an article or an owner."""
+        words = name.text.lower().replace("’", "'").split()
+        return not name.proper and words[0] not in FUNCTION_WORDS and not any("'" in word for word in words)
+
+    def _is_possessive_her(self, token: int) -> bool | None:
+        """None where the tagger and the parser disagree, or nothing tells."""
+        after = token + 1
+        quoted = self.word(after) in ('"', "“", "‘", "$") and bool(self.gap(token)) and not self.gap(after)
+        if after not in self.sentence(token) or (self.is_punctuation(after) and not quoted):
+            return False
+        if self.lower(after) in _NEVER_POSSESSED and self.word(after + 1) != "-":
+            return False
+        if self.lower(token - 1) in _GIVING and self.tag(token) != "PRP" and not self._has_recipient(token):
+            return None  # taggers take "gives her headaches" for a possessive
+        adverb = self.upos(after) == "ADV" or (
+            self.lower(after).endswith("ly") and self.upos(after) != "NOUN"
+        )
+        if adverb and self.upos(after + 1) not in ("ADJ", "VERB", "NOUN") and self.tag(token) != "PRP":
+            return None  # "with her briefly"
+        votes = set()
+        if self.tag(token) or self.feature(token, "PronType"):
+            votes.add(self.tag(token) == "PRP$" or self.feature(token, "Poss") == "Yes")
+        two_objects = self.lower(token - 1) in _TWO_OBJECTS
+        # The parser finds two objects in "took her coat", though few verbs take them.
+        misparsed = self.deprel(token) == "iobj" and not two_objects and self.tag(after) == "NN"
+        if self.deprel(token) and not (misparsed and votes == {True}):
+            votes.add(self.deprel(token).endswith("poss"))
+        if not votes:
+            either = two_objects or self.lower(token - 1) in _OBJECT_AND_VERB
+            return None if either or self.lower(after).endswith("ly") else True
+        if (
+            votes == {False}
+            and self.upos(after) == "NOUN"
+            and not two_objects
+            and self.deprel(token) != "iobj"
+        ):
+            return None
+        return votes.pop() if len(votes) == 1 else None
+
+    def _has_recipient(self, token: int) -> bool:
+        """Whether "gave her book" goes on to a second complement, which shows that "her" is not one."""
+        following = range(token + 2, min(token + 6, self.sentence(token).stop))
+        phrase = takewhile(lambda t: self.upos(t) not in ("VERB", "AUX", "PUNCT"), following)
+        return any(self.lower(t) in _SECOND_COMPLEMENT for t in phrase)
+
+    def _genitive(self, name: Name) -> str | None:
+        """None where 's would attach to the wrong noun, as in "the cost of the plan's"."""
+        words = name.text.split()
+        if not name.proper and not PREPOSITIONS.isdisjoint(words):
+            return None
+        if "and" in words and (not name.proper or any(self.is_personal(token) for token, _ in name.pieces)):
+            return None
+        if name.text.endswith(("'s", "’s")):
+            return name.text
+        last = name.end - 1
+        plural = self.tag(last) in ("NNS", "NNPS") or self.feature(last, "Number") in ("Plur", "Ptan")
+        plural = plural or (not self.upos(last) and not name.proper and not name.text.endswith("ss"))
+        return name.text + self.apostrophe + ("" if plural and name.text.endswith("s") else "s")
+
+    def _for_phrase(self, mention: Mention, name: Name) -> Change | None:
+        """Replace a definite noun phrase or a short form of the name, if nothing else is said in it."""
+        own, head = self.name(mention), self.head(mention)
+        if own is None or bool(own.plural) != bool(name.plural) or not self._says_more(name, own):
+            return None
+        possessive = self.lower(own.end) in GENITIVES and own.end < mention.token_end
+        whole = (own.start, own.end + possessive) == (mention.token_start, mention.token_end)
+        if not whole or not (possessive or self.stands_alone(mention)):
+            return None
+        if self.relation(head) in ("compound", "vocative", "appos", "flat", "amod"):
+            return None
+        if any(self.relation(t) in ("cop", "det", "amod") and t < own.start for t in self.dependents(head)):
+            return None  # a predicate, or a phrase with words outside the mention
+        if mention.text == "I" or (self.word(own.start - 1), self.word(own.end)) == ("(", ")"):
+            return None  # a pronoun tagged as a numeral, or an abbreviation where it is defined
+        text = self._genitive(name) if possessive else name.text
+        # "the mud" is "the winter mud", and "the President" is "the President of Peru".
+        office = self.lower(name.start) == self.lower(head) and self.lower(name.start + 1) == "of"
+        if text and self.lower(own.start) in DEFINITE and (office or self._is_bare(name)):
+            text = f"the {text}"
+        return Change(mention.start, mention.end, text) if text else None
+
+    def _says_more(self, name: Name, own: Name) -> bool:
+        """Whether the entity's name tells a reader more than a mention's own words do."""
+        words, own_words = (set(each.text.lower().split()) - DEFINITE for each in (name, own))
+        if own.proper:
+            acronym = own.text.removeprefix("the ").isupper() and len(own_words) < len(words)
+            return name.proper and (own_words < words or acronym)
+        if any(self.is_personal(t) or self.lower(t) in GENITIVES for t in range(own.start, own.head)):
+            return name.proper
+        if self.lower(own.start) not in DEFINITE:
+            return False
+        uncut = name.end == name.mention.token_end
+        return name.proper or own_words < words or (uncut and len(own_words) == 1 and words != own_words)

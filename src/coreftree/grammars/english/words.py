@@ -1,0 +1,18 @@
+"""Closed classes of English words."""
+
+from coreftree.grammars.tokens import word_set
+
+THIRD_PERSON = word_set("he him his she her hers it its they them their theirs")
+PERSONAL = THIRD_PERSON | word_set(
+    "i me my mine we us our ours you your yours thou thee thy 'em myself ourselves yourself yourselves "
+    "himself herself itself themselves themself"
+)
+GENITIVES = word_set("'s '")
+DEFINITE = word_set("the this that these those")
+PREPOSITIONS = word_set(
+    "about after against as at before between by during for from in into like near of on over through to "
+    "under until with within without"
+)
+FUNCTION_WORDS = DEFINITE | PERSONAL | word_set("a an all both some many several other")
+ADVERBS = word_set("not n't never also just already always still often really only even now then all both")
+FLOATING = word_set("all both each two three")

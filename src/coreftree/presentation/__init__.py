@@ -1,1 +1,0 @@
-"""What people see of a resolved document: rewritten text, explanations, terminal and HTML views."""

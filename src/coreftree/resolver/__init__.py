@@ -1,0 +1,1 @@
+"""`load`, the inputs, `Resolver` and `Result`, and the model with its file."""

@@ -1,0 +1,1 @@
+"""Edits that put names in the place of mentions."""

@@ -1,0 +1,5 @@
+"""Scoring a response against a key: reading both, lining them up, and matching their mentions."""
+
+from coreftree.scoring.evaluate import score
+
+__all__ = ["score"]

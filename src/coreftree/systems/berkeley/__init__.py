@@ -1,0 +1,1 @@
+"""`berkeley-surface` and `berkeley-final`."""

@@ -1,0 +1,1 @@
+"""`cort` and `cort-nonlexical`."""

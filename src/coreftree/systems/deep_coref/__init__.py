@@ -1,0 +1,1 @@
+"""`deep-coref`. Its network and training need PyTorch."""

@@ -1,0 +1,52 @@
+"""`encoder-trees`: the trees of `softmax-trees`, with arcs scored from a pretrained encoder."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from coreftree.arcs.joins import Indices, nearest
+from coreftree.mentions.table import Mentions
+from coreftree.systems import neural_extra
+from coreftree.systems.settings import Settings
+from coreftree.systems.softmax_trees.recipe import SOFTMAX_TREES
+from coreftree.systems.system import Run, Scorer, State, System, Training
+
+_NAME = "encoder-trees"
+
+
+def _propose(mentions: Mentions, settings: Settings) -> list[Indices]:
+    """The encoder can tell that "the firm" is "Siemens", so definite phrases look further back."""
+    nouns = ~mentions.pronoun
+    definite = nouns & mentions.determiner.is_("definite", "demonstrative", "possessed")
+    return [*SOFTMAX_TREES.propose(mentions, settings), nearest(nouns, definite, 4 * settings.distance)]
+
+
+def _fit(training: Training) -> Iterator[Run]:
+    neural_extra.require(_NAME)
+    from coreftree.systems.encoder_trees.scorer import train_scorers
+
+    yield Run({}, train_scorers(training))
+
+
+def _restore(state: State) -> Scorer:
+    neural_extra.require(_NAME)
+    from coreftree.systems.encoder_trees.scorer import EncoderScorer
+
+    return EncoderScorer.restore(state)
+
+
+ENCODER_TREES = System(
+    name=_NAME,
+    description="latent trees whose arcs are scored by a pretrained encoder with low-rank adapters",
+    propose=_propose,
+    restore=_restore,
+    fit=_fit,
+    snippets="mixed",
+    defaults={
+        "learned_boundaries": True, "nested_arcs": True, "constraints": True, "name_guard": True, "epochs": 3,
+        "encoder_layers": 8, "tuned_layers": 4, "adapter_rank": 16, "learning_rate": 0.001, "root_loss": 1.5,
+    },
+    options=frozenset({
+        "encoder", "encoder_layers", "tuned_layers", "adapter_rank", "learning_rate", "root_loss",
+    }),
+)  # fmt: skip

@@ -1,0 +1,96 @@
+"""Cutting a document into the windows of word pieces that an encoder reads."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from coreftree.document import Document
+
+if TYPE_CHECKING:
+    from coreftree.systems.encoder_trees.encoder import Pretrained
+
+_WINDOW = 400
+_CONTEXT = 40
+"""A window opens with this many pieces of the one before, so that a pronoun never opens one."""
+_LONGEST_WORD = 12
+
+_TREEBANK_FORMS = {
+    "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "``": '"', "''": '"',
+    "“": '"', "”": '"',
+}  # fmt: skip
+_JOINS_PREVIOUS = re.compile(r"[.,;:!?)\]}%/-]|\.\.\.|'(s|m|d|re|ve|ll)|n't", re.IGNORECASE)
+_JOINS_NEXT = frozenset("([{$/-")
+
+
+class Window(NamedTuple):
+    pieces: np.ndarray
+    """The encoder's input, with its opening and closing marks."""
+    context: int
+    """The first token that the encoder sees."""
+    start: int
+    """The first token that the window before did not have."""
+    end: int
+    edges: np.ndarray
+    """[2, tokens from `context` to `end`] Where each token's pieces start, and where they end."""
+
+
+def _spelled(document: Document) -> tuple[list[str], dict[int, str]]:
+    """Each token with the space that running text would put before it, and a heading for each turn.
+
+    The document's own spaces are not used, so that a text and its tokens read the same.
+    """
+    speakers = document.speakers if len(set(document.speakers or ())) > 1 else None
+    sentence_starts = set(document.sentence_starts)
+    forms, turns = [], {}
+    joined = quoting = False
+    for token, word in enumerate(document.words):
+        # The round trip drops lone surrogates, which the tokenizer refuses.
+        word = _TREEBANK_FORMS.get(word, word)[:100].replace("’", "'").encode(errors="replace").decode()
+        if speakers and speakers[token] and (not token or speakers[token] != speakers[token - 1]):
+            turns[token] = f"\n{speakers[token][:40].replace('_', ' ')}:".encode(errors="replace").decode()
+        if word == '"':
+            quoting = not quoting or token in sentence_starts
+        closes = (word == '"' and not quoting) or _JOINS_PREVIOUS.fullmatch(word)
+        forms.append(word if joined or closes else f" {word}")
+        joined = word in _JOINS_NEXT or (word == '"' and quoting)
+    return forms, turns
+
+
+def _cuts(offsets: np.ndarray, sentence_starts: Sequence[int], size: int) -> list[int]:
+    """Where windows start and the last ends: at sentences where possible, and into even shares."""
+    count, sentences = len(offsets) - 1, np.array(sentence_starts)
+    cuts = [0]
+    while (left := offsets[-1] - offsets[cuts[-1]]) > size:
+        share = left / -(-left // size)
+        limit = offsets[cuts[-1]] + min(size, share + size // 10)
+        furthest = min(int(np.searchsorted(offsets, limit, side="right")) - 1, count - 1)
+        sentence = int(sentences[np.searchsorted(sentences, furthest, side="right") - 1])
+        cuts.append(sentence if sentence > cuts[-1] else furthest)
+    return [*cuts, count]
+
+
+def windows(document: Document, encoder: Pretrained) -> list[Window]:
+    """Every token has at least one piece, and is new in exactly one window."""
+    forms, turns = _spelled(document)
+    split = {text: encoder.split(text)[:_LONGEST_WORD] for text in {*forms, *turns.values()}}
+    pieces: list[int] = []
+    edges = np.empty((2, len(forms)), np.intp)
+    for token, form in enumerate(forms):
+        if token in turns:
+            pieces += split[turns[token]]
+        edges[:, token] = len(pieces), len(pieces) + len(split[form])
+        pieces += split[form]
+
+    offsets = np.append(0, edges[1])
+    cuts = _cuts(offsets, document.sentence_starts, min(_WINDOW, encoder.longest - _CONTEXT))
+    found = []
+    for start, end in pairwise(cuts):
+        context = int(np.searchsorted(offsets, offsets[start] - _CONTEXT))
+        marked = np.array([encoder.opening, *pieces[offsets[context] : offsets[end]], encoder.closing])
+        found.append(Window(marked, context, start, end, edges[:, context:end] - offsets[context] + 1))
+    return found

@@ -1,0 +1,19 @@
+"""The `neural` extra. Call `require` before importing a module that needs PyTorch."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from coreftree.errors import CoreftreeError
+
+
+def require(user: str = "this system") -> None:
+    """Refuse in clear words unless the `neural` extra is installed. `user` names what needs it."""
+    for package in ("torch", "transformers"):
+        try:
+            import_module(package)
+        except ImportError:
+            raise CoreftreeError(
+                f"{user} needs {package}, which is not installed",
+                'Install the neural extra: pip install "coreftree[neural]".',
+            ) from None

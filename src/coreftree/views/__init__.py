@@ -1,0 +1,1 @@
+"""Chains in the terminal and in the browser."""
