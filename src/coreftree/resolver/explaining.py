@@ -12,6 +12,7 @@ from coreftree.document.explanation import AGAINST, IN_FAVOUR, Explanation, Opti
 from coreftree.errors import CoreftreeError
 from coreftree.learning.decoding import softmax, tree_roots
 from coreftree.learning.graph import ROOT
+from coreftree.resolver.found import spans_of
 from coreftree.resolver.model import Analysis, Model
 from coreftree.systems.phrasing import in_plain_words
 
@@ -35,8 +36,8 @@ class Explainer:
         self._in_chains = {(m.token_start, m.token_end): m for chain in document.chains for m in chain}
         self._spans: list[tuple[int, int]] = []
         if analysis:
-            mentions, decision = analysis.arcs.mentions, analysis.decision
-            self._spans = list(zip(mentions.start.tolist(), mentions.end.tolist(), strict=True))
+            (starts, ends), decision = spans_of(analysis), analysis.decision
+            self._spans = list(zip(starts.tolist(), ends.tolist(), strict=True))
             self._chain = tree_roots(decision.parents)
             temperature = model.calibration.temperature if model.calibration else 1.0
             self._probabilities = softmax(decision.scores / temperature, decision.offsets)
@@ -45,7 +46,8 @@ class Explainer:
     def __call__(self, mention: Mention | int) -> Explanation:
         row = self._row(mention)
         assert self._analysis is not None
-        arcs, encoded, decision, confidences = self._analysis
+        arcs, encoded = self._analysis.arcs, self._analysis.encoded
+        decision, confidences = self._analysis.decision, self._analysis.confidences
         chosen = int(decision.best[row])
 
         # Mentions of one chain are no rivals to each other, so each chain stands once, by its best arc.

@@ -14,6 +14,7 @@ from coreftree.document.document import LAYERS
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
 from coreftree.languages import get_language
+from coreftree.resolver.found import keeps_analysis, read_off
 from coreftree.resolver.inputs import Input, as_document
 from coreftree.resolver.layers import check_choice, with_layers
 from coreftree.resolver.model import Model
@@ -79,9 +80,18 @@ class Resolver:
         needed = pipeline.layers if pipeline.system.fit else frozenset()
         trees, predicted = pipeline.settings.trees, layers == "predicted"
         parsed = with_layers(documents, pipeline.language, trees, needed, predicted=predicted)
-        return (
-            Result(self, document, threshold=threshold, gold_mentions=gold_mentions) for document in parsed
-        )
+        return (self._resolve(document, threshold, gold_mentions) for document in parsed)
+
+    def _resolve(self, parsed: Document, threshold: float, gold_mentions: bool) -> Result:
+        if gold_mentions and not parsed.chains:
+            warn(f"document {parsed.name!r} marks no mentions, so there is nothing to link")
+        model = self._model
+        analysis = model.analyse(parsed, gold_mentions=gold_mentions)
+        if analysis is None:
+            return Result(self, parsed, parsed.with_chains(()), (), gold_mentions=gold_mentions)
+        document, links = read_off(model, parsed, analysis, threshold=threshold, gold_mentions=gold_mentions)
+        kept = analysis if keeps_analysis(model) else None
+        return Result(self, parsed, document, links, gold_mentions=gold_mentions, analysis=kept)
 
     def info(self) -> dict[str, Any]:
         """What `coreftree info --json` prints."""

@@ -3,29 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
-
-import numpy as np
+from typing import Any, Literal, Protocol
 
 from coreftree.document import Chain, Document, Link, Mention
 from coreftree.document.explanation import Explanation
-from coreftree.entities.naming import choose_main
-from coreftree.errors import warn
 from coreftree.formats.json.format import record
-from coreftree.learning.decoding import clusters
-from coreftree.learning.graph import ROOT
 from coreftree.resolver.explaining import Explainer
-from coreftree.resolver.model import Analysis
+from coreftree.resolver.model import Analysis, Model
 from coreftree.rewriting.rewrite import rewrite
 from coreftree.rewriting.rewritten import Rewritten
 from coreftree.views import html, terminal
 
-if TYPE_CHECKING:
-    from coreftree.resolver.resolver import Resolver
-
 Range = tuple[int, int]
+
+
+class Analyser(Protocol):
+    """What a result needs of its resolver."""
+
+    _model: Model
+
+    @property
+    def language(self) -> str: ...
 
 
 class Result:
@@ -36,56 +35,26 @@ class Result:
     links: tuple[Link, ...]
     """The arcs of the coreference trees, in the order of their anaphors."""
 
+    _analysis: Analysis | None = None
+    """Kept only where working it out again would cost a run of an encoder."""
+
     def __init__(
-        self, resolver: Resolver, parsed: Document, *, threshold: float, gold_mentions: bool
+        self,
+        resolver: Analyser,
+        parsed: Document,
+        document: Document,
+        links: tuple[Link, ...],
+        *,
+        gold_mentions: bool,
+        analysis: Analysis | None = None,
     ) -> None:
-        self._resolver = resolver
-        self._parsed = parsed if gold_mentions else parsed.with_chains(())
-        self._gold_mentions = gold_mentions
-        if gold_mentions and not parsed.chains:
-            warn(f"document {parsed.name!r} marks no mentions, so there is nothing to link")
-        self.document, self.links = parsed.with_chains(()), ()
-        if analysis := self._analyse():
-            self._read_off(analysis, threshold)
+        self._resolver, self._parsed, self._gold_mentions = resolver, parsed, gold_mentions
+        self.document, self.links = document, links
+        self._analysis = analysis
 
     def _analyse(self) -> Analysis | None:
-        return self._resolver._model.analyse(self._parsed, gold_mentions=self._gold_mentions)
-
-    def _read_off(self, analysis: Analysis, threshold: float) -> None:
-        table, singletons = analysis.arcs.mentions, self._resolver._model.singletons
-        document = self.document
-        if document.heads is None:
-            derived = table.tokens.document
-            document = replace(document, upos=derived.upos, heads=derived.heads, deprels=derived.deprels)
-        # Rounded first, so that the threshold applies to the numbers that the user sees.
-        rounded = analysis.confidences.astype(np.float64).round(4)
-        parents = np.where(rounded >= threshold, analysis.decision.parents, ROOT)
-        kept = np.full(table.count, self._gold_mentions)
-        if singletons and not self._gold_mentions:
-            kept = singletons.keeps(analysis.arcs)
-        parts = {(m.token_start, m.token_end): m.parts for chain in self._parsed.chains for m in chain}
-        rows = list(
-            zip(*(column.tolist() for column in (table.start, table.end, table.head, parents)), strict=True)
-        )
-        confidences = rounded.tolist()
-
-        mentions: dict[int, Mention] = {}
-        chains = []
-        for cluster in clusters(parents, kept):
-            for index in cluster:
-                start, end, head, parent = rows[index]
-                own_parts = parts.get((start, end), ())
-                if own_parts and not any(first <= head < last for first, last in own_parts):
-                    head = own_parts[0][0]
-                confidence = None if parent == ROOT else confidences[index]
-                mentions[index] = document.mention(
-                    start, end, head=head, confidence=confidence, parts=own_parts
-                )
-            members = tuple([mentions[index] for index in cluster])
-            chains.append(Chain(members, choose_main(document, members, language=self._resolver.language)))
-        self.document = document.with_chains(chains)
-        linked = np.flatnonzero(parents != ROOT).tolist()
-        self.links = tuple([Link(mentions[rows[index][3]], mentions[index]) for index in linked])
+        model = self._resolver._model
+        return self._analysis or model.analyse(self._parsed, gold_mentions=self._gold_mentions)
 
     @property
     def text(self) -> str:
@@ -144,7 +113,7 @@ class Result:
         return html.render_fragment(self._view())
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_explainer"}
+        return {name: value for name, value in vars(self).items() if name not in ("_analysis", "_explainer")}
 
     def __str__(self) -> str:
         return terminal.render(self.document, colour=False)

@@ -1,0 +1,34 @@
+"""What the audits, the integrations and the batch runner may know of a resolver and its results.
+
+Nothing else outside this room reads their private members. None of it is public.
+"""
+
+from __future__ import annotations
+
+from coreftree.resolver.model import Analysis, Model
+from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.result import Result
+from coreftree.views.html import View
+
+
+def model_of(source: Resolver | Result) -> Model:
+    """A resolver's model, or the one that gave a result. `Resolver(model)` is the way back."""
+    return (source._resolver if isinstance(source, Result) else source)._model
+
+
+def bundled_name(resolver: Resolver) -> str | None:
+    """The name that `load` gives this resolver by, if its model comes with the package."""
+    return resolver._name
+
+
+def analysis_of(result: Result) -> Analysis | None:
+    """The arcs, scores and tree behind a result; None for a text without candidates.
+
+    Unless the result kept it, it is worked out again.
+    """
+    return result._analyse()
+
+
+def view_of(result: Result) -> View:
+    """What `views.html.render_page` shows of a result."""
+    return result._view()
