@@ -1,37 +1,62 @@
-"""Small models of format 1, and what each predicted on a parsed text when it was stored.
+"""What release 0.1.0 stored, and how to ask it for the predictions that were pinned beside it.
 
-    PYTHONPATH=tests python tests/stored/pins.py
-
-trains and pins them anew. Once a format is released, its files must never be made again: they stand for the
-models that users hold. Most of their few hash slots are in use, so a change in a feature shows.
+These files stand for those that users hold, so they must never be made again by later code. `make.py` made
+them, but for the four oldest models. Most of the few hash slots are in use, so a change in a feature shows.
 """
 
 import gzip
 import json
+import pickle
+import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
-from treebank import as_dependencies, stories
+import pytest
 
 import coreftree
-from coreftree.arcs.features import FeatureEncoder
-from coreftree.arcs.paper_features import PAPER_FEATURES
-from coreftree.resolver.model_file import from_bytes, to_bytes
 
 FOLDER = Path(__file__).parent
 PROBES = {
     "latent-trees": "probe.conll",
     "softmax-trees": "probe.conllu",
+    "berkeley-surface": "probe.conll",
     "berkeley-final": "probe.conll",
     "cort": "probe.conll",
+    "cort-nonlexical": "probe.conll",
+    "deep-coref": "probe.conllu",
+    "encoder-trees": "probe.conllu",
 }
+ENCODER = "tiny-encoder"
+"""A folder here, with random weights. The `encoder-trees` model names it by this relative path."""
+FILES = ("story.conll", "story.conllu", "story.jsonlines", "story.json")
+"""The pickled documents were read from files of these names."""
+TEXT = (
+    "Maria Costa painted an old boat. John Weber watched her. He praised the boat, and she sold it. "
+    "Weber moved his ladder. Costa found her map."
+)
+
+
+def stored(name):
+    return gzip.decompress((FOLDER / f"{name}.gz").read_bytes())
+
+
+def unpickled(name):
+    return pickle.loads(stored(f"{name}-1.pickle"))
+
+
+def load(name):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.coreftree")
+        path.write_bytes(stored(f"{name}-1.coreftree"))
+        return coreftree.load(path)
 
 
 def predictions(system):
     """For each candidate: its words, antecedent and number of arcs; their summed scores; its confidence."""
-    model = from_bytes(gzip.decompress((FOLDER / f"{system}-1.coreftree.gz").read_bytes()))
     (document,) = coreftree.read(FOLDER / PROBES[system])
-    analysis = model.analyse(document)
+    with chdir(FOLDER):
+        analysis = load(system)._model.analyse(document)
     mentions, decision = analysis.arcs.mentions, analysis.decision
     columns = (
         [document.mention(start, end).text for start, end in zip(mentions.start, mentions.end, strict=True)],
@@ -43,25 +68,23 @@ def predictions(system):
     return [list(row) for row in zip(*columns, strict=True)]
 
 
-def _train(system):
-    corpus, dev = stories(60, seed=0), stories(10, seed=1)
-    config = {"hash_bits": 10, "epochs": 3, "root_loss": 1.5, "sources": ["tests/treebank.py"]}
-    if system == "softmax-trees":
-        corpus, dev = (list(map(as_dependencies, documents)) for documents in (corpus, dev))
-        return coreftree.train(corpus, dev=dev, system=system, config={**config, "hash_bits": 13})
-    if system != "latent-trees":
-        return coreftree.train(corpus, dev=dev, system=system, config=config)
-    # Induction alone would leave most of the 70 features unused, and so unguarded.
-    every = FOLDER / "every-feature.txt"
-    every.write_text("\n".join(FeatureEncoder(PAPER_FEATURES).space.basic))
-    try:
-        return coreftree.train(corpus, dev=dev, system=system, config={**config, "templates": str(every)})
-    finally:
-        every.unlink()
+def links(result):
+    """Each link's two ranges of characters, and its confidence."""
+    pairs = ((link.antecedent, link.anaphor) for link in result.links)
+    return [[a.start, a.end, b.start, b.end, b.confidence] for a, b in pairs]
 
 
-if __name__ == "__main__":
-    for name in PROBES:
-        (FOLDER / f"{name}-1.coreftree.gz").write_bytes(gzip.compress(to_bytes(_train(name)._model), mtime=0))
-        rows = ",\n".join(map(json.dumps, predictions(name)))
-        (FOLDER / f"{name}-1.json").write_text(f"[\n{rows}\n]\n")
+def pinned_links():
+    """The `links` that the model "predicted-layers" found in TEXT."""
+    rows = json.loads((FOLDER / "predicted-layers-1.json").read_text())
+    return [pytest.approx(row, abs=0.001) for row in rows]
+
+
+def annotations(doc):
+    """What the three spaCy components wrote on a Doc."""
+    return {
+        "spans": {key: [span.text for span in group] for key, group in doc.spans.items()},
+        "clusters": [[span.text for span in cluster] for cluster in doc._.coref_clusters],
+        "tokens": [token.i for token in doc if token._.in_coref],
+        "scored": [span.text for span in doc._.coref_scores],
+    }
