@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import accumulate, pairwise
 from operator import add
 from typing import Any, NamedTuple
 
 from coreftree.document.chains import Chain, Mention
 from coreftree.document.limits import MAX_NESTING
+from coreftree.document.structure import Structure
 
 Column = tuple[str, ...]
 
@@ -44,7 +45,9 @@ class Document:
 
     id: str
     text: str
+    """The source, untouched."""
     words: Column
+    """As the prose has them: without markup, and whole where a line's end broke them."""
     starts: tuple[int, ...]
     """Each token's offset in `text`. A contraction's words may share a range; an empty node's is empty."""
     ends: tuple[int, ...]
@@ -82,6 +85,14 @@ class Document:
     """False when the source is plain text: the tokens and sentences are then provisional, or absent."""
     source: Any = field(default=None, compare=False)
     """What a reader keeps so that its writer loses nothing. Private to that format."""
+    structure: Structure | None = field(default=None, compare=False)
+    """Which parts of `text` are prose. Plain text gets it along with its tokens."""
+
+    def __post_init__(self) -> None:
+        # Tables and data frames have None where nobody speaks, and often number their speakers.
+        if self.speakers is not None and not set(map(type, self.speakers)) <= {str}:
+            names = tuple("" if name is None else str(name) for name in self.speakers)
+            object.__setattr__(self, "speakers", names)
 
     @classmethod
     def from_sentences(
@@ -145,6 +156,24 @@ class Document:
         last = max(first, self.ends[end - 1])
         return Mention(self.text[first:last], first, last, start, end, parts, head, confidence, fields)
 
+    @property
+    def own_structure(self) -> Structure | None:
+        """`structure`, unless it was made for another text and came along in a copy."""
+        return self.structure if self.structure is not None and self.structure.text == self.text else None
+
+    def prose_of(self, mention: Mention) -> str:
+        """The mention's text without markup."""
+        structure = self.own_structure
+        return structure.prose_between(mention.start, mention.end) if structure else mention.text
+
+    def is_code(self, token: int) -> bool:
+        """Whether the token is code within a sentence of HTML or Markdown. It is no mention."""
+        if self.structure is None or self.structure.markup is None:
+            return False
+        code, start = self.structure.code, self.starts[token]
+        index = bisect_right(code, (start, len(self.text))) - 1
+        return index >= 0 and start < code[index][1]
+
     def with_chains(self, chains: Iterable[Chain]) -> Document:
         return replace(self, chains=tuple(chains))
 
@@ -171,3 +200,13 @@ class Document:
 
     def __repr__(self) -> str:
         return f"<Document {self.name!r}: {len(self.words)} tokens, {len(self.chains)} chains>"
+
+
+def _set_state(document: Document, state: Sequence[Any]) -> None:
+    """Fields are pickled by position, and release 0.1 stored none for `structure`."""
+    for declared, value in zip(fields(Document), [*state, None], strict=False):
+        object.__setattr__(document, declared.name, value)
+
+
+# Early releases of Python 3.11 replace a slotted dataclass's own method of this name.
+Document.__setstate__ = _set_state  # type: ignore[attr-defined]

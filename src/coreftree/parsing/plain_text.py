@@ -8,7 +8,11 @@ from dataclasses import replace
 from itertools import islice
 
 from coreftree.document import Chain, Document, Mention
+from coreftree.document.layout import as_it_stands, read_layout
+from coreftree.document.layout.spelling import with_one_spelling
 from coreftree.document.limits import MAX_CHARACTERS, MAX_TOKENS
+from coreftree.document.prose import ProseView
+from coreftree.document.structure import Range, Structure
 from coreftree.errors import CoreftreeError, warn
 from coreftree.parsing.tokens import tokenise
 
@@ -29,30 +33,59 @@ def with_tokens(old: Document, tokenise: Callable[..., Iterator[tuple[int, int]]
     """The document with real tokens in place of its provisional ones, and no sentences yet."""
     # Counting words is far quicker than tokenising, and tells of most texts that are too long.
     check_size(old, len(old.text.split()) if MAX_TOKENS < len(old.text) <= MAX_CHARACTERS else 0)
-    turns = [
-        i for i, speaker in enumerate(old.speakers or ()) if i == 0 or speaker != (old.speakers or ())[i - 1]
-    ]
-    turn_starts = [old.starts[i] for i in turns]
-    edges = [
-        edge for chain in old.chains for mention in chain for part in _ranges(old, mention) for edge in part
-    ]
+    structure = old.own_structure or _structure_of(old)
+    speaks = [turn[:2] for turn in structure.turns]
+    given = old.speakers or ()
+    changes = [token for token, speaker in enumerate(given) if token == 0 or speaker != given[token - 1]]
+    change_starts = [old.starts[token] for token in changes]
+    spans = [part for chain in old.chains for mention in chain for part in _ranges(old, mention)]
+    edges = [structure.prose_start(edge) for span in (*spans, *speaks, change_starts) for edge in span]
+    tokens = _with_code_whole(tokenise, structure, edges)
     starts, ends = [], []
-    for start, end in islice(tokenise(old.text, edges=edges + turn_starts), MAX_TOKENS + 1):
+    for start, end in islice(tokens, MAX_TOKENS + 1):
         starts.append(start)
         ends.append(end)
     check_size(old, len(starts))
     shared: dict[str, str] = {}
-    words = tuple(shared.setdefault(word := old.text[a:b], word) for a, b in zip(starts, ends, strict=True))
-    speakers = None
-    if old.speakers:
-        speakers = tuple(
-            old.speakers[turns[max(0, bisect_right(turn_starts, start) - 1)]] for start in starts
-        )
+    prose = structure.prose
+    words = tuple(shared.setdefault(word := prose[a:b], word) for a, b in zip(starts, ends, strict=True))
+    if not structure.is_plain:
+        starts, ends = list(map(structure.source_start, starts)), list(map(structure.source_end, ends))
+    speakers = structure.speakers_at(starts)
+    if given:
+        speakers = tuple(given[changes[max(0, bisect_right(change_starts, start) - 1)]] for start in starts)
     new = Document(
         old.id, old.text, words, tuple(starts), tuple(ends), (),
         speakers=speakers, part=old.part, genre=old.genre, meta=old.meta, source=old.source,
+        structure=structure,
     )  # fmt: skip
     return new.with_chains(moved for chain in old.chains if (moved := _move_chain(old, new, chain)))
+
+
+def _structure_of(document: Document) -> Structure:
+    """Given mentions may lie in a label or a page's header, and given turns leave no doubt who speaks."""
+    if document.chains or document.speakers:
+        return with_one_spelling(as_it_stands(document.text))
+    return read_layout(document.text)
+
+
+def _with_code_whole(
+    tokenise: Callable[..., Iterator[Range]], structure: Structure, edges: list[int]
+) -> Iterator[Range]:
+    """Code within a sentence is one token, which keeps the sentence whole for the parser."""
+    code = {structure.prose_start(a): structure.prose_end(b) for a, b in structure.code if structure.markup}
+    done = 0
+    for start, end in tokenise(structure.prose, edges=[*edges, *code, *code.values()]):
+        if start >= done:
+            done = code.get(start, end)
+            yield start, done
+
+
+def block_starts(document: Document) -> list[int]:
+    """The tokens that open a block or a turn, where a sentence must start."""
+    structure = ProseView(document).structure
+    offsets = {part[0] for part in (*structure.blocks, *structure.turns)}
+    return sorted({bisect_left(document.starts, offset) for offset in offsets} - {len(document.words)})
 
 
 def _ranges(old: Document, mention: Mention) -> list[tuple[int, int]]:

@@ -10,7 +10,9 @@ from itertools import pairwise
 import numpy as np
 
 from coreftree.document import Document
+from coreftree.document.prose import ProseView
 from coreftree.parsing.network import FrontEndNetwork, Words
+from coreftree.parsing.plain_text import block_starts
 
 LONGEST = 128
 """The most tokens that the parser takes at once, and so the longest predicted sentence."""
@@ -19,10 +21,7 @@ _STRIDE, _CONTEXT = 96, 12
 _LINE_BONUS = 2.0
 _HOPELESS = -4.0
 _FORBIDDEN = -1e4
-_LINE = re.compile(r"([^\r\n\v\f\x85\u2028\u2029]*+)(?:\r\n|.|$)", re.DOTALL)
-_ALONE = re.compile(r"(?:$|#{1,6}\s|```|~~~|\||[-=*_]{3,}+\s*+$)")
-_ITEM = re.compile(r"(?:[-*+•‣◦]|#{1,6}|\d{1,3}[.)])\s++")
-_QUOTED = re.compile(r"[\s>]*+")
+_LINE_START = re.compile(r"[\r\n\v\f\x85\u2028\u2029]\s*+")
 _OPENERS, _CLOSERS = frozenset("\"'“‘«([*_"), frozenset("\"'”’»)]*_")
 
 
@@ -47,6 +46,7 @@ def short_pieces(odds: np.ndarray, start: int, end: int) -> Iterator[int]:
 
 def find_sentences(network: FrontEndNetwork, documents: Sequence[Document]) -> list[tuple[int, ...]]:
     """The sentence starts of each document."""
+    documents = [ProseView(document).document for document in documents]
     hints = [_hints(document) for document in documents]
     bounds = [[*np.flatnonzero(hint == np.inf).tolist(), len(hint)] for hint in hints]
     blocks = [d.words[a:b] for d, edges in zip(documents, bounds, strict=True) for a, b in pairwise(edges)]
@@ -68,21 +68,14 @@ def _hints(document: Document) -> np.ndarray:
     for chain in document.chains:
         for mention in chain:
             hints[mention.token_start + 1 : mention.token_end] = _FORBIDDEN
-    forced = [0]
-    for line in _LINE.finditer(document.text):
-        first = bisect_left(document.starts, line.start())
+    for line in _LINE_START.finditer(document.text):
+        first = bisect_left(document.starts, line.end())
         hints[first] += _LINE_BONUS * (
             first < count and document.words[first][:1].isupper() and not hints[first]
         )
-        body = _QUOTED.sub("", line[1], count=1)
-        marker = _ITEM.match(body)
-        text_start = line.end(1) - len(body) + (marker.end() if marker else 0)
-        if text_start < line.end(1):
-            hints[first + 1 : bisect_left(document.starts, text_start) + 1] = _FORBIDDEN
-        if _ALONE.match(body):
-            forced += first, bisect_left(document.starts, line.end())
-        elif marker:
-            forced.append(first)
+    for start, word in ProseView(document).structure.markers:
+        hints[bisect_left(document.starts, start) + 1 : bisect_left(document.starts, word) + 1] = _FORBIDDEN
+    forced = [0, *block_starts(document)]
     speakers = document.speakers or ()
     forced += (i for i in range(1, len(speakers)) if speakers[i] != speakers[i - 1])
     hints[list(document.empty_nodes)] = _FORBIDDEN

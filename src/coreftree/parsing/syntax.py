@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
 import numpy as np
 
+from coreftree.document.layout.marks import MARK
 from coreftree.parsing.network import FrontEndNetwork, Words
 from coreftree.parsing.sentences import LONGEST, short_pieces, start_odds
 
-_MARKUP = re.compile(r"\*+|_+|#+|[>|]|~~+|`|```+")
 _DEPREL, _OFFSET = 2, 3
 
 
 def parse_sentences(network: FrontEndNetwork, sentences: Sequence[Words]) -> list[np.ndarray]:
     """One tree for each sentence, in the rows of `Network.annotate`."""
     # The treebanks have no Markdown, and its marks would end up inside noun phrases.
-    shown = [[i for i, word in enumerate(words) if not _MARKUP.fullmatch(word)] or [0] for words in sentences]
+    shown = [[i for i, word in enumerate(words) if not MARK.fullmatch(word)] or [0] for words in sentences]
     plain = [[words[i] for i in kept] for words, kept in zip(sentences, shown, strict=True)]
     return [
         rows if len(rows) == len(words) else _with_markup(network, rows, np.array(kept), len(words))

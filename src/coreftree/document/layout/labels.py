@@ -1,0 +1,148 @@
+"""Transcripts: a label such as "[09:14] Mona:" names a speaker, and is not said by anyone."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from coreftree.document.layout.text_lines import Line, ends_sentence, lines_of
+from coreftree.document.layout.words import SIGNPOSTS
+from coreftree.document.structure import Cover, Splice, Structure, Turn
+
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?(?i:[ap]\.?m\b\.?))?"
+_MOMENT = rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}},?[ T])?{_CLOCK}"
+_TIME = rf"[\[(]?{_MOMENT}(?: ?(?:-->|[-–]) ?{_CLOCK})?[\])]?"
+_PART = r"[^\W\d_][\w.'’-]{0,30}+"
+_NAME = rf"(?P<name>{_PART}(?: (?:{_PART}|#?\d{{1,3}}(?![\d:]))){{0,4}}?)"
+_ROLE = r"(?:, [^\W\d_][^:\d]{0,40}?| ?\([^():]{1,40}\)| ?\[[^\[\]:]{1,40}\])?"
+_LABEL = re.compile(
+    rf"(?:>> ?)?(?:(?P<before>{_TIME})\s*+(?:[-–|]\s*+)?)?[*_]{{0,2}}{_NAME}{_ROLE}[*_]{{0,2}}"
+    rf"(?:\s*+(?:[-–]\s)?(?P<after>{_TIME}))? ?(?::[*_]{{0,2}}(?:\s++|$)|：\s*+)(?:{_TIME}\s++)?"
+)
+# The exports of meeting and chat programs: a line with a name and a time, or a nickname in angle brackets.
+_TIMED_LINE = re.compile(
+    rf"(?:(?P<before>{_TIME})\s++)?{_NAME}(?(before)|\s++(?:[-–—]\s)?(?P<after>{_TIME}))$"
+)
+_NICKNAME = re.compile(rf"(?P<before>{_TIME})\s++<[@+]?(?P<name>[^\s<>]{{1,30}})>\s++")
+_LEADING_TIME = re.compile(rf"{_TIME}(?:\s++|$)")
+
+_PARTICLES = frozenset("van von de der den la le di da du bin al".split())  # noqa: SIM905
+_SPOKEN = re.compile(
+    r"\bI\b|[?!？！我你]|(?i:\b(?:you|your|we|my|me|our|yes|yeah|okay|ok|thanks|hi|hello|sorry|please)\b)"
+)
+_OPENS_WITH_PRONOUN = re.compile(r"(?:He|She|His|Her|They)\b")
+
+
+class _Label(NamedTuple):
+    line: int
+    end: int
+    name: str
+    timed: bool
+
+
+def with_labels_read(structure: Structure, *, surely_spoken: bool = False) -> Structure:
+    """Take the labels out of a transcript. Any other text stays as it is."""
+    if structure.turns or not (":" in structure.prose or "：" in structure.prose):
+        return structure
+    lines, code = lines_of(structure.prose), Cover(structure.code)
+    labels = [
+        label
+        for index, line in enumerate(lines)
+        if (label := _label(index, line))
+        and not code.overlaps(start := structure.source_start(line.start), start + 1)
+    ]
+    labels = _likely(labels, lines)
+    if not labels or not (surely_spoken or _is_transcript(labels, lines)):
+        return structure
+    names = _full_names({label.name for label in labels})
+    starts = [_speech_start(label, lines) for label in labels]
+    ends = [*(lines[label.line].start for label in labels[1:]), len(structure.prose)]
+    turns = tuple(
+        Turn(structure.source_start(start), structure.source_end(end), names[label.name])
+        for label, start, end in zip(labels, starts, ends, strict=True)
+        if start < end
+    )
+    return replace(structure.spliced(_splices(labels, lines)), turns=turns)
+
+
+def _label(index: int, line: Line) -> _Label | None:
+    head = line.text[:160]
+    if ":" not in head and "：" not in head:
+        return None
+    match = _LABEL.match(head) or _NICKNAME.match(head) or _TIMED_LINE.match(head)
+    if not match:
+        return None
+    name, words = match["name"], match["name"].split()
+    if (words[0].lower() in SIGNPOSTS and name != "A") or words[-1].lower() in SIGNPOSTS - {"a", "day"}:
+        return None
+    if len(words) > 1 and any(word[0].islower() and word not in _PARTICLES for word in words):
+        return None
+    timed = bool(match["before"] or match.groupdict().get("after"))
+    return _Label(index, line.start + match.end(), name, timed)
+
+
+def _likely(labels: list[_Label], lines: list[Line]) -> list[_Label]:
+    """A wrapped sentence may start a line with a name and a colon, but seldom with the same one twice."""
+    counts = Counter(label.name for label in labels)
+    labelled = {label.line for label in labels}
+
+    def is_sure(label: _Label) -> bool:
+        index = label.line
+        opens = not index or lines[index].gap or index - 1 in labelled or ends_sentence(lines[index - 1].text)
+        return label.timed or counts[label.name] > 1 or (opens and len(label.name) < 40)
+
+    return list(filter(is_sure, labels))
+
+
+def _is_transcript(labels: list[_Label], lines: list[Line]) -> bool:
+    names = Counter(label.name for label in labels)
+    said = [_first_words(label, lines) for label in labels]
+    spoken = sum(bool(_SPOKEN.search(words)) for words in said)
+    sentences = sum(ends_sentence(words) or len(words.split()) > 5 for words in said)
+    if 2 * sum(label.timed for label in labels) > len(labels):
+        return bool(spoken) or (len(labels) > 1 and 2 * sentences >= len(labels))
+    if len(names) < 2:
+        return len(labels) > 2 and 2 * spoken >= len(labels)
+    if 2 * len(names) <= len(labels) + 1 or max(names.values()) > 2:
+        # Records of "Key: value" lines repeat their labels too.
+        return 2 * sentences >= len(labels) or 4 * spoken >= len(labels)
+    # Where hardly anyone speaks twice, only the words tell a talk from a glossary.
+    close = labels[-1].line - labels[0].line < 4 * len(labels)
+    personal = spoken + sum(bool(_OPENS_WITH_PRONOUN.match(words)) for words in said[1:])
+    whole = sum(words[:1].isupper() or bool(_SPOKEN.search(words)) for words in said)
+    return close and 3 * personal >= len(labels) and 2 * whole > len(labels)
+
+
+def _first_words(label: _Label, lines: list[Line]) -> str:
+    line = lines[label.line]
+    return line.text[label.end - line.start :] or "".join(
+        n.text for n in lines[label.line + 1 : label.line + 2]
+    )
+
+
+def _speech_start(label: _Label, lines: list[Line]) -> int:
+    alone = label.end >= lines[label.line].end and label.line + 1 < len(lines)
+    return lines[label.line + 1].start if alone else label.end
+
+
+def _full_names(names: set[str]) -> dict[str, str]:
+    """Broadcasters write "ANNA BERG:" once, and "BERG:" from then on."""
+    by_surname: dict[str, list[str]] = {}
+    for name in names:
+        if " " in name:
+            by_surname.setdefault(name.rpartition(" ")[2], []).append(name)
+    return {
+        name: full[0] if len(full := by_surname.get(name, [])) == 1 and name[1:] else name for name in names
+    }
+
+
+def _splices(labels: list[_Label], lines: list[Line]) -> Iterator[Splice]:
+    by_line = {label.line: label for label in labels}
+    for index, line in enumerate(lines):
+        if label := by_line.get(index):
+            yield Splice(line.start, _speech_start(label, lines), is_markup=True)
+        elif (time := _LEADING_TIME.match(line.text)) and (line.text[0] in "[(" or time[0] == line.text):
+            yield Splice(line.start, line.start + time.end(), is_markup=True)
