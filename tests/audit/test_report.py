@@ -1,3 +1,4 @@
+import io
 import re
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import coreftree
 from coreftree.audit.charts import render_chart
 from coreftree.audit.page import read_report
 from coreftree.audit.report import Chart, Column, table_of
+from coreftree.cli.main import main
 
 pytestmark = pytest.mark.usefixtures("tiny")
 
@@ -37,6 +39,24 @@ def test_parts_gather_in_one_report_and_a_repeat_replaces(cli):
     page = Path("audit.html").read_text()
     assert page.count("<svg") == 3
     assert set(re.findall(r'(?:src|href)="([^"]*)', page)) == {"data:,", "#part-1", "#part-2"}
+
+
+def test_the_page_keeps_a_warning_when_later_parts_join_it(cli):
+    links = "audit", "links", *ERRORS[2:], "--train", "train.conllu"
+    assert "too few to trust" in cli(*links, "--report", "audit.html").err
+    cli(*OVERLAP, "--report", "audit.html")
+    assert re.search(r'<p class="warning">[^<]*too few to trust', Path("audit.html").read_text())
+
+
+def test_any_script_is_printed_where_standard_output_is_cp1252(document, monkeypatch):
+    key = document("新闻/一", "[1 Anna] left . [1 She] slept .")
+    coreftree.write(key, "key.conllu")
+    coreftree.write(key.with_chains(()), "response.conllu")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(output := io.BytesIO(), "cp1252"))
+    for arguments in (ERRORS, ("score", "key.conllu", "key.conllu", "--by", "genre")):
+        with pytest.raises(SystemExit, match="0"):
+            main(list(arguments))
+    assert output.getvalue().decode().count("新闻") == 2
 
 
 def test_another_file_is_not_overwritten(cli):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coreftree import Chain, CoreftreeError, CoreftreeWarning, Document, Mention, score
+from coreftree import Chain, CoreftreeError, CoreftreeWarning, Document, Mention, score, write
 from coreftree.document import Span
 
 pytestmark = pytest.mark.filterwarnings("error::coreftree.CoreftreeWarning")
@@ -62,6 +62,29 @@ def test_declared_heads_win_unless_trees_are_asked_for():
     key, response = document(DOG, heads=HEADS), document([(0, 3, 0), (8, 9, 8)], heads=HEADS)
     assert score(key, response, match="head").mentions.f1 == 50
     assert score(key, response, match="head", heads="tree").mentions.f1 == 100
+
+
+def test_the_signature_says_where_each_sides_heads_came_from():
+    declared, bare = document([(0, 3, 2), (8, 9, 8)], heads=HEADS), document(DOG, heads=HEADS)
+    for key, response, options, said in [
+        (declared, declared, {}, "given"),
+        (bare, bare, {}, "tree"),
+        (bare, declared, {}, "tree/given"),
+        (bare, declared, {"heads": "official"}, "first/given"),
+        (declared, declared, {"heads": "tree"}, "tree"),
+    ]:
+        assert f"|heads:{said}|" in score(key, response, match="head", **options).signature
+
+
+def test_a_corefud_key_without_heads_gets_a_warning_and_the_official_figure_on_request(tmp_path):
+    key, response = tmp_path / "key.conllu", document([(0, 3, 2), (8, 9, 8)])
+    write(document(DOG, heads=HEADS), key)
+    key.write_text(re.sub(r"--\d", "", key.read_text()))
+    with pytest.warns(CoreftreeWarning, match="of the key declare no head.*--heads official"):
+        assert score(key, response).mentions.f1 == 100
+    assert score(key, response, heads="tree").mentions.f1 == 100
+    assert score(key, response, heads="official").mentions.f1 == 50
+    assert score(key, document([(0, 1), (8, 9)]), heads="official").mentions.f1 == 100
 
 
 def test_a_response_without_heads_or_trees_takes_the_keys_head_for_the_same_span():

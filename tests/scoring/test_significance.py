@@ -1,7 +1,10 @@
+import random
 from dataclasses import replace
 from itertools import product
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from coreftree import CoreftreeError
 from coreftree.scoring.metrics import confidence_intervals, paired_test, score_clusters
@@ -44,6 +47,30 @@ def test_a_steady_gain_is_significant_and_no_gain_is_not():
     assert 0 < gain.low < gain.difference < gain.high
     assert gain.p < 0.001
     assert paired_test(good, good)["conll"] == (0, 0, 0, 1)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=14))
+def test_an_interval_leaves_out_zero_just_when_the_p_value_is_small(choices):
+    ours, theirs = (system(side) for side in zip(*choices, strict=True))
+    for gap in paired_test(ours, theirs, resamples=200).values():
+        assert gap.low - 1e-6 <= gap.difference <= gap.high + 1e-6
+        assert (gap.low > 0 or gap.high < 0) == (gap.p <= 0.05)
+
+
+def test_four_documents_prove_nothing_however_steady_the_gain():
+    gain = paired_test(system([0] * 4), system([3] * 4))["conll"]
+    assert (gain.interval, gain.p) == (None, pytest.approx(1 / 8, abs=0.02))
+
+
+def test_the_interval_of_a_difference_covers_the_true_one():
+    kinds, draw = [(0, 1), (1, 0), (0, 3), (2, 1), (1, 1)], random.Random(0)
+    true = system(a for a, _ in kinds).conll - system(b for _, b in kinds).conll
+    covered = 0
+    for _ in range(100):
+        ours, theirs = (system(side) for side in zip(*draw.choices(kinds, k=12), strict=True))
+        gap = paired_test(ours, theirs, resamples=100)["conll"]
+        covered += gap.low <= true <= gap.high
+    assert 89 <= covered < 100
 
 
 def test_each_corpus_is_resampled_apart():

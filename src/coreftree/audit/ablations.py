@@ -12,7 +12,7 @@ import numpy as np
 from coreftree.arcs.paper_features import PAPER_FEATURES
 from coreftree.audit.corpus import Files, name_of, read_side
 from coreftree.audit.report import Chart, Column, Part, ReportTable, table_of
-from coreftree.audit.responses import MATCHING, METRICS, scores_of
+from coreftree.audit.responses import MATCHING, METRICS, scores_of, warn_of_few
 from coreftree.audit.runs import Config, Journal, Progress, Trainer, digest, silent
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
@@ -78,6 +78,7 @@ def ablations(
     trainer = Trainer(
         documents, LATENT_TREES.name, language=language, layers=layers, config=config, epochs=epochs
     )
+    warn_of_few({name_of(dev): len(tested)})
     identity = [trainer.identity, list(map(digest, tested))]
     tested = trainer.parsed(tested, trainer.pipeline.layers)
 
@@ -120,7 +121,7 @@ def _effects(variants: Mapping[str, _Variant], finals: Mapping[str, Sequence[Sco
         change, interval = None, None
         if rival:
             change = fmean(scores) - fmean(run.conll for run in finals[rival])
-            interval = paired_test(_pooled(finals[name]), _pooled(finals[rival]))["conll"][1:3]
+            interval = paired_test(_pooled(finals[name]), _pooled(finals[rival]))["conll"].interval
         rows.append(
             [label, fmean(scores), error, change, interval, fmean(run.lea.f1 for run in finals[name])]
         )

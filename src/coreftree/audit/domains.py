@@ -123,7 +123,7 @@ def _tables(
             row: list[object] = [genre, len(seen.documents)]
             for scores, bounds in zip((seen, unseen), intervals, strict=True):
                 row += [scores.conll if metric == "conll" else scores[metric].f1, bounds[metric]]
-            table.append([*row, drops[metric].difference, (drops[metric].low, drops[metric].high)])
+            table.append([*row, drops[metric].difference, drops[metric].interval])
     columns = [Column("genre", "Genre", "text"), Column("documents", "Documents", "count")]
     for column in (
         Column("in", "In domain"),

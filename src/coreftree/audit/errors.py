@@ -13,6 +13,7 @@ from coreftree.audit.report import Chart, Column, Part, ReportTable, share, tabl
 from coreftree.audit.responses import Subject, linked_answer, score_answers
 from coreftree.audit.steps import Steps, step_tables
 from coreftree.files import StrPath
+from coreftree.resolver.internals import analysis_of, model_of
 from coreftree.resolver.resolver import Resolver
 
 Key = TypeVar("Key", bound=Hashable)
@@ -46,13 +47,13 @@ def errors(
         for annotated, answer in zip(corpus, answers, strict=True):
             mistakes += find_mistakes(annotated, answer, None)
     else:
-        settings = subject.resolver._model.pipeline.settings
+        settings = model_of(subject.resolver).pipeline.settings
         steps, answers = Steps(settings.distance, nested=settings.nested_arcs), []
         # Arcs are compared with the key token by token, so here the model reads the key's tokens.
         for annotated, result in zip(corpus, subject.resolver.pipe(keys, layers=layers), strict=True):
             answers.append(linked_answer(annotated.document, result))
-            if analysis := result._analyse():
-                steps.add(analysis.arcs, annotated.entities)
+            if analysis := analysis_of(result):
+                steps.add(analysis, annotated.entities)
             mistakes += find_mistakes(annotated, answers[-1], analysis)
     tables = [*step_tables(score_answers(keys, answers), steps), *_mistake_tables(mistakes, examples, seed)]
     return Part("errors", f"{subject.name} on {name_of(key)}", {**subject.settings, "seed": seed}, tables)

@@ -156,6 +156,6 @@ def _swap_table(before: Scores, after: Scores, changed: int, seed: int) -> Repor
             Column("drop", "Drop", "change"),
             Column("drop_interval", "95% interval", "interval"),
         ],
-        [[*row, drops[m].difference, (drops[m].low, drops[m].high)] for m, row in figures.items()],
+        [[*row, drops[m].difference, drops[m].interval] for m, row in figures.items()],
         Chart("bars", ["metric"], ["drop"], "F1 lost"),
     )

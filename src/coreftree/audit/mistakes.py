@@ -9,7 +9,7 @@ import numpy as np
 
 from coreftree.audit.corpus import Annotated, Facts, Range, numbered, text_order
 from coreftree.audit.responses import Answer
-from coreftree.audit.steps import spans_of
+from coreftree.audit.steps import candidate_spans
 from coreftree.document import Document
 from coreftree.learning.graph import ROOT
 from coreftree.resolver.model import Analysis
@@ -73,7 +73,7 @@ class Mistake(NamedTuple):
 
 def _best_antecedents(analysis: Analysis, owners: Mapping[Range, int]) -> dict[Range, Range | None]:
     """The constrained tree: for each candidate, its coreferent arc with the highest score."""
-    arcs, spans = analysis.arcs, spans_of(analysis.arcs.mentions)
+    arcs, spans = analysis.arcs, candidate_spans(analysis)
     entity = np.array([owners.get(span, -1) for span in spans])
     correct = np.flatnonzero((arcs.i != ROOT) & (entity[arcs.j] >= 0) & arcs.same(entity))
     rising = correct[np.argsort(-analysis.decision.scores[correct], kind="stable")[::-1]]

@@ -57,6 +57,7 @@ def render_page(parts: Sequence[Part]) -> str:
     for number, (part, heading) in enumerate(zip(parts, headings, strict=True), 1):
         lines.append(f'<section id="part-{number}">\n<h2>{heading}</h2>')
         lines.append(f'<p class="note">{_text(part.method)}; coreftree {_text(part.coreftree)}</p>')
+        lines += [f'<p class="warning">Warning: {_text(warning)}</p>' for warning in part.warnings]
         lines += [*(line for table in part.tables for line in _table(table)), "</section>"]
     return "\n".join([*lines, f"{_DATA}{data}</script>\n</body>\n</html>\n"])
 

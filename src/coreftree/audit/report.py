@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from coreftree._version import __version__
 from coreftree.document.excerpts import inert
+from coreftree.errors import CoreftreeWarning
 
 Row = dict[str, Any]
 Kind = Literal["text", "count", "share", "score", "change", "interval", "passage"]
@@ -82,6 +84,8 @@ class Part:
     settings: Mapping[str, Any]
     tables: Sequence[ReportTable]
     coreftree: str = __version__
+    warnings: Sequence[str] = ()
+    """Kept for whoever reads the report and never saw the terminal."""
 
     def __getitem__(self, id: str) -> ReportTable:
         return {table.id: table for table in self.tables}[id]
@@ -111,6 +115,21 @@ class Part:
 
     def __str__(self) -> str:
         return "\n\n".join([f"{self.part}: {inert(self.subject)}\n{self.method}", *map(str, self.tables)])
+
+
+def with_warnings(compute: Callable[[], Part]) -> Part:
+    """A part with the warnings that its work gave, which are shown as usual too."""
+    given: list[str] = []
+    with warnings.catch_warnings():
+        show = warnings.showwarning
+
+        def keep(message: Warning | str, category: type[Warning], *place: Any) -> None:
+            if issubclass(category, CoreftreeWarning):
+                given.append(str(message))
+            show(message, category, *place)
+
+        warnings.showwarning = keep  # type: ignore[assignment]
+        return replace(compute(), warnings=list(dict.fromkeys(given)))
 
 
 def table_of(

@@ -25,12 +25,12 @@ from coreftree.resolver.resolver import Resolver, load
 from coreftree.resolver.result import Result
 from coreftree.scoring.alignment import align
 from coreftree.scoring.metrics import DocumentCounts, Scores, count_document
+from coreftree.scoring.metrics.significance import TRUSTED_DOCUMENTS
 from coreftree.scoring.pairing import pair_documents
 from coreftree.scoring.sources import Side
 
 METRICS = ("muc", "bcub", "ceafe", "lea", "mentions")
 MATCHING = "exact spans, without singletons"
-_TRUSTED = 10
 
 
 class Answer(NamedTuple):
@@ -143,8 +143,8 @@ def scores_of(documents: Iterable[DocumentCounts]) -> Scores:
 
 
 def warn_of_few(documents: Mapping[str, int]) -> None:
-    if few := [name for name, count in documents.items() if count < _TRUSTED]:
-        warn(f"intervals resample documents, and under {_TRUSTED} are too few to trust: {', '.join(few)}")
+    if few := [name for name, count in documents.items() if count < TRUSTED_DOCUMENTS]:
+        warn(f"intervals need {TRUSTED_DOCUMENTS} documents, so these are too few to trust: {', '.join(few)}")
 
 
 def score_answers(keys: Sequence[Document], answers: Sequence[Answer]) -> Scores:

@@ -7,28 +7,34 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from coreftree.arcs.candidates import SIEVES, Arcs, sieved
 from coreftree.audit.corpus import Entities, Range, numbered
 from coreftree.audit.report import Chart, Column, ReportTable, share, table_of
 from coreftree.learning.graph import ROOT
-from coreftree.mentions.table import Mentions
+from coreftree.resolver.found import spans_of
+from coreftree.resolver.model import Analysis
 from coreftree.scoring.metrics import Scores
 from coreftree.scoring.metrics.formulas import ratios
 
 _RATIOS = (Column("recall", "Recall"), Column("precision", "Precision"), Column("f1", "F1"))
 
 
-def spans_of(mentions: Mentions) -> list[Range]:
-    return list(zip(mentions.start.tolist(), mentions.end.tolist(), strict=True))
+def candidate_spans(analysis: Analysis) -> list[Range]:
+    starts, ends = spans_of(analysis)
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))
 
 
 def _links(i: np.ndarray, j: np.ndarray, count: int) -> int:
     """How many links it takes to join all that these arcs join, which is what MUC counts."""
-    graph = coo_array((np.ones(len(i), bool), (i, j)), shape=(count, count))
-    return count - int(connected_components(graph, directed=False, return_labels=False))
+    top = np.arange(count)
+    while (apart := top[i] != top[j]).any():
+        i, j = i[apart], j[apart]
+        # Each group hangs itself under its earliest neighbour, and then every mention finds its new top.
+        np.minimum.at(top, np.maximum(top[i], top[j]), np.minimum(top[i], top[j]))
+        while (top != (higher := top[top])).any():
+            top = higher
+    return int((top != np.arange(count)).sum())
 
 
 class _SievedArcs(NamedTuple):
@@ -49,9 +55,9 @@ class Steps:
         self.counts: Counter[str] = Counter()
         self._sieved: list[_SievedArcs] = []
 
-    def add(self, arcs: Arcs, key: Entities) -> None:
-        mentions, owners = arcs.mentions, numbered(key)
-        entity = np.array([owners.get(span, -1) for span in spans_of(mentions)])
+    def add(self, analysis: Analysis, key: Entities) -> None:
+        arcs, mentions, owners = analysis.arcs, analysis.arcs.mentions, numbered(key)
+        entity = np.array([owners.get(span, -1) for span in candidate_spans(analysis)])
         found = entity[entity >= 0]
         i, j = arcs.i[arcs.i != ROOT], arcs.j[arcs.i != ROOT]
         correct = (entity[j] >= 0) & (entity[i] == entity[j])

@@ -62,9 +62,9 @@ def winobias_table(
         sides = list(zip(*twins, strict=True))
         # Twins go by one name, so that they are resampled together.
         pro, anti = (scores_of(replace(counts[index], document="") for index in side) for side in sides)
-        difference, low, high, _ = paired_test(pro, anti, seed=seed)["conll"]
+        gap = paired_test(pro, anti, seed=seed)["conll"]
         shares = [share(sum(solved[index] for index in side), len(side)) for side in sides]
-        rows.append([kind, len(twins), pro.conll, anti.conll, difference, (low, high), *shares])
+        rows.append([kind, len(twins), pro.conll, anti.conll, gap.difference, gap.interval, *shares])
     return table_of(
         "winobias",
         "WinoBias: CoNLL F1 for and against the stereotype",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from coreftree.cli.score import print_utf8
 from coreftree.errors import CoreftreeError
 
 if TYPE_CHECKING:
@@ -47,13 +48,14 @@ Report = Annotated[str | None, Option(metavar="HTML", help="Make this report, or
 
 def _publish(compute: Callable[[], Part], as_json: bool, report: str | None) -> Part:
     from coreftree.audit.page import add_to_report, read_report
+    from coreftree.audit.report import with_warnings
 
     if report is not None:
         read_report(report)  # A path that will not do is refused before the work.
-    part = compute()
+    part = with_warnings(compute)
     if report is not None:
         add_to_report(part, report)
-    print(json.dumps(part.to_dict()) if as_json else part)
+    print_utf8(json.dumps(part.to_dict()) if as_json else str(part))
     return part
 
 
@@ -162,7 +164,7 @@ def domains(
         _refuse(
             "--write-splits", {**training, "--responses": responses, "--json": as_json, "--report": report}
         )
-        print("\n".join(domains.write_splits(corpus, write_splits, **by_genre)))
+        print_utf8("\n".join(domains.write_splits(corpus, write_splits, **by_genre)))
     elif responses:
         _refuse("--responses", training)
         _publish(lambda: domains.domains_of_responses(corpus, responses, **by_genre), as_json, report)

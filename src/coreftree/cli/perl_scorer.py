@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from coreftree._version import __version__
 from coreftree.cli.main import reporting
-from coreftree.cli.score import collector_paused
+from coreftree.cli.score import collector_paused, print_utf8
 from coreftree.errors import CoreftreeError
 from coreftree.scoring import score
 from coreftree.scoring.metrics import DocumentCounts, Scores
@@ -44,7 +44,7 @@ def main(arguments: list[str] | None = None) -> None:
         scores = score(key, response, match="exact", singletons="keep")
         if rest and rest != ["none"]:
             scores = replace(scores, documents=_named(scores.documents, rest[0], key))
-        print("\n".join(_report(scores, metric, totals_only=rest == ["none"])))
+        print_utf8("\n".join(_report(scores, metric, totals_only=rest == ["none"])))
 
 
 def _named(documents: Sequence[DocumentCounts], name: str, key: str) -> tuple[DocumentCounts, ...]:

@@ -24,6 +24,7 @@ class Match(StrEnum):
 class Heads(StrEnum):
     given = "given"
     tree = "tree"
+    official = "official"
 
 
 class Singletons(StrEnum):
@@ -52,7 +53,10 @@ def score(
     ] = None,
     heads: Annotated[
         Heads,
-        typer.Option(help="Use declared heads where there are any, or always take them from the trees."),
+        typer.Option(
+            help="given: declared heads, else the tree's. tree: always the tree's. "
+            "official: declared heads, else the first word, as in the CorefUD scorer."
+        ),
     ] = Heads.given,
     singletons: Annotated[
         Singletons | None,
@@ -102,7 +106,14 @@ def score(
             **options,
         )
     breakdowns = [what.value for what in by or ()]
-    print(json.dumps(scores.to_dict(by=breakdowns)) if as_json else scores.table(by=breakdowns))
+    print_utf8(json.dumps(scores.to_dict(by=breakdowns)) if as_json else scores.table(by=breakdowns))
+
+
+def print_utf8(text: str) -> None:
+    """Names and passages may be in any script, and a pipe on Windows is cp1252."""
+    from coreftree.formats import write_text
+
+    write_text([text, "\n"], "-")
 
 
 @contextmanager

@@ -39,7 +39,7 @@ def matched_clusters(
         key_spans, response_spans = _plain_spans(ours, rules), _plain_spans(theirs, rules)
         if key_spans is not None and response_spans is not None:
             return key_spans, response_spans
-    finder = HeadFinder(ours, theirs, rules.heads == "given", rules.language)
+    finder = HeadFinder(ours, theirs, rules.heads, rules.language)
     key_chains = _Sites(ours, sides[0], rules, finder, {}).chains()
     key_sites = {site: number for number, site in enumerate(s for chain in key_chains for s in chain)}
     key_heads = {site.extent: site.head for site in key_sites} if rules.match == "head" else {}
@@ -111,7 +111,7 @@ class _Sites:
         head = self._head(mention, extent) if needs_head else None
         if not extent.gaps:
             return Site(extent, head)
-        node = mention.head if self.finder.declared else None
+        node = self.finder.stated(mention)
         if node is None and not extent.ranges:
             node = mention.token_start
         if node is None or node not in document.empty_nodes:
@@ -120,6 +120,8 @@ class _Sites:
         return Site(extent, head, sentence, frozenset(document.empty_nodes[node]))
 
     def _head(self, mention: Mention, extent: Extent) -> Head | None:
+        if mention.token_end - mention.token_start != 1:
+            self.side.heads[self.finder.origin(mention)] += 1
         if extent in self.key_heads and self.finder.borrows(mention):
             return self.key_heads[extent]
         head = self.finder.head(self.layout, mention, extent)

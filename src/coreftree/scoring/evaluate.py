@@ -21,7 +21,7 @@ from coreftree.scoring.metrics import (
     paired_test,
 )
 from coreftree.scoring.metrics.scores import sign
-from coreftree.scoring.metrics.significance import RESAMPLES
+from coreftree.scoring.metrics.significance import RESAMPLES, TRUSTED_DOCUMENTS
 from coreftree.scoring.pairing import pair_documents
 from coreftree.scoring.sources import Side, Source
 
@@ -33,7 +33,7 @@ def score(
     response: Sources,
     *,
     match: Literal["exact", "partial", "head"] | None = None,
-    heads: Literal["given", "tree"] = "given",
+    heads: Literal["given", "tree", "official"] = "given",
     singletons: Literal["keep", "drop"] | None = None,
     twinless: Literal["2014", "2012"] = "2014",
     language: str = "en",
@@ -48,6 +48,7 @@ def score(
         Dicts of these, with one entry for each language or corpus, give the unweighted mean of their scores.
     match, singletons: by default "head" and "drop" for a CoNLL-U key, else "exact" and "keep".
     heads: "given" uses declared heads, and the trees where there are none. "tree" ignores declared heads.
+        "official" takes the first word where none is declared, as the CorefUD scorer does.
     twinless: "2012" is a reconstruction of how the CoNLL-2012 shared task scored B³ and CEAF.
     language: whose head rules apply to constituent trees. A dict's entry named by a language code uses that.
     versus: a second response, to test the first against.
@@ -56,7 +57,7 @@ def score(
     format: of every file, if its content does not tell.
     """
     _check("match", match, (None, *MATCHES))
-    _check("heads", heads, ("given", "tree"))
+    _check("heads", heads, ("given", "tree", "official"))
     _check("singletons", singletons, (None, "keep", "drop"))
     _check("twinless", str(twinless), ("2014", "2012"))
     if not isinstance(seed, int) or seed < 0:
@@ -65,6 +66,7 @@ def score(
     systems = [_corpora(system, keys) for system in ([response] if versus is None else [response, versus])]
     counts: list[list[DocumentCounts]] = [[] for _ in systems]
     used = []
+    origins: dict[str, set[str]] = {"key": set(), "response": set()}
     for corpus, source in keys.items():
         # Only head rules need more than the fast readers give, and they never apply by default.
         layers = match in ("head", "partial")
@@ -75,13 +77,14 @@ def score(
         for system, found in zip(systems, counts, strict=True):
             side = Side.read(system[corpus], "response", layers=layers, format=format)
             found += _count(gold, side, rules, corpus, str(twinless) == "2012")
-            if system is systems[0]:
-                gold.report()
-            side.report()
+            for read in (gold, side) if system is systems[0] else (side,):
+                origins[read.role].update(read.heads)
+                _warn_of_undeclared_heads(read, rules)
+                read.report()
     resampled = intervals or versus is not None
-    signature = _signature(used, str(twinless), len(counts[0]), seed if resampled else None)
+    signature = _signature(used, origins, str(twinless), len(counts[0]), seed if resampled else None)
     scores, *others = (Scores(tuple(found), tuple(METRICS), signature) for found in counts)
-    if resampled and len(scores.documents) < 10:
+    if resampled and len(scores.documents) < TRUSTED_DOCUMENTS:
         warn(
             f"intervals and tests resample whole documents, and {len(scores.documents)} are too few to trust"
         )
@@ -144,6 +147,16 @@ def _inspect_key(key: Side, rules: Rules) -> None:
         warn("every declared head is its mention's first word; --heads tree finds real ones", path=key.path)
 
 
+def _warn_of_undeclared_heads(side: Side, rules: Rules) -> None:
+    official = rules.corefud and format_of(side.documents[0]) == "conllu"
+    if official and rules.heads == "given" and side.heads["tree"]:
+        warn(
+            f"{side.heads['tree']:,} mentions of the {side.role} declare no head, so the tree's was taken. "
+            "The official CorefUD scorer takes the first word: --heads official gives its figures",
+            path=side.path,
+        )
+
+
 def _count(key: Side, response: Side, rules: Rules, corpus: str, twinless_2012: bool) -> list[DocumentCounts]:
     counted = []
     names: Counter[str] = Counter()
@@ -164,13 +177,16 @@ def _count(key: Side, response: Side, rules: Rules, corpus: str, twinless_2012: 
     return counted
 
 
-def _signature(used: Sequence[Rules], twinless: str, documents: int, seed: int | None) -> str:
+def _signature(
+    used: Sequence[Rules], origins: Mapping[str, set[str]], twinless: str, documents: int, seed: int | None
+) -> str:
     def values(setting: str) -> str:
         return "+".join(dict.fromkeys(getattr(rules, setting) for rules in used))
 
     settings: dict[str, object] = {"match": values("match")}
     if values("match") != "exact":
-        settings["heads"] = values("heads")
+        sides = ["+".join(sorted(found)) for found in origins.values() if found]
+        settings["heads"] = "/".join(dict.fromkeys(sides)) or values("heads")
         if any(rules.language != "en" and not rules.corefud for rules in used):
             settings["language"] = values("language")
     settings["singletons"] = values("singletons")

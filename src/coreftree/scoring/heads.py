@@ -19,13 +19,28 @@ class HeadFinder:
 
     key: AlignedDocument
     response: AlignedDocument
-    declared: bool
+    choice: str
+    """Of `heads`: "given", "tree" or "official"."""
     language: str
+
+    def stated(self, mention: Mention) -> int | None:
+        """The head token, where no tree is asked. For the CorefUD scorer it is by default the first."""
+        if self.choice == "official" and mention.head is None:
+            return mention.token_start
+        return None if self.choice == "tree" else mention.head
+
+    def origin(self, mention: Mention) -> str:
+        """Where a mention's head comes from, in the signature's words."""
+        if self.stated(mention) is None:
+            return "tree"
+        return "first" if mention.head is None else "given"
 
     def head(self, layout: AlignedDocument, mention: Mention, extent: Extent) -> Head | None:
         """None when the mention has several words, no declared head, and no tree in either version."""
-        if self.declared and mention.head is not None and (extent.gaps or extent.ranges[0][0] >= 0):
-            return layout.gaps.get(mention.head) or self._key_word(layout.starts[mention.head])
+        token = self.stated(mention)
+        if token is not None and (extent.gaps or extent.ranges[0][0] >= 0):
+            position = layout.starts[token] if layout.starts else extent.ranges[0][0]
+            return layout.gaps.get(token) or self._key_word(position)
         if not extent.ranges:
             return extent.gaps[0]
         tree = self._tree_for(layout)
@@ -38,8 +53,7 @@ class HeadFinder:
 
     def borrows(self, mention: Mention) -> bool:
         """Whether a response mention has no opinion of its own about its head."""
-        declared = self.declared and mention.head is not None
-        return not declared and self._tree_for(self.response) is not self.response
+        return self.stated(mention) is None and self._tree_for(self.response) is not self.response
 
     def _tree_for(self, layout: AlignedDocument) -> AlignedDocument | None:
         """A version's own dependencies if both have some. Otherwise one tree serves both, the key's first.

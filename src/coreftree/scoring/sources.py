@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -34,6 +35,8 @@ class Side:
     path: StrPath | None
     documents: list[Document]
     oddities: dict[str, list[str]] = field(default_factory=dict)
+    heads: Counter[str] = field(default_factory=Counter)
+    """How many mentions of several words had their head from each origin."""
 
     @classmethod
     def read(cls, source: Source, role: str, *, layers: bool, format: str | None = None) -> Side:
@@ -45,7 +48,7 @@ class Side:
             if format_of(document) == "txt" and not document.chains:
                 raise CoreftreeError(
                     f"the {role} reads as plain text, which has no chains",
-                    "Give a conll, conllu, e2e or json file, or name its format with --input-format.",
+                    "Give a file with chains, or name its format with --input-format.",
                     path,
                 )
         return side

@@ -23,6 +23,20 @@ class Score(NamedTuple):
     f1: float
 
 
+class Difference(NamedTuple):
+    """One F1 less another, with its 95% interval and its two-sided p-value."""
+
+    difference: float
+    low: float
+    high: float
+    p: float
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """None where the documents are too few to rule out any difference."""
+        return None if (self.low, self.high) == (-100, 100) else (self.low, self.high)
+
+
 def ratios(counts: Counts) -> tuple[float, float, float]:
     """Recall, precision and F1 as fractions of 1. A zero denominator gives 0."""
     recall = counts[0] / counts[1] if counts[1] else 0.0

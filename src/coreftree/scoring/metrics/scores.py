@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from coreftree._version import __version__
 from coreftree.errors import CoreftreeError
-from coreftree.scoring.metrics.formulas import CONLL, METRICS, Counts, Score
+from coreftree.scoring.metrics.formulas import CONLL, METRICS, Counts, Difference, Score
 from coreftree.scoring.metrics.overlap import Clusters, Overlap
 from coreftree.scoring.metrics.table import breakdown_table, score_table
-
-if TYPE_CHECKING:
-    from coreftree.scoring.metrics.significance import Difference
 
 BREAKDOWNS = ("document", "genre", "corpus")
 
@@ -118,8 +115,20 @@ class Scores:
 
     def table(self, *, by: Sequence[str] = ()) -> str:
         """What `coreftree score` prints."""
-        tables = [breakdown_table(self, what) for what in self._breakdowns(by)]
-        return "\n\n".join([*tables, score_table(self), f"Signature: {self.signature}"])
+        tables = [
+            breakdown_table(what, {name: part._f1s() for name, part in self.by(what).items()})
+            for what in self._breakdowns(by)
+        ]
+        corner = "Average" if len(self.by("corpus")) > 1 else "Metric"
+        versus = {} if self.versus is None else self.versus._f1s()
+        tables.append(
+            score_table(corner, self._scores, self._f1s(), self.intervals, self.differences, versus)
+        )
+        return "\n\n".join([*tables, f"Signature: {self.signature}"])
+
+    def _f1s(self) -> dict[str, float]:
+        f1s = {name: self[name].f1 for name in self.metrics}
+        return f1s | {"conll": self.conll} if self.has_conll else f1s
 
     def _figures(self) -> dict[str, Any]:
         figures: dict[str, Any] = {name: self[name]._asdict() for name in self.metrics}

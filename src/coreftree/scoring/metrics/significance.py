@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from coreftree.errors import CoreftreeError
-from coreftree.scoring.metrics.formulas import CONLL, METRICS
+from coreftree.scoring.metrics.formulas import CONLL, METRICS, Difference
 from coreftree.scoring.metrics.scores import Scores
 
 if TYPE_CHECKING:
@@ -15,17 +15,11 @@ if TYPE_CHECKING:
 # NumPy is imported by the functions that use it: a plain score should not wait for it.
 
 RESAMPLES = 2000
+TRUSTED_DOCUMENTS = 10
+"""With fewer, a bootstrap interval is too narrow, and a test finds little."""
+_LEVEL = 0.05
 _BLOCK = 200
 """Resamples drawn at once, which bounds the memory that a corpus of many documents needs."""
-
-
-class Difference(NamedTuple):
-    """One F1 less another, with its 95% paired bootstrap interval and its two-sided p-value."""
-
-    difference: float
-    low: float
-    high: float
-    p: float
 
 
 def confidence_intervals(
@@ -41,21 +35,38 @@ def paired_test(
     """Compare two responses to one key, on each metric's F1 and on "conll".
 
     The p-value is that of approximate randomisation (Noreen 1989): how often the gap is as wide when each
-    document's two responses swap places at the toss of a coin.
+    document's two responses swap places at the toss of a coin. The interval is that test inverted, so it
+    leaves out 0 exactly when p is at most 0.05.
     """
     names = [[(d.corpus, d.document) for d in scores.documents] for scores in (first, second)]
     if names[0] != names[1] or first.metrics != second.metrics:
         raise CoreftreeError("a paired test needs the same documents and metrics", "Score both on one key.")
-    # One seed draws the same documents for both.
-    ours, theirs = _bootstrap(first, resamples, seed), _bootstrap(second, resamples, seed)
-    chance = _swapped_gaps(first, second, resamples, seed)
-    differences = {}
-    for name in ours:
-        gap = first.conll - second.conll if name == "conll" else first[name].f1 - second[name].f1
-        as_wide = int((abs(chance[name]) >= abs(gap) - 1e-9).sum())
-        low, high = _interval(ours[name] - theirs[name])
-        differences[name] = Difference(gap, low, high, (as_wide + 1) / (resamples + 1))
-    return differences
+    chance, shares = _swapped_gaps(first, second, resamples, seed)
+    gaps = {
+        name: first.conll - second.conll if name == "conll" else first[name].f1 - second[name].f1
+        for name in chance
+    }
+    return {name: _tested(gaps[name], chance[name], shares) for name in chance}
+
+
+def _tested(gap: float, chance: np.ndarray, shares: np.ndarray) -> Difference:
+    """`chance` is the gap after each swap, and `shares` how much of the corpus that swap moved.
+
+    A swap splits the gap into that of the swapped documents and that of the rest. It speaks for every true
+    difference between those two, and so for 0 just when it leaves the gap as wide (Hartigan 1969).
+    """
+    import numpy as np
+
+    as_wide = abs(chance) >= abs(gap) - 1e-9
+    split = (shares > 1e-12) & (shares < 1 - 1e-12)
+    shares = np.where(split, shares, 0.5)
+    sides = np.sort([(gap - chance) / (2 * shares), (gap + chance) / (2 * (1 - shares))], axis=0)
+    lows = np.where(split, np.where(as_wide, sides[0].clip(max=0), sides[0]), -100).clip(-100, 100)
+    highs = np.where(split, np.where(as_wide, sides[1].clip(min=0), sides[1]), 100).clip(-100, 100)
+    # With this many swaps on its side, a difference has a p-value above the level.
+    needed = int(_LEVEL * (len(chance) + 1))
+    low, high = (np.sort(lows)[needed - 1], np.sort(highs)[-needed]) if needed else (-100, 100)
+    return Difference(gap, float(low), float(high), (int(as_wide.sum()) + 1) / (len(chance) + 1))
 
 
 def _bootstrap(scores: Scores, resamples: int, seed: int) -> dict[str, np.ndarray]:
@@ -73,22 +84,27 @@ def _bootstrap(scores: Scores, resamples: int, seed: int) -> dict[str, np.ndarra
     return _with_conll(f1)
 
 
-def _swapped_gaps(first: Scores, second: Scores, resamples: int, seed: int) -> dict[str, np.ndarray]:
+def _swapped_gaps(
+    first: Scores, second: Scores, resamples: int, seed: int
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
     import numpy as np
 
     random = np.random.default_rng(seed)
     gaps = {name: np.zeros(resamples) for name in first.metrics}
+    shares = np.zeros(resamples)
     corpora = list(zip(first.by("corpus").values(), second.by("corpus").values(), strict=True))
     for one, other in corpora:
         ours, theirs = _matrices(one), _matrices(other)
+        sizes = ours["mentions"][:, 1] + 1
         for block in _blocks(resamples):
             swap = random.integers(2, size=(block.stop - block.start, len(one.documents)))
             stay = 1 - swap
+            shares[block] += swap @ sizes / sizes.sum() / len(corpora)
             for name in gaps:
                 a, b = ours[name], theirs[name]
                 gap = _f1(name, stay @ a + swap @ b) - _f1(name, stay @ b + swap @ a)
                 gaps[name][block] += gap / len(corpora)
-    return _with_conll(gaps)
+    return _with_conll(gaps), shares
 
 
 def _blocks(resamples: int) -> Iterator[slice]:

@@ -2,51 +2,47 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
-from coreftree.scoring.metrics.formulas import METRICS
+from coreftree.scoring.metrics.formulas import METRICS, Difference, Score
 
-if TYPE_CHECKING:
-    from coreftree.scoring.metrics.scores import Scores
+F1s = Mapping[str, float]
+"""Each metric's F1, and "conll"."""
 
 
-def score_table(scores: Scores) -> str:
+def score_table(
+    corner: str,
+    scores: Mapping[str, Score],
+    f1s: F1s,
+    intervals: Mapping[str, tuple[float, float]],
+    differences: Mapping[str, Difference],
+    versus: F1s,
+) -> str:
     """A row for each metric."""
-    averaged = len(scores.by("corpus")) > 1
-    header = ["Average" if averaged else "Metric", "Recall", "Precision", "F1"]
-    if scores.intervals:
+    header = [corner, "Recall", "Precision", "F1"]
+    if intervals:
         header.append("95% interval")
-    if scores.versus is not None:
+    if differences:
         header += ["Versus", "Difference", "95% interval", "p"]
     rows = [header]
-    for name, f1 in _f1s(scores).items():
+    for name, f1 in f1s.items():
         sides = ["", ""] if name == "conll" else [f"{value:.2f}" for value in scores[name][:2]]
         row = [_label(name), *sides, f"{f1:.2f}"]
-        if scores.intervals:
-            row.append("{:.2f} to {:.2f}".format(*scores.intervals[name]))
-        if scores.versus is not None:
-            gap, low, high, p = scores.differences[name]
-            row += [
-                f"{_f1s(scores.versus)[name]:.2f}",
-                f"{gap:+.2f}",
-                f"{low:+.2f} to {high:+.2f}",
-                f"{p:.4f}",
-            ]
+        if intervals:
+            row.append("{:.2f} to {:.2f}".format(*intervals[name]))
+        if differences:
+            gap = differences[name]
+            bounds = "{:+.2f} to {:+.2f}".format(*gap.interval) if gap.interval else "unbounded"
+            row += [f"{versus[name]:.2f}", f"{gap.difference:+.2f}", bounds, f"{gap.p:.4f}"]
         rows.append(row)
     return _aligned(rows)
 
 
-def breakdown_table(scores: Scores, what: str) -> str:
+def breakdown_table(what: str, parts: Mapping[str, F1s]) -> str:
     """A row of F1s for each document, genre or corpus."""
-    rows = [[f"F1 by {what}", *map(_label, _f1s(scores))]]
-    for name, part in scores.by(what).items():
-        rows.append([name or "(none)", *(f"{f1:.2f}" for f1 in _f1s(part).values())])
+    rows = [[f"F1 by {what}", *map(_label, next(iter(parts.values()), ()))]]
+    rows += [[name or "(none)", *(f"{f1:.2f}" for f1 in f1s.values())] for name, f1s in parts.items()]
     return _aligned(rows)
-
-
-def _f1s(scores: Scores) -> dict[str, float]:
-    f1s = {name: scores[name].f1 for name in scores.metrics}
-    return f1s | {"conll": scores.conll} if scores.has_conll else f1s
 
 
 def _label(name: str) -> str:
