@@ -119,3 +119,18 @@ def test_training_gives_a_model_that_fcoref_loads(layout, tmp_path):
     args.model_name_or_path = ""
     with pytest.raises(CoreftreeError, match="a model here already"):
         trainer.train()
+
+
+def test_clusters_are_keys_of_the_char_map():
+    result = FCoref().predict(TEXT)
+    assert result.clusters[1] == ((2, 3), (7, 7))
+    assert [[result.char_map[mention][1] for mention in cluster] for cluster in result.clusters] == OFFSETS
+    assert result.reverse_char_map[10, 18] == (result.char_map[2, 3][0], (2, 3))
+    assert FCoref().predict("").char_map == {}
+
+
+def test_a_doc_cut_out_of_another_has_offsets_of_its_own():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fastcoref")
+    whole = nlp("Tom said that he was tired. " + TEXT)
+    assert whole[7:].as_doc(copy_user_data=True)._.coref_clusters == OFFSETS

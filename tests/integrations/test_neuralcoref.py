@@ -124,3 +124,25 @@ def test_annotations_survive_pickle_docbin_and_processes(nlp):
 def test_bad_options_are_refused(options):
     with pytest.raises(CoreftreeError, match=next(iter(options))):
         pipeline(**options)
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_doc_cut_out_of_another_keeps_the_clusters_inside_it(nlp, stored):
+    whole = nlp("Tom said that he was tired. " + TEXT)
+    if stored:
+        data = DocBin(docs=[whole], store_user_data=True).to_bytes()
+        (whole,) = DocBin().from_bytes(data).get_docs(nlp.vocab)
+    before = wordings(whole)
+    first, rest, last = (whole[a:b].as_doc(copy_user_data=True) for a, b in ((0, 7), (7, 17), (12, 17)))
+    assert wordings(first) == [["Tom", "he"]]
+    assert str(rest._.coref_clusters) == CLUSTERS
+    assert rest[5]._.coref_clusters[0].main == rest[0:1] and rest[2:4]._.is_coref
+    assert rest[0:1] in rest._.coref_scores[rest[2:3]]
+    assert (first._.has_coref, last._.has_coref, last._.coref_clusters) == (True, False, [])
+    assert wordings(rest[0:4].as_doc(copy_user_data=True)) == [["Anna", "her"]]
+    assert wordings(whole) == before
+
+
+def test_pipe_accepts_n_threads(nlp):
+    docs = nlp.get_pipe("neuralcoref").pipe(map(nlp.make_doc, [TEXT]), batch_size=8, n_threads=4)
+    assert [str(doc._.coref_clusters) for doc in docs] == [CLUSTERS]

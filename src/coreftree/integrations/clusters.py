@@ -11,10 +11,14 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
+from coreftree.integrations.doc_parts import DocPart, extension_key, mark_whole, part_of_whole
+
 Range = tuple[int, int]
 Scores = dict[Span, float]
 
 _KEY = "coreftree.neuralcoref"
+_ASSIGNED = extension_key("has_coref")
+"""`Span.as_doc` leaves it out, and the part's own clusters then decide."""
 
 
 class Cluster:
@@ -23,7 +27,7 @@ class Cluster:
     def __init__(self, doc: Doc, i: int) -> None:
         self.i = i
         self._doc = doc
-        self._main, self._ranges = doc.user_data[_KEY]["clusters"][i]
+        self._main, self._ranges = _stored(doc, "clusters")[i]
 
     @property
     def main(self) -> Span:
@@ -73,6 +77,7 @@ def store(doc: Doc, clusters: list[tuple[int, list[Range]]]) -> None:
             for token in _span(doc, offsets):
                 by_token.setdefault(str(token.idx), []).append(offsets)
     doc.user_data[_KEY] = {"clusters": clusters, "spans": by_span, "tokens": by_token}
+    mark_whole(doc, _KEY)
 
 
 def store_scores(doc: Doc, ranges: list[Range], scores: dict[int, tuple[list[int], list[float]]]) -> None:
@@ -81,11 +86,39 @@ def store_scores(doc: Doc, ranges: list[Range], scores: dict[int, tuple[list[int
 
 
 def _stored(doc: Doc, part: str) -> Any:
+    if _KEY in doc.user_data and (cut := part_of_whole(doc, _KEY)):
+        _cut_down(doc, doc.user_data[_KEY], cut)
     return doc.user_data.get(_KEY, {}).get(part, {})
+
+
+def _cut_down(doc: Doc, whole: dict[str, Any], part: DocPart) -> None:
+    """Keep what lies inside the part. A cluster needs two mentions there."""
+    clusters = []
+    for main, ranges in whole["clusters"]:
+        if len(kept := part.inside(ranges)) > 1:
+            clusters.append((kept.index(part.shifted(ranges[main])) if part.holds(ranges[main]) else 0, kept))
+    store(doc, clusters)
+    if "scores" not in whole:
+        return
+    inside = [row for row, offsets in enumerate(whole["ranges"]) if part.holds(offsets)]
+    rows, scores = {old: new for new, old in enumerate(inside)}, {}
+    for old, new in rows.items():
+        if found := whole["scores"].get(_name(whole["ranges"][old])):
+            options = {rows[row]: score for row, score in zip(*found, strict=True) if row in rows}
+            scores[new] = list(options), list(options.values())
+    store_scores(doc, part.inside(whole["ranges"]), scores)
 
 
 def clusters_of(doc: Doc) -> list[Cluster]:
     return [Cluster(doc, i) for i in range(len(_stored(doc, "clusters")))]
+
+
+def has_coref(doc: Doc) -> bool:
+    return doc.user_data.get(_ASSIGNED, bool(_stored(doc, "clusters")))
+
+
+def assign_has_coref(doc: Doc, value: bool) -> None:
+    doc.user_data[_ASSIGNED] = value
 
 
 def _scores(doc: Doc, offsets: Sequence[int]) -> Scores | None:

@@ -8,6 +8,8 @@ import numpy as np
 
 from coreftree.learning.decoding import softmax, tree_roots
 from coreftree.learning.graph import ROOT, spread
+from coreftree.resolver.found import spans_of
+from coreftree.resolver.internals import analysis_of, model_of
 from coreftree.resolver.result import Result
 
 _FLOOR = 1e-4
@@ -19,16 +21,16 @@ class LinkScores:
     def __init__(self, result: Result) -> None:
         self.tokens: list[tuple[int, int]] = []
         self.characters: list[tuple[int, int]] = []
-        analysis = result._analyse()
+        analysis = analysis_of(result)
         if analysis is None:
             return
-        document, mentions, decision = result.document, analysis.arcs.mentions, analysis.decision
-        self.tokens = list(zip(mentions.start.tolist(), mentions.end.tolist(), strict=True))
+        document, decision, (starts, ends) = result.document, analysis.decision, spans_of(analysis)
+        self.tokens = list(zip(starts.tolist(), ends.tolist(), strict=True))
         self.characters = [(document.starts[start], document.ends[end - 1]) for start, end in self.tokens]
         self._antecedents, self._offsets = decision.antecedents, decision.offsets
         self._parents, self._confidences = decision.parents, analysis.confidences
         self._chains = tree_roots(self._parents)
-        if calibration := result._resolver._model.calibration:
+        if calibration := model_of(result).calibration:
             self._probabilities = softmax(decision.scores / calibration.temperature, decision.offsets)
         else:
             # A rule's score is a probability already, and the root has what is left.

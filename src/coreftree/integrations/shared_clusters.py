@@ -10,6 +10,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from coreftree.integrations.clusters import clusters_of
+from coreftree.integrations.doc_parts import mark_whole, part_of_whole
 
 _KEY = "coreftree.coref_clusters"
 
@@ -24,6 +25,7 @@ def use_cluster_objects(doc: Doc) -> None:
 
 def use_offsets(doc: Doc, clusters: list[list[tuple[int, int]]]) -> None:
     doc.user_data[_KEY] = "fastcoref", clusters
+    mark_whole(doc, _KEY)
 
 
 def _assign(doc: Doc, value: Any) -> None:
@@ -35,6 +37,8 @@ def _get(doc: Doc) -> Any:
     if writer == "neuralcoref":
         return clusters_of(doc)
     if writer == "fastcoref":
+        if part := part_of_whole(doc, _KEY):
+            return [kept for cluster in value if len(kept := part.inside(cluster)) > 1]
         # Serialising a Doc forgets which were lists and which were tuples.
         return [[(start, end) for start, end in cluster] for cluster in value]
     return value

@@ -1,7 +1,6 @@
 """The spaCy component "coreftree". spaCy finds it by its entry point, so this module must import quickly."""
 
-from __future__ import annotations
-
+# No postponed annotations here: spaCy before 3.8.12 cannot read them in a factory's signature.
 import re
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
 )
 def make_component(
     nlp: Language, name: str, model: str, language: str | None, threshold: float, prefix: str, rewrite: str
-) -> Component:
+) -> "Component":
     return Component(name, model, language, nlp.lang, threshold=threshold, prefix=prefix, rewrite=rewrite)
 
 
@@ -56,7 +55,7 @@ class Component(ResolverPipe):
         self._rewrite: Literal["pronouns", "all"] = rewrite
         _register()
 
-    def _load(self) -> Resolver:
+    def _load(self) -> "Resolver":
         resolver = super()._load()
         languages = {resolver.language, self._pipeline_language}
         if self._language is None and len(languages - {"xx", None}) > 1:
@@ -74,7 +73,7 @@ class Component(ResolverPipe):
         for doc, result in zip(docs, self.resolver.pipe(inputs, threshold=self._threshold), strict=True):
             self._write(doc, result)
 
-    def _write(self, doc: Doc, result: Result) -> None:
+    def _write(self, doc: Doc, result: "Result") -> None:
         for key in [key for key in doc.spans if re.fullmatch(rf"{re.escape(self._prefix)}_\d+", key)]:
             del doc.spans[key]
         places = [token.i for token in doc if not token.text.isspace()]

@@ -83,9 +83,10 @@ class ResolverPipe(Pipe):
 
     def _own_model(self) -> bytes | None:
         """The model file's content. A bundled model comes with the package, and is saved as its name."""
+        from coreftree.resolver.internals import bundled_name, model_of
         from coreftree.resolver.model_file import to_bytes
 
-        return None if self.resolver._name else to_bytes(self.resolver._model)
+        return None if bundled_name(self.resolver) else to_bytes(model_of(self.resolver))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps({"model": self._own_model(), "state": self._state})

@@ -58,6 +58,22 @@ class CorefResult:
         ]
         return [[self.text[a:b] for a, b in cluster] for cluster in clusters] if as_strings else clusters
 
+    @cached_property
+    def clusters(self) -> list[tuple[Range, ...]]:
+        """Each cluster's mentions as their first and last token, which are keys of `char_map`."""
+        chains = (chain for chain in self._result.chains if len(chain) > 1)
+        return [tuple((m.token_start, m.token_end - 1) for m in chain) for chain in chains]
+
+    @cached_property
+    def char_map(self) -> dict[Range, tuple[int, Range]]:
+        """From each candidate's first and last token to its number and its offsets in `text`."""
+        tokens = self._scores.tokens
+        return {(tokens[row][0], tokens[row][1] - 1): (row, span) for span, row in self._rows.items()}
+
+    @cached_property
+    def reverse_char_map(self) -> dict[Range, tuple[int, Range]]:
+        return {span: (row, tokens) for tokens, (row, span) in self.char_map.items()}
+
     def get_logit(self, span_i: Range, span_j: Range) -> float:
         """The log-odds that two mentions corefer. A span that is no candidate mention is a ValueError."""
         return self._scores.logit(self._row(span_i), self._row(span_j))

@@ -1,7 +1,6 @@
 """The spaCy component "fastcoref". Importing this module registers it."""
 
-from __future__ import annotations
-
+# No postponed annotations here: spaCy before 3.8.12 cannot read them in a factory's signature.
 from typing import Any
 
 from spacy.language import Language

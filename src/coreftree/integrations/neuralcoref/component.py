@@ -1,9 +1,8 @@
 """The spaCy component "neuralcoref" and its extension attributes."""
 
-from __future__ import annotations
-
+# No postponed annotations here: spaCy before 3.8.12 cannot read them in a factory's signature.
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from spacy.language import Language
@@ -32,6 +31,12 @@ class NeuralCoref(ResolverPipe):
     def set_conv_dict(self, conv_dict: Mapping[str, Sequence[str]]) -> None:
         """Describe rare names by common words, as in {"Angela": ["woman"]}. Earlier entries stay."""
         self._state["conv_dict"] = {**self._state.get("conv_dict", {}), **checked_conv_dict(conv_dict)}
+
+    def pipe(
+        self, stream: Iterable[Doc], batch_size: int = 128, n_threads: int = 1, **options: Any
+    ) -> Iterator[Doc]:
+        """`n_threads` has no effect, as in spaCy since 2.1."""
+        return super().pipe(stream, batch_size=batch_size, **options)
 
     def _annotate(self, docs: list[Doc], **options: Any) -> None:
         _register()  # again, for a pipeline that was unpickled in another process
@@ -70,7 +75,7 @@ def _write_scores(doc: Doc, result: Result, barred: frozenset[str]) -> None:
 
 def _register() -> None:
     shared_clusters.register()
-    Doc.set_extension("has_coref", default=False, force=True)
+    Doc.set_extension("has_coref", getter=clusters.has_coref, setter=clusters.assign_has_coref, force=True)
     Doc.set_extension("coref_resolved", default="", force=True)
     Doc.set_extension("coref_scores", getter=clusters.doc_scores, force=True)
     Span.set_extension("is_coref", getter=clusters.span_is_coref, force=True)

@@ -18,6 +18,7 @@ from coreftree.learning.graph import ROOT
 from coreftree.mentions.lexicon import UNLISTED, LexiconEntry, load_lexicon
 from coreftree.mentions.morphology import ANIMATE, FEMININE, INANIMATE, MASCULINE, NEUTER
 from coreftree.mentions.table import Mentions
+from coreftree.resolver.internals import model_of
 from coreftree.resolver.resolver import Resolver
 from coreftree.systems.settings import Settings
 from coreftree.systems.system import Scorer
@@ -73,7 +74,7 @@ def checked_conv_dict(given: Any) -> dict[str, list[str]]:
 
 def steered(resolver: Resolver, options: Options) -> Resolver:
     """A resolver that shares the weights of `resolver` and obeys the options."""
-    model = resolver._model
+    model = model_of(resolver)
     system = model.pipeline.system
 
     def propose(mentions: Mentions, settings: Settings) -> Iterable[Indices]:
