@@ -11,7 +11,6 @@ from __future__ import annotations
 import argparse
 import re
 import resource
-import runpy
 import tarfile
 import time
 from collections.abc import Callable, Iterable
@@ -23,6 +22,7 @@ from pathlib import Path
 from coreftree.document import Document
 from coreftree.parsing.front_end import load_front_end
 from coreftree.parsing.spacy_docs import from_spacy
+from coreftree.training.front_end.treebanks import entity_types
 
 PEER = "en_core_web_sm"
 ARGUMENTS = {"nsubj", "obj", "iobj", "obl"}
@@ -50,9 +50,6 @@ def raw_text(conllu: str) -> str:
 
 
 def gold_documents(files: list[str]) -> list[Document]:
-    entity_types = runpy.run_path(str(Path(__file__).parents[1] / "scripts/front_end_treebanks.py"))[
-        "entity_types"
-    ]
     documents = []
     for conllu in files:
         sentences = [

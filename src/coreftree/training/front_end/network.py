@@ -8,7 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from front_end_examples import (
+from safetensors.numpy import save
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, relu
+
+from coreftree.files import atomic_write
+from coreftree.training.front_end.examples import (
     BATCH_TOKENS,
     DEPREL,
     ENTITY,
@@ -20,22 +25,17 @@ from front_end_examples import (
     VECTOR,
     VECTOR_WIDTH,
     WORD,
-    Vocabulary,
+    FrontEndVocabulary,
 )
-from safetensors.numpy import save
-from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, relu
-
-from coreftree.files import atomic_write
 
 LEARNED_WIDTH = 64
 HIDDEN, LAYERS, SPLITTER_HIDDEN, ARC_WIDTH, LABEL_WIDTH, REACH = 160, 3, 64, 96, 128, 12
 
 
-class Network(nn.Module):
+class TrainableNetwork(nn.Module):
     """The trainable twin of `coreftree.parsing.network`."""
 
-    def __init__(self, vocabulary: Vocabulary, vectors: np.ndarray) -> None:
+    def __init__(self, vocabulary: FrontEndVocabulary, vectors: np.ndarray) -> None:
         super().__init__()
         self.vectors = torch.from_numpy(vectors).float() / 32
         # Starting at zero leaves a word that a fold never met just like an unknown one.
@@ -115,7 +115,7 @@ def loss(scores: dict[int, Tensor], batch: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def evaluate(network: Network, dev: list[np.ndarray]) -> str:
+def evaluate(network: TrainableNetwork, dev: list[np.ndarray]) -> str:
     """Greedy accuracies, to watch training by. benchmarks/front_end.py scores the finished model."""
     network.eval()
     right: Counter[str] = Counter()
@@ -128,7 +128,9 @@ def evaluate(network: Network, dev: list[np.ndarray]) -> str:
     return "  ".join(f"{name} {100 * count / tokens:.2f}" for name, count in right.items())
 
 
-def export(network: Network, vocabulary: Vocabulary, vectors: np.ndarray, folder: Path) -> None:
+def export(
+    network: TrainableNetwork, vocabulary: FrontEndVocabulary, vectors: np.ndarray, folder: Path
+) -> None:
     arrays = {
         name: value.half().numpy() for name, value in network.state_dict().items() if name != "ewt_flag"
     }

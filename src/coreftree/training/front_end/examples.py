@@ -7,9 +7,9 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from front_end_treebanks import Sentence, Token
 
 from coreftree.parsing.features import features, normalise, vector_row
+from coreftree.training.front_end.treebanks import Sentence, TreebankToken
 
 VECTORS, VECTOR_WIDTH = 68_000, 112
 BATCH_TOKENS, WINDOW, WINDOWS = 640, 48, 16
@@ -37,7 +37,7 @@ def shrink_vectors(folder: Path) -> tuple[list[str], np.ndarray]:
     return ["", *rows], np.vstack([np.zeros(VECTOR_WIDTH), table]).astype(np.int8)
 
 
-class Vocabulary:
+class FrontEndVocabulary:
     """Numbers the features and labels, and turns sentences into arrays."""
 
     def __init__(self, sentences: list[Sentence], words: list[str]) -> None:
@@ -71,7 +71,7 @@ class Vocabulary:
                     self.tags.get(tag, IGNORE),
                     head,
                     self.deprels.get(deprel, IGNORE),
-                    self.entities.get(entity, IGNORE),
+                    IGNORE if entity is None else self.entities.get(entity, IGNORE),
                     i == 0,
                     *self.inputs(word),
                 ]
@@ -113,14 +113,14 @@ def given_names(sentences: list[Sentence], words: list[str], vectors: np.ndarray
     return [name.capitalize() for name in near + made_up] + sorted(known)
 
 
-def is_personal_name(token: Token) -> bool:
+def is_personal_name(token: TreebankToken) -> bool:
     return token.entity == "person" and token.tag.startswith("NNP PROPN")
 
 
 def rename(sentence: Sentence, names: list[str]) -> Sentence:
     """Other names for the people. GUM has few sentences in which a bare given name does something."""
 
-    def replaceable(i: int, token: Token) -> bool:
+    def replaceable(i: int, token: TreebankToken) -> bool:
         past = sentence[token.head].tag.startswith("VBD") and token.deprel == "nsubj" and token.head == i + 1
         pronoun = token.word.lower() in {"he", "she", "him", "me"} or (token.word == "I" and past)
         bare = all(other.head != i or other.deprel not in {"det", "amod", "compound"} for other in sentence)

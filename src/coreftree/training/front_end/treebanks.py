@@ -11,7 +11,7 @@ from typing import NamedTuple
 from coreftree.parsing.features import normalise
 
 
-class Token(NamedTuple):
+class TreebankToken(NamedTuple):
     word: str
     tag: str
     """XPOS, UPOS and features, joined by spaces."""
@@ -22,7 +22,7 @@ class Token(NamedTuple):
     """None where the treebank marks no entities."""
 
 
-Sentence = list[Token]
+Sentence = list[TreebankToken]
 Treebank = dict[str, list[Sentence]]
 
 
@@ -53,16 +53,19 @@ def read_conllu(text: str, *, entities: bool) -> Iterator[Sentence]:
             feats = "|".join(
                 f for f in row[5].split("|") if not f.startswith(("Typo", "Style", "ExtPos", "_"))
             )
-            sentence.append(Token(normalise(row[1]), f"{row[4]} {row[3]} {feats}", head, row[7], kind))
+            sentence.append(
+                TreebankToken(normalise(row[1]), f"{row[4]} {row[3]} {feats}", head, row[7], kind)
+            )
         yield sentence
 
 
 def read_gum(archive: Path) -> dict[str, Treebank]:
     with tarfile.open(archive) as tar:
         texts = {
-            Path(member.name).stem: tar.extractfile(member).read().decode()
+            Path(member.name).stem: file.read().decode()
             for member in tar
-            if member.name.endswith("splits.md") or ("/dep/" in member.name and member.isfile())
+            if member.name.endswith("splits.md") or "/dep/" in member.name
+            if (file := tar.extractfile(member))
         }
     sections = {part.split()[0]: part for part in texts["splits"].split("\n## ")[1:]}
     return {
