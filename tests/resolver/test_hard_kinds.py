@@ -1,38 +1,22 @@
-"""Kinds of reference that resolvers often get wrong.
+"""Kinds of reference that resolvers often get wrong, as a scored set. It is model-labelled.
 
 In each text, the mentions `[a ...]` must share a chain, those with another letter another chain, and
-`[- ...]` must be in none. Other mentions are free.
+`[- ...]` must be in none. Other mentions are free. No one text has to come out right, so that a model that is
+better on the whole can take another's place.
 """
 
 import re
 
 import pytest
 
+FLOOR = 35
+"""Of the 39 cases."""
 _MARK = re.compile(r"\[([a-z-]) ([^\]]+)\]")
 
-
-def check(en, *turns):
-    """Each turn is a text, or a speaker and a text."""
-    marked = "\n".join(turn if isinstance(turn, str) else turn[1] for turn in turns)
-    given = [
-        {"speaker": turn[0], "text": _MARK.sub(r"\2", turn[1])} for turn in turns if isinstance(turn, tuple)
-    ]
-    result = en(given or _MARK.sub(r"\2", marked))
-    numbers = {(m.start, m.end): number for number, chain in enumerate(result.chains) for m in chain}
-    found = {}
-    for before, mark in enumerate(_MARK.finditer(marked)):
-        start = mark.start() - len("[a ]") * before
-        span = start, start + len(mark[2])
-        assert mark[1] != "-" or span not in numbers, str(result)
-        found.setdefault(mark[1], set()).add(numbers.get(span, span))
-    found.pop("-", None)
-    assert all(len(chains) == 1 for chains in found.values()), str(result)
-    assert len(set().union(*found.values())) == len(found), str(result)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
+BAKERY = "Clara Hale and Tom Reed opened a bakery. [a Clara] bakes the bread. [a She] starts work at four. "
+# A case is a text, or turns of a speaker and a text.
+KINDS = {
+    "they after coordinated names": [
         "[a Ana and Ben] opened a bakery. [a They] work every night.",
         "[a Peter and Maria] went to the market because [a they] needed bread.",
         "I met [a Laura and Omar] yesterday. [a They] were very tired.",
@@ -41,14 +25,7 @@ def check(en, *turns):
         "The teacher thanked [a Sara, Paul and Nina] and gave [a them] a book.",
         "When [a John and Mary] arrived, [a they] were soaked. [b He] made tea while [c she] lit the fire.",
     ],
-)
-def test_they_after_coordinated_names(en, text):
-    check(en, text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
+    "a first and a second thing": [
         "[a The first train] left at six. [b The second train] left at nine.",
         "[a The first study] found an effect, [b the second study] did not. [a The first study] was big.",
         "The device has [a a first valve] and [b a second valve]. [a The first valve] opens before "
@@ -57,14 +34,7 @@ def test_they_after_coordinated_names(en, text):
         "She wrote [a her first novel] in Rome and [b her second novel] in Paris.",
         "[a The first team] went on. [b The second team] turned back. We met [b the second team] later.",
     ],
-)
-def test_a_first_and_a_second_thing(en, text):
-    check(en, text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
+    "the empty it": [
         "Anna took the umbrella because [- it] was raining.",
         "The bus is late. [- It] is raining.",
         "We left the house early. [- It] was snowing, and the road was closed.",
@@ -74,14 +44,7 @@ def test_a_first_and_a_second_thing(en, text):
         "I bought [a a bicycle] last week. [a It] is red. [- It] is hard to find a safe road here.",
         "Tom parked [a the car] and locked [a it]. [- It] started to rain.",
     ],
-)
-def test_the_empty_it(en, text):
-    check(en, text)
-
-
-@pytest.mark.parametrize(
-    "turns",
-    [
+    "i and you across turns": [
         [("Ana", "[a I] lost [a my] ticket."), ("Ben", "[b I] can lend [a you] some money.")],
         [("Ana", "Did [b you] call the bank?"), ("Ben", "Yes, [b I] called this morning.")],
         [
@@ -96,14 +59,7 @@ def test_the_empty_it(en, text):
             ("Doctor", "[b I] will look."),
         ],
     ],
-)
-def test_i_and_you_across_turns(en, turns):
-    check(en, *turns)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
+    "i and you in quotations": [
         '"[a I] am tired," said [a Anna].',
         "[a Tom] said, “[a I] have lost [a my] wallet.”",
         '"[a I] will stay," [a Maria] said. "[b I] will go," [b Paul] replied.',
@@ -112,33 +68,49 @@ def test_i_and_you_across_turns(en, turns):
         '"Are [b you] coming?" asked [a Nina].\n\n"[b I] am too tired," said [b Omar].',
         '[a The minister] defended the plan. "[a I] stand by [a my] decision," [a he] told reporters.',
     ],
-)
-def test_i_and_you_in_quotations(en, text):
-    check(en, text)
-
-
-BAKERY = "Clara Hale and Tom Reed opened a bakery. [a Clara] bakes the bread. [a She] starts work at four. "
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
+    "i is not whoever was named before": [
         "[a Tom] hurt [a himself], and [b I] told [a him] to rest.",
         BAKERY + '[b Tom] keeps the books. "[b I] never doubted the plan," [b he] told a reporter.',
         BAKERY + '"[b I] never doubted the plan," [b Tom] told a reporter.',
     ],
-)
-def test_i_is_not_whoever_was_named_before(en, text):
-    check(en, text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
+    "an object pronoun is not in its subjects chain": [
         "John met Paul. [a He] thanked [b him].",
         "Anna called Maria. [a She] asked [b her] to come.",
         "The boys met the girls. [a They] liked [b them].",
     ],
-)
-def test_an_object_pronoun_is_not_in_its_subjects_chain(en, text):
-    check(en, text)
+}
+
+
+def mistake(resolver, case):
+    """What the resolver made of a case, or None if that is right."""
+    if isinstance(case, str):
+        marked, result = case, resolver(_MARK.sub(r"\2", case))
+    else:
+        marked = "\n".join(text for _, text in case)
+        result = resolver([{"speaker": speaker, "text": _MARK.sub(r"\2", text)} for speaker, text in case])
+    numbers = {(m.start, m.end): number for number, chain in enumerate(result.chains) for m in chain}
+    found = {}
+    for before, mark in enumerate(_MARK.finditer(marked)):
+        start = mark.start() - len("[a ]") * before
+        span = start, start + len(mark[2])
+        if mark[1] != "-":
+            found.setdefault(mark[1], set()).add(numbers.get(span, span))
+        elif span in numbers:
+            return str(result)
+    together = all(len(chains) == 1 for chains in found.values())
+    return None if together and len(set().union(*found.values())) == len(found) else str(result)
+
+
+@pytest.fixture(scope="module")
+def mistakes(en):
+    return {kind: [wrong for case in cases if (wrong := mistake(en, case))] for kind, cases in KINDS.items()}
+
+
+def test_the_score_reaches_the_floor(mistakes):
+    wrong = [view for views in mistakes.values() for view in views]
+    assert sum(map(len, KINDS.values())) - len(wrong) >= FLOOR, "\n".join(wrong)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_most_cases_of_each_kind_are_right(mistakes, kind):
+    assert 2 * len(mistakes[kind]) < len(KINDS[kind]), "\n".join(mistakes[kind])
