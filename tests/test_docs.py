@@ -14,7 +14,7 @@ import coreftree
 from coreftree.cli.main import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "NOTICE.md", *sorted((ROOT / "docs").glob("*.md"))]
 _BLOCK = re.compile(r"^(<!-- not run -->\n)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 _DOWNLOAD = re.compile(r"pip install|git clone|scripts/check|coreftree corpus (?!.*--from)")
 _LINK = re.compile(r"""\]\(([^)\s]+)[^)]*\)|(?:href|src)="([^"]+)\"""")
@@ -58,7 +58,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         if language == "sh":
             shell = ["bash", "-e", "-o", "pipefail", "-c", code]
             done = subprocess.run(shell, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-            if done.returncode and re.search(r"\[(neural|dask)\]", done.stderr):
+            if done.returncode and re.search(r"\[(neural|dask|documents)\]", done.stderr):
                 pytest.skip(done.stderr)
             assert done.returncode == 0, f"{page.name}, line {line}: {done.stderr}"
             continue
@@ -66,7 +66,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             exec(compile("\n" * line + code, page, "exec"), namespace)
         except (ImportError, OSError, coreftree.CoreftreeError) as error:
             if not re.search(
-                r"'(torch|transformers|dask|distributed|pyarrow)'|_core_web_|\[(neural|dask)\]", str(error)
+                r"'(torch|transformers|dask|distributed|pyarrow)'|_core_web_|\[(neural|dask|documents)\]",
+                str(error),
             ):
                 raise
             pytest.skip(f"an optional package is missing: {error}")
