@@ -3,7 +3,7 @@ from languages.samples import chinese_story, conllu, corpus, document_of, texts_
 
 import coreftree
 from coreftree import CoreftreeError
-from coreftree.languages.chinese_nouns import describe_noun, shortens
+from coreftree.languages.chinese.nouns import describe_noun, shortens
 from coreftree.parsing import chinese
 
 
@@ -54,7 +54,7 @@ def test_what_a_noun_says(word, proper, expected):
 
 
 def test_conllu_needs_no_spacy_model_and_matches_abbreviations(tmp_path, monkeypatch):
-    monkeypatch.setattr(chinese, "_pipeline", None)
+    monkeypatch.setattr(chinese, "MODEL", "zh_core_web_absent")
     text = conllu(
         "南京/PROPN/2/compound 大學/NOUN/3/nsubj 招生/VERB/0/root",
         "我/PRON/2/nsubj 喜歡/VERB/0/root 南大/PROPN/2/obj",
@@ -66,7 +66,6 @@ def test_conllu_needs_no_spacy_model_and_matches_abbreviations(tmp_path, monkeyp
 
 def test_without_the_spacy_model_the_error_says_how_to_get_it(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(chinese, "MODEL", "zh_core_web_absent")
-    monkeypatch.setattr(chinese, "_pipeline", chinese._pipeline.__wrapped__)
     (tmp_path / "text.txt").write_text("张伟说他很忙。", "utf-8")
     status, out, err = cli("resolve", tmp_path / "text.txt", "--model", "zh")
     assert (status, out) == (2, "")
@@ -90,7 +89,7 @@ def test_tokens_turns_and_docs(resolver):
     assert texts_of(resolver([["王芳", "来", "了", "。"], ["她", "很", "高兴", "。"]])) == [["王芳", "她"]]
     turns = [{"speaker": "甲", "text": "我丢了我的钥匙"}, {"speaker": "乙", "text": "我可以帮忙"}]
     assert [[m.start for m in chain] for chain in resolver(turns).chains] == [[0, 3]]
-    result = resolver(chinese._pipeline()("王芳买了一本书。她很高兴。"))
+    result = resolver(chinese.ChineseParser(chinese.MODEL).nlp("王芳买了一本书。她很高兴。"))
     assert texts_of(result) == [["王芳", "她"]]
     assert "obj" in result.document.deprels
 

@@ -8,7 +8,7 @@ from languages.samples import arabic_story, chinese_story, conll, corpus, docume
 import coreftree
 from coreftree.formats.streams import text_pieces
 from coreftree.languages import get_language
-from coreftree.languages.arabic_tags import reduce_tag
+from coreftree.languages.arabic.tags import reduce_tag
 from coreftree.languages.language import ENGLISH_TEMPLATES
 from coreftree.learning.templates import parse_template
 

@@ -5,9 +5,10 @@ from treebank import ENGLISH, clause, mentions_of, penn, texts
 
 from coreftree.document import Document
 from coreftree.document.document import Span
+from coreftree.languages.treebank import category
 from coreftree.mentions.constituents import from_constituents
 from coreftree.mentions.dependencies import from_dependencies
-from coreftree.mentions.heads import category, with_dependencies
+from coreftree.mentions.heads import with_dependencies
 from coreftree.mentions.spans import LONGEST_MENTION
 from coreftree.mentions.table import Mentions
 from coreftree.mentions.tokens import Tokens

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
 from coreftree.arcs.pairs import Pairs
+from coreftree.caching import cached_property
 from coreftree.learning.graph import ABSENT, ANTECEDENT, PAIR, ROOT, FeatureSpace, Graph
 from coreftree.mentions.labels import Labels
 from coreftree.mentions.table import Mentions

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
 
+from coreftree.caching import cached_property
 from coreftree.learning.compiled import compiled
 from coreftree.mentions.agreement import agree
 from coreftree.mentions.labels import Labels

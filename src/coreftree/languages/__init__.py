@@ -11,9 +11,10 @@ from coreftree.languages.chinese import CHINESE
 from coreftree.languages.english import ENGLISH
 from coreftree.languages.language import Language
 
-__all__ = ["Language", "get_language", "written_in"]
+__all__ = ["LANGUAGES", "Language", "get_language", "written_in"]
 
-_LANGUAGES = {language.code: language for language in (ENGLISH, CHINESE, ARABIC)}
+LANGUAGES = {language.code: language for language in (ENGLISH, CHINESE, ARABIC)}
+"""The languages with tables of their own. Each names its front end and its grammar."""
 _UNIVERSAL = Language(code="xx", name="any language with a UD parse", fills_gaps=True)
 
 
@@ -25,9 +26,9 @@ def get_language(code: str) -> Language:
         )
     if code == _UNIVERSAL.code:
         return _UNIVERSAL
-    return _LANGUAGES.get(re.split("[-_]", code)[0]) or replace(_UNIVERSAL, code=code, name=code)
+    return LANGUAGES.get(re.split("[-_]", code)[0]) or replace(_UNIVERSAL, code=code, name=code)
 
 
 def written_in(script: str) -> Language | None:
     """The language with tables of its own that uses a script."""
-    return next((language for language in _LANGUAGES.values() if language.script == script), None)
+    return next((language for language in LANGUAGES.values() if language.script == script), None)

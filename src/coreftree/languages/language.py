@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-Words = frozenset[str]
+from coreftree.languages.tag_set import TagSet
+from coreftree.languages.treebank import Treebank, Words
+
 Features = dict[str, str]
 """UD morphology by name, such as {"Gender": "Fem"}."""
 
-ENGLISH_TEMPLATES = str(Path(__file__).with_name("english.templates"))
+ENGLISH_TEMPLATES = str(Path(__file__).parent / "english" / "english.templates")
 """The templates that Fernandes et al. 2014, section 7.5, merge with those of Chinese and Arabic."""
 
 
@@ -30,52 +32,6 @@ def parse_features(feats: str) -> Features:
 
 def format_features(features: Features) -> str:
     return "|".join(f"{name}={features[name]}" for name in sorted(features, key=str.lower) if features[name])
-
-
-class Search(NamedTuple):
-    """One step of a head rule: the first child from that end with one of these labels."""
-
-    direction: Literal["left", "right"]
-    labels: Words
-
-
-def from_left(labels: str) -> Search:
-    return Search("left", words(labels))
-
-
-def from_right(labels: str) -> Search:
-    return Search("right", words(labels))
-
-
-class Relation(NamedTuple):
-    """The UD relation of a child to the head of its phrase. An empty set of labels matches any."""
-
-    relation: str
-    parents: Words
-    children: Words
-    side: Literal["before", "after", "right after", "either"] = "either"
-
-
-@dataclass(frozen=True, eq=False)
-class Treebank:
-    """How to read a language's phrase structure trees."""
-
-    upos: Mapping[str, str] = field(default_factory=dict)
-    """The universal tag of each treebank tag."""
-    features: Mapping[str, str] = field(default_factory=dict)
-    """The UD morphology that a treebank tag implies."""
-    reduce: Callable[[str], tuple[str, str]] | None = None
-    """For a treebank that also has full morphological tags: the plain tag and UD morphology of any tag."""
-    head_rules: Mapping[str, tuple[Search, ...]] = field(default_factory=dict)
-    default_head: Literal["left", "right"] = "right"
-    relations: tuple[Relation, ...] = ()
-    """Tried in order; a child that matches none is a `dep`."""
-    noun_phrases: Words = frozenset({"NP"})
-    conjunctions: Words = frozenset({"CC", "CONJP"})
-    pronoun_tags: Words = frozenset({"PRP", "PRP$"})
-    possessive_tags: Words = frozenset()
-    copulas: Words = frozenset()
-    """Words that take the label COP in head rules and relations."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +73,21 @@ class Language:
     lexicon: str | None = None
     """The bundled table of gender, number, animacy and class."""
     front_end: str | None = None
-    """What parses plain text in this language."""
+    """What parses plain text in this language: a `FrontEndEntry`, as "module:name"."""
+    grammar: str | None = None
+    """What rewriting must know of it: a subclass of `Grammar`, as "module:name"."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The language's own values for the settings of `latent-trees`."""
+    tag_set: TagSet | None = None
+    """What a model learned of its training data's labels. Set it with `with_tag_set`."""
+    parser: Any = None
+    """The user's spaCy pipeline, or its name, which parses in place of the front end."""
+
+    @property
+    def learned_tags(self) -> bool:
+        return bool(self.tag_set and self.tag_set.upos)
+
+    def with_tag_set(self, tag_set: TagSet | None) -> Language:
+        if tag_set is None:
+            return self
+        return replace(self, tag_set=tag_set, treebank=tag_set.treebank() if tag_set.upos else self.treebank)

@@ -82,7 +82,7 @@ def _branches(tokens: Tokens, head: np.ndarray, token: np.ndarray) -> np.ndarray
     return top
 
 
-def _options(tokens: Tokens, phrases: Spans, coordinated: np.ndarray, side: int) -> Graph:
+def edge_options(tokens: Tokens, phrases: Spans, coordinated: np.ndarray, side: int) -> Graph:
     """One group for each phrase, with an arc from each token that could be its edge on that side."""
     sentence = tokens.sentence[phrases.head]
     if side < 0:
@@ -159,7 +159,7 @@ class Boundaries:
             return phrases
         edges = []
         for side in (-1, 1):
-            graph = _options(tokens, phrases, coordinated, side)
+            graph = edge_options(tokens, phrases, coordinated, side)
             edges.append(graph.antecedents[best_arcs(self.linear.scores(graph, self.weights), graph.offsets)])
         return in_text_order(Spans(edges[0], edges[1] + 1, phrases.head))
 
@@ -202,7 +202,7 @@ def boundary_examples(tokens: Tokens, chains: Sequence[Chain]) -> Iterable[tuple
     mention = mention_of[2 * phrases.head + coordinated]
     marked = mention != NONE
     for side, truth in ((-1, gold.start), (1, gold.end - 1)) if marked.any() else ():
-        graph = _options(tokens, phrases.select(marked), coordinated[marked], side)
+        graph = edge_options(tokens, phrases.select(marked), coordinated[marked], side)
         sizes = np.diff(graph.offsets)
         correct = graph.antecedents == np.repeat(truth[mention[marked]], sizes)
         # Where the true edge is out of reach, every option counts as right and nothing is learned.

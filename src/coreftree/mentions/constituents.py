@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from coreftree.mentions.heads import category
+from coreftree.languages.treebank import category
 from coreftree.mentions.morphology import PERSONAL
 from coreftree.mentions.spans import LONGEST_MENTION, Spans, in_text_order, with_heads
 from coreftree.mentions.tokens import Tokens
@@ -29,11 +29,12 @@ def pronouns(tokens: Tokens) -> list[tuple[int, int]]:
 
 def names(tokens: Tokens) -> list[tuple[int, int]]:
     """Rules 3 and 4: people, organisations and places, each with the possessive mark that follows it."""
-    marks = tokens.possessive_mark
+    marks, tag_set = tokens.possessive_mark, tokens.language.tag_set
+    wanted = tag_set.names if tag_set and tag_set.names else _NAME_TYPES
     return [
         (start, end + 1 if marks[end] else end)
         for start, end, label in tokens.document.names or ()
-        if label in _NAME_TYPES
+        if label in wanted
     ]
 
 

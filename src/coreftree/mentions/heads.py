@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import compress, count
 
-from coreftree.document import Document
+from coreftree.document import Document, Span
 from coreftree.languages import Language
-from coreftree.languages.language import Treebank
+from coreftree.languages.tag_set import CHUNK, SENTENCE, TagSet
+from coreftree.languages.treebank import Treebank, category
 
 
 def with_dependencies(document: Document, language: Language) -> Document:
@@ -24,7 +26,10 @@ def with_dependencies(document: Document, language: Language) -> Document:
             document = replace(document, tags=tags, feats=document.feats or feats)
         upos = {tag: treebank.upos.get(tag, "X") for tag in set(tags)}
         document = replace(document, upos=tuple(map(upos.__getitem__, tags)))
-    if document.heads is not None or document.constituents is None:
+    phrases: Sequence[Span] | None = document.constituents
+    if phrases is None and language.tag_set and language.learned_tags:
+        phrases = _chunks(document, language.tag_set)
+    if document.heads is not None or phrases is None:
         return document
 
     assert document.upos is not None
@@ -38,7 +43,7 @@ def with_dependencies(document: Document, language: Language) -> Document:
     # `ends` describe the largest finished phrase that starts at each token.
     tops = list(range(len(tags)))
     ends = list(range(1, len(tags) + 1))
-    for start, end, label in reversed(document.constituents):
+    for start, end, label in reversed(phrases):
         if ends[start] < end:
             children, kinds, child = [], [], start
             while child < end:
@@ -56,9 +61,24 @@ def with_dependencies(document: Document, language: Language) -> Document:
     return replace(document, heads=tuple(heads), deprels=tuple(deprels))
 
 
-def category(label: str) -> str:
-    """A phrase label without its function tags: NP for NP-SBJ-1."""
-    return label.partition("-")[0].partition("=")[0] or label
+def _chunks(document: Document, tag_set: TagSet) -> list[Span]:
+    """For want of trees: each sentence, and in it each run of nouns with the modifiers on either side."""
+    tags, phrases = document.tags or (), []
+    nouns = {tag for tag, upos in tag_set.upos.items() if upos in ("NOUN", "PROPN")}
+    before, after = set(tag_set.before) - nouns, set(tag_set.after) - nouns
+    for first, last in document.sentences:
+        phrases.append(Span(first, last, SENTENCE))
+        done = first
+        for token in range(first, last):
+            if token >= done and tags[token] in nouns:
+                start, end = token, token + 1
+                while start > done and tags[start - 1] in before:
+                    start -= 1
+                for following in (nouns, after):
+                    while end < last and tags[end] in following:
+                        end += 1
+                phrases.append(Span(start, done := end, CHUNK))
+    return phrases
 
 
 @lru_cache(maxsize=50_000)

@@ -68,6 +68,9 @@ def _describe(language: Language, form: str, lemma: str, pos: str, feats: str) -
         features = language.describe_noun(word, pos == "PROPN", features)
     elif pos == "PRON":
         features = parse_features(language.learned_pronouns.get(word, "")) | features
+        if language.tag_set and word in language.tag_set.pronouns:
+            lemma = language.tag_set.pronouns[word]
+            features.setdefault("PronType", "Prs")
         if "Person" in features:
             features.setdefault("PronType", "Prs")
     if pos in ("PRON", "DET") and word in language.pronouns:

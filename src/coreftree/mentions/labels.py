@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
 from itertools import count
 from typing import Any
 from zlib import crc32
 
 import numpy as np
+
+from coreftree.caching import cached_property
 
 
 def stable_hash(text: str) -> int:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import pairwise
 
-from coreftree.document import Chain
+from coreftree.document import Chain, Document
 from coreftree.languages.language import Features, format_features, parse_features
 from coreftree.mentions.tokens import Tokens
 
@@ -36,6 +37,46 @@ def learn_pronouns(documents: Iterable[tuple[Tokens, Sequence[Chain]]]) -> dict[
                     for name, value in {item for features in others for item in features.items()}:
                         counts[name][value] += 1
     return {word: format_features(_settled(votes[word])) for word in sorted(votes)}
+
+
+def learn_paradigms(
+    documents: Iterable[Document], tags: Collection[str], normalise: Callable[[str], str]
+) -> dict[str, str]:
+    """Without morphology: each word with one of these tags that often corefers, and its paradigm's commonest
+    form. Forms of one paradigm, such as "I" and "my", nearly always corefer between two commas."""
+    seen, linked = Counter[str](), Counter[str]()
+    meetings: dict[tuple[str, str], list[bool]] = defaultdict(list)
+    for document in documents:
+        entities = {
+            mention.token_start: number
+            for number, chain in enumerate(document.chains)
+            for mention in chain
+            if len(chain) > 1 and len(mention.tokens) == 1
+        }
+        own_tags = document.tags or ()
+        marks = (token for token, word in enumerate(document.words) if not word[:1].isalnum())
+        for start, end in pairwise(sorted({*document.sentence_starts, *marks, len(own_tags)})):
+            words = {t: normalise(document.words[t]) for t in range(start, end) if own_tags[t] in tags}
+            seen.update(words.values())
+            found = [(word, entities[token]) for token, word in words.items() if token in entities]
+            linked.update(word for word, _ in found)
+            for place, (word, entity) in enumerate(found):
+                for other, its_entity in found[max(place - 3, 0) : place]:
+                    meetings[word, other].append(entity == its_entity)
+
+    def goes_with(word: str, other: str) -> bool:
+        agreed = meetings[word, other] + meetings[other, word]
+        return len(agreed) >= _LEAST_CHAINS and sum(agreed) >= 0.7 * len(agreed)
+
+    paradigms: dict[str, str] = {}
+    firsts: list[str] = []
+    for word, count in linked.most_common():
+        if count >= 0.25 * seen[word]:
+            # A word that goes with several paradigms, like a reflexive without gender, belongs to none.
+            matches = [first for first in firsts if goes_with(word, first)]
+            paradigms[word] = matches[0] if len(matches) == 1 else word
+            firsts += [] if matches else [word]
+    return dict(sorted(paradigms.items()))
 
 
 def _shown(pos: str, feats: str) -> Features:

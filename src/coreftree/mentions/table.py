@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
 
+from coreftree.caching import cached_property
 from coreftree.mentions.agreement import Agreement, find_agreement
 from coreftree.mentions.discourse import Discourse, analyse_discourse
 from coreftree.mentions.labels import Labels
@@ -130,9 +129,9 @@ class Mentions:
     def entity_type(self) -> Labels:
         tokens = self.tokens
         predicted = tokens.column(tokens.document.entity_types)[self.head]
-        return predicted.where(
-            predicted.ids != 0, self.name_type.map(lambda name: _ENTITY_TYPES.get(name, ""))
-        )
+        learned = tokens.language.tag_set.names if tokens.language.tag_set else {}
+        types = {label: label.lower() for label in learned} | _ENTITY_TYPES
+        return predicted.where(predicted.ids != 0, self.name_type.map(lambda name: types.get(name, "")))
 
     @cached_property
     def agreement(self) -> Agreement:
@@ -188,7 +187,14 @@ class Mentions:
         zero = self.tokens.empty[self.head]
         codes = gender | number << 3 | person << 6 | (self.pronoun_type == DEMONSTRATIVE) << 9 | zero << 10
         distinct, rows = np.unique(np.where(self.pronoun, codes, NONE), return_inverse=True)
-        return Labels.named([_citation(code) for code in distinct.tolist()], rows)
+        citation = Labels.named([_citation(code) for code in distinct.tolist()], rows)
+        language = self.tokens.language
+        if language.tag_set is None or language.pronouns:
+            return citation
+        # A learned tag set has no morphology, so a pronoun goes by its paradigm.
+        forms = {word: f"pronoun like {form!r}" for word, form in language.tag_set.pronouns.items()}
+        paradigm = self.head_word.map(lambda word: forms.get(word, ""))
+        return paradigm.where(self.pronoun & (paradigm.ids != 0), citation)
 
     @cached_property
     def fine_type(self) -> Labels:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from types import SimpleNamespace
 
 import numpy as np
 
+from coreftree.caching import cached_property
 from coreftree.document import Document
 from coreftree.languages import Language
 from coreftree.learning.compiled import compiled
@@ -154,8 +154,9 @@ class Tokens:
     def name_type(self) -> Labels:
         """The label of the named entity that each token is in."""
         labels = [""] * (self.count + 1)
+        learned = self.language.tag_set.names if self.language.tag_set else {}
         for start, end, label in self.document.names or ():
-            labels[start:end] = [label] * (end - start)
+            labels[start:end] = [learned.get(label, label)] * (end - start)
         return Labels.of(labels)
 
     @cached_property

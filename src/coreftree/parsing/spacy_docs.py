@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -47,13 +48,20 @@ def from_spacy(doc: Doc, *, id: str = "document", layers: bool) -> tuple[Documen
     return replace(document, **_layers(doc, tokens, ours)) if layers else document, places
 
 
+def foreign_relations(deprels: Sequence[str]) -> list[str]:
+    """The relations that are not UD's, if they are more than a few."""
+    known = _UNIVERSAL_RELATIONS | {"ROOT", ""}
+    # A spaCy parser's labels for crossing arcs join two relations with ||.
+    foreign = [deprel for deprel in deprels if deprel.partition("|")[0].partition(":")[0] not in known]
+    return foreign if 5 * len(foreign) > len(deprels) else []
+
+
 def with_universal_relations(document: Document) -> Document:
     """Most of spaCy's pipelines differ from UD only in writing ROOT. Warn of the others, such as German."""
     if document.deprels is None:
         return document
     deprels = tuple("root" if deprel == "ROOT" else deprel for deprel in document.deprels)
-    foreign = [deprel for deprel in deprels if deprel.partition(":")[0] not in _UNIVERSAL_RELATIONS]
-    if 5 * len(foreign) > len(deprels):
+    if foreign := foreign_relations(deprels):
         warn(
             f"this Doc's relations, such as {foreign[0]!r}, are not UD's, so its mentions will be poor. "
             "Parse the text with a UD parser, such as Stanza or UDPipe"

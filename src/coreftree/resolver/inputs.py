@@ -9,8 +9,7 @@ from typing import Any
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.languages import Language
-from coreftree.parsing.front_ends import FRONT_ENDS
-from coreftree.parsing.spacy_docs import from_spacy, with_universal_relations
+from coreftree.parsing.front_ends import adopt_doc
 
 Input = str | Document | Sequence[str] | Sequence[Sequence[str]] | Sequence[Mapping[str, str]]
 
@@ -28,7 +27,7 @@ def as_document(given: Any, language: Language, id: str = "document") -> Documen
     if isinstance(given, bytes | bytearray | memoryview):
         raise CoreftreeError("cannot resolve bytes", "If they hold text, decode them first.")
     if hasattr(given, "has_annotation"):
-        return _from_doc(given, language, id)
+        return adopt_doc(given, language, id)
     if isinstance(given, Sequence):
         if _are_words(given):
             return replace(_from_sentences([given], id), sentence_starts=())
@@ -37,15 +36,6 @@ def as_document(given: Any, language: Language, id: str = "document") -> Documen
         if all(isinstance(sentence, Sequence) and _are_words(sentence) for sentence in given):
             return _from_sentences(given, id)
     raise CoreftreeError(f"cannot resolve this {type(given).__name__}", _REMEDY)
-
-
-def _from_doc(doc: Any, language: Language, id: str) -> Document:
-    if language.front_end is None:
-        return with_universal_relations(from_spacy(doc, id=id, layers=True)[0])
-    # spaCy's English models do not use UD relations, so that front end parses anew.
-    adopt = FRONT_ENDS[language.front_end].adopt
-    document = from_spacy(doc, id=id, layers=adopt is not None)[0]
-    return adopt(document) if adopt else document
 
 
 def _are_words(items: Sequence[Any]) -> bool:

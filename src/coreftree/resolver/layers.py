@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
+from typing import Any
 
 from coreftree.document import Document
 from coreftree.document.document import LAYERS
@@ -12,7 +14,9 @@ from coreftree.errors import CoreftreeError, warn
 from coreftree.languages import Language, written_in
 from coreftree.languages.scripts import main_script
 from coreftree.mentions.heads import with_dependencies
-from coreftree.parsing.front_ends import FRONT_ENDS
+from coreftree.mentions.tag_learning import knows_labels
+from coreftree.parsing.front_ends import front_end_of
+from coreftree.parsing.spacy_parser import SpacyParser
 from coreftree.systems.settings import Settings
 
 # A document without these is taken to have nothing to say: one speaker, no senses, no roles, no inflection.
@@ -34,11 +38,16 @@ def with_layers(
     documents: Iterable[Document], language: Language, trees: str, needed: frozenset[str], *, predicted: bool
 ) -> Iterator[Document]:
     """Lazily and in order. With `predicted`, the documents' own layers are ignored, speakers aside."""
-    front_end = FRONT_ENDS.get(language.front_end or "")
+    front_end = front_end_of(language)
     wanted = needed & front_end.adds if front_end else frozenset()
     documents = _checking_script(documents, language)
-    if trees == "dependencies" and language.treebank.head_rules and not (front_end and front_end.adds):
+    if not predicted:
+        documents = _checking_labels(documents, language)
+    converts = language.treebank.head_rules and not (front_end and front_end.adds)
+    if language.learned_tags or (trees == "dependencies" and converts):
         documents = (with_dependencies(document, language) for document in documents)
+    if language.parser is not None and trees != "constituents":
+        documents, predicted = _with_parser(documents, language, trees, predicted), False
 
     def complete(document: Document) -> bool:
         if document.tokenised and not document.words:
@@ -53,12 +62,49 @@ def with_layers(
             yield from front_end.parse(parsable, not predicted) if front_end else parsable
 
 
+def parse_with(parser: Any, language: Language, documents: Iterable[Document]) -> Iterator[Document]:
+    """Parse anew with the user's spaCy pipeline."""
+    front_end = front_end_of(language)
+    if front_end and front_end.with_parser:
+        return front_end.with_parser(parser, documents)
+    return SpacyParser(parser).parse(documents)
+
+
+def _with_parser(
+    documents: Iterable[Document], language: Language, trees: str, predicted: bool
+) -> Iterator[Document]:
+    for keeps, group in groupby(documents, lambda document: not predicted and has_tree(document, trees)):
+        parse = iter if keeps else partial(parse_with, language.parser, language)
+        yield from parse(group)
+
+
+def _checking_labels(documents: Iterable[Document], language: Language) -> Iterator[Document]:
+    """Warn once if tags and trees would be read by tables that do not have their labels."""
+    warned = False
+    for document in documents:
+        relied_on = document.upos is None and (document.constituents is not None or language.learned_tags)
+        if (
+            not warned
+            and relied_on
+            and len(document.tags or ()) > 20
+            and not knows_labels(language, document)
+        ):
+            warned = True
+            warn(
+                f"the model does not know the tags or phrase labels of document {document.name!r}, so it "
+                "will find few mentions. Train on documents with these labels, or parse anew with "
+                "`--layers predicted`"
+            )
+        yield document
+
+
 def _checking_script(documents: Iterable[Document], language: Language) -> Iterator[Document]:
     """Warn once for each script that is not the language's."""
     seen = {None, language.script}
     for document in documents:
         # The shared task's skeleton files have this in place of every word.
-        script = main_script(document.text.replace("[WORD]", "")) if language.script else None
+        prose = document.own_structure.prose if document.own_structure else document.text
+        script = main_script(prose.replace("[WORD]", "")) if language.script else None
         if script not in seen:
             seen.add(script)
             name = "Chinese" if script == "CJK" else str(script).title()
@@ -70,13 +116,10 @@ def _checking_script(documents: Iterable[Document], language: Language) -> Itera
 
 
 def _remedy(language: Language | None) -> str:
-    parse = "parse it into CoNLL-U with Stanza or UDPipe, and use"
     if language is None:
-        return f"To resolve it, {parse} `--model xx`, or `train --language CODE`."
-    use = "use" if language.front_end else parse
-    return (
-        f"If it is {language.name}, {use} `--model {language.code}`, or `train --language {language.code}`."
-    )
+        return "To resolve it, use `--model xx` with `--parser NAME`, or `train --language CODE`."
+    use = f"`--model {language.code}`{'' if language.front_end else ' with `--parser NAME`'}"
+    return f"If it is {language.name}, use {use}, or `train --language {language.code}`."
 
 
 def _parsable(document: Document, language: Language, trees: str, predicted: bool) -> Document:
@@ -91,16 +134,25 @@ def _parsable(document: Document, language: Language, trees: str, predicted: boo
         raise CoreftreeError(
             f"document {document.name!r} needs a parse, and no parser for the language {language.code!r} "
             "is bundled",
-            "Parse it into CoNLL-U, for instance with Stanza or UDPipe, and give that with `--layers given`.",
+            "Name a spaCy pipeline, Stanza or UDPipe with `--parser NAME`, or give parsed CoNLL-U with "
+            "`--layers given`.",
         )
     return document
 
 
-def settle_trees(documents: Sequence[Document], settings: Settings, *, predicted: bool) -> Settings:
-    """Choose the kind of tree to train on: constituents if every document has them."""
+def settle_trees(
+    documents: Sequence[Document], settings: Settings, *, predicted: bool, language: Language | None = None
+) -> Settings:
+    """Choose the kind of tree to train on: constituents if every document has them, in known labels.
+
+    Foreign trees are turned into dependencies, since many are too flat to have a phrase for each mention.
+    """
     if settings.trees != "any":
         return settings
-    phrases = not predicted and all(has_tree(document, "constituents") for document in documents)
+    foreign = language is not None and language.learned_tags
+    phrases = (
+        not predicted and not foreign and all(has_tree(document, "constituents") for document in documents)
+    )
     return replace(settings, trees="constituents" if phrases else "dependencies")
 
 

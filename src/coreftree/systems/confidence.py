@@ -91,13 +91,18 @@ def calibrate(
 
 
 def _logistic_regression(signals: np.ndarray, labels: np.ndarray) -> tuple[float, np.ndarray]:
-    from scipy.optimize import minimize
+    """The loss and the coefficients, by Newton's method. The L2 penalty keeps the Hessian invertible."""
 
-    def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+    def loss(coefficients: np.ndarray) -> float:
         logits = signals @ coefficients
-        errors = np.exp(-np.logaddexp(0, -logits)) - labels
-        value = np.sum(np.logaddexp(0, logits) - labels * logits) + coefficients @ coefficients / 2
-        return value, signals.T @ errors + coefficients
+        return float(np.sum(np.logaddexp(0, logits) - labels * logits) + coefficients @ coefficients / 2)
 
-    fit = minimize(loss, np.zeros(signals.shape[1]), jac=True, method="L-BFGS-B")
-    return float(fit.fun), fit.x
+    coefficients = np.zeros(signals.shape[1])
+    for _ in range(30):
+        odds = np.exp(-np.logaddexp(0, -signals @ coefficients))
+        hessian = (signals.T * (odds * (1 - odds))) @ signals + np.eye(len(coefficients))
+        step = np.linalg.solve(hessian, signals.T @ (odds - labels) + coefficients)
+        coefficients = min((coefficients - share * step for share in (1, 0.5, 0.1, 0)), key=loss)
+        if np.abs(step).max() < 1e-7:
+            break
+    return loss(coefficients), coefficients

@@ -60,8 +60,9 @@ def lean(document: Document) -> Document:
     columns: dict[str, Any] = {
         name: column and tuple(map(sys.intern, map(str, column))) for name, column in given.items()
     }
-    # GAP keeps its labels in `meta`.
-    meta = {key: document.meta[key] for key in ("pronoun", "candidates") if key in document.meta}
+    # GAP keeps its labels in `meta`, and a partly marked corpus what it leaves out.
+    kept = ("pronoun", "candidates", "guidelines", "unmarked")
+    meta = {key: document.meta[key] for key in kept if key in document.meta}
     return replace(document, source=None, meta=meta, **columns)
 
 

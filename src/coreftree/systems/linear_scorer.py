@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
 from coreftree.arcs.features import Feature, FeatureEncoder
+from coreftree.caching import cached_property
 from coreftree.document import Document
 from coreftree.document.explanation import Reason
 from coreftree.errors import CoreftreeError

@@ -8,7 +8,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from coreftree.arcs.candidates import SIEVES
 from coreftree.errors import CoreftreeError
@@ -27,88 +27,105 @@ def _is_number(value: Any, low: float, high: float) -> bool:
     return type(value) in (int, float) and math.isfinite(value) and low <= value <= high
 
 
-def _flag(default: bool) -> Any:
+def flag(default: bool) -> Any:
     return field(
         default=default, metadata={"rule": _Rule("true or false", lambda value: type(value) is bool)}
     )
 
 
-def _count(default: int, low: int, high: int) -> Any:
+def count(default: int, low: int, high: int) -> Any:
     rule = _Rule(
         f"a whole number from {low} to {high}", lambda value: type(value) is int and low <= value <= high
     )
     return field(default=default, metadata={"rule": rule})
 
 
-def _number(default: float | tuple[float, ...], low: float, high: float) -> Any:
+def number(default: float | tuple[float, ...], low: float, high: float) -> Any:
     rule = _Rule(
         f"a number from {low:g} to {high:g}", lambda v: _is_number(v, low, high), type(default) is tuple
     )
     return field(default=default, metadata={"rule": rule})
 
 
-def _choice(default: str | tuple[str, ...], *choices: str) -> Any:
+def choice(default: str | tuple[str, ...], *choices: str) -> Any:
     rule = _Rule(" or ".join(map('"{}"'.format, choices)), choices.__contains__, type(default) is tuple)
     return field(default=default, metadata={"rule": rule})
 
 
-def _string(default: str) -> Any:
+def string(default: str) -> Any:
     return field(default=default, metadata={"rule": _Rule("text", lambda value: type(value) is str)})
 
 
-def _strings() -> Any:
+def strings() -> Any:
     return field(default=(), metadata={"rule": _Rule("text", lambda value: type(value) is str, many=True)})
+
+
+# Release 0.1.0 wrote these into the file of every system.
+_ONCE_SHARED = frozenset({
+    "embeddings", "unseen_vectors", "encoder", "encoder_layers", "tuned_layers", "adapter_rank",
+})  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are those of `latent-trees`. docs/training.md says what each one does."""
+    """What several systems read; docs/training.md says what each does. A system's own go in a subclass."""
 
     # Mentions and arcs
-    trees: str = _choice("any", "any", "constituents", "dependencies")
-    tags: str = _choice("treebank", "treebank", "universal")
-    learned_boundaries: bool = _flag(False)
-    events: bool = _flag(False)
-    constraints: bool = _flag(False)
-    name_guard: bool = _flag(False)
-    singletons: str = _choice("corpus", "corpus", "keep", "drop")
-    sieves: tuple[str, ...] = _choice(SIEVES[:5], *SIEVES)
-    distance: int = _count(8, 0, 1000)
-    nested_arcs: bool = _flag(False)
+    trees: str = choice("any", "any", "constituents", "dependencies")
+    tags: str = choice("treebank", "treebank", "universal")
+    learned_boundaries: bool = flag(False)
+    events: bool = flag(False)
+    constraints: bool = flag(False)
+    name_guard: bool = flag(False)
+    text_rules: bool = flag(False)
+    singletons: str = choice("corpus", "corpus", "keep", "drop")
+    sieves: tuple[str, ...] = choice(SIEVES[:5], *SIEVES)
+    distance: int = count(8, 0, 1000)
+    nested_arcs: bool = flag(False)
     # Features and templates
-    without_features: tuple[str, ...] = _strings()
-    words: str = _choice("keep", "keep", "prune", "drop")
-    min_word_count: int = _count(20, 1, 1_000_000)
-    cluster_features: bool = _flag(False)
-    induction: bool = _flag(True)
-    pruning: bool = _flag(True)
-    merging: bool = _flag(True)
-    template_length: int = _count(6, 1, 12)
-    max_templates: int = _count(130, 1, 5000)
-    templates: tuple[str, ...] = _strings()
-    hash_bits: int = _count(22, 10, 26)
+    without_features: tuple[str, ...] = strings()
+    words: str = choice("keep", "keep", "prune", "drop")
+    min_word_count: int = count(20, 1, 1_000_000)
+    cluster_features: bool = flag(False)
+    induction: bool = flag(True)
+    pruning: bool = flag(True)
+    merging: bool = flag(True)
+    template_length: int = count(6, 1, 12)
+    max_templates: int = count(130, 1, 5000)
+    templates: tuple[str, ...] = strings()
+    hash_bits: int = count(22, 10, 26)
     # Learning
-    epochs: int = _count(50, 1, 10_000)
-    patience: int = _count(10, 0, 10_000)
-    select_by: str = _choice("conll", "conll", "lea", "last")
-    averaging: bool = _flag(True)
-    latent: bool = _flag(True)
-    margin: float = _number(10_000.0, 0, 1e6)
-    root_loss: tuple[float, ...] = _number((1.5,), 0, 1000)
-    false_link_loss: float = _number(1.0, 0, 1000)
-    learning_rate: float = _number(0.1, 1e-9, 100)
-    l1: float = _number(0.001, 0, 100)
+    epochs: int = count(50, 1, 10_000)
+    patience: int = count(10, 0, 10_000)
+    select_by: str = choice("conll", "conll", "lea", "last")
+    averaging: bool = flag(True)
+    latent: bool = flag(True)
+    margin: float = number(10_000.0, 0, 1e6)
+    root_loss: tuple[float, ...] = number((1.5,), 0, 1000)
+    false_link_loss: float = number(1.0, 0, 1000)
+    learning_rate: float = number(0.1, 1e-9, 100)
+    l1: float = number(0.001, 0, 100)
     # Pretrained vectors
-    embeddings: str = _string("google-bert/bert-base-uncased")
-    unseen_vectors: bool = _flag(True)
-    encoder: str = _string("FacebookAI/roberta-base")
-    encoder_layers: int = _count(12, 1, 96)
-    tuned_layers: int = _count(4, 0, 96)
-    adapter_rank: int = _count(16, 1, 256)
+    embeddings: str = string("google-bert/bert-base-uncased")
+    unseen_vectors: bool = flag(True)
+    encoder: str = string("FacebookAI/roberta-base")
+    encoder_layers: int = count(12, 1, 96)
+    tuned_layers: int = count(4, 0, 96)
+    adapter_rank: int = count(16, 0, 256)
+    encoder_extents: bool = flag(False)
+    encoder_bits: int = count(32, 8, 32)
+    window: int = count(400, 64, 4000)
+    auxiliary_epochs: int = count(1, 0, 1000)
     # The model's card
-    sources: tuple[str, ...] = _strings()
+    sources: tuple[str, ...] = strings()
 
-    def updated(self, values: Mapping[str, Any], path: StrPath | None = None) -> Settings:
+    @classmethod
+    def restore(cls, stored: Mapping[str, Any]) -> Self:
+        """From a model file."""
+        foreign = _ONCE_SHARED - {item.name for item in fields(cls)}
+        return cls().updated({name: value for name, value in stored.items() if name not in foreign})
+
+    def updated(self, values: Mapping[str, Any], path: StrPath | None = None) -> Self:
         rules: dict[str, _Rule] = {item.name: item.metadata["rule"] for item in fields(self)}
         checked: dict[str, Any] = {}
         for name, value in values.items():

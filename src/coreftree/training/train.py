@@ -18,6 +18,7 @@ from coreftree.formats import iter_documents
 from coreftree.languages import Language, get_language
 from coreftree.mentions.boundaries import Boundaries, boundary_examples
 from coreftree.mentions.pronoun_list import learn_pronouns
+from coreftree.mentions.tag_learning import learn_language
 from coreftree.resolver.layers import check_choice, settle_trees, shared_layers, with_layers
 from coreftree.resolver.model import Model
 from coreftree.resolver.resolver import Resolver
@@ -73,7 +74,8 @@ def train(
     dev_documents = () if dev is None else _read_corpus(dev, dev_annotation or annotation)[0]
 
     predicted = layers == "predicted"
-    settings = settle_trees(documents, settings, predicted=predicted)
+    facts = facts if predicted else learn_language(documents, facts)
+    settings = settle_trees(documents, settings, predicted=predicted, language=facts)
 
     def completed(unparsed: Sequence[Document], needed: frozenset[str]) -> Sequence[Document]:
         complete = partial(
@@ -107,7 +109,7 @@ def fit(training: Training, dev: Sequence[Document]) -> Model:
     pipeline = training.pipeline
     settings = pipeline.settings
     given, training = training, _set_snippets_apart(training)
-    if pipeline.language.fills_gaps and settings.words != "drop":
+    if pipeline.language.fills_gaps and settings.words != "drop" and not pipeline.language.learned_tags:
         pronouns = learn_pronouns(
             (pipeline.tokens(document), document.chains) for document in training.documents
         )

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from coreftree.languages.language import Language, Relation, Treebank, from_left, from_right, table, words
+from coreftree.languages.language import Language, table, words
+from coreftree.languages.treebank import Relation, Treebank, from_left, from_right
 
 _NOUNS = "NN NNS NNP NNPS NX NML PRP"
 _VERBS = "VB VBD VBG VBN VBP VBZ"
@@ -145,6 +146,7 @@ ENGLISH = Language(
         "lower north south east west northern southern eastern western old new older younger"
     ),
     lexicon="english-1",
-    front_end="en",
+    front_end="coreftree.parsing.english:FRONT_END",
+    grammar="coreftree.grammars.english:English",
     settings={"distance": 8, "root_loss": (1.5,)},
 )  # fmt: skip

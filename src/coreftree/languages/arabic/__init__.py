@@ -5,18 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from coreftree.languages.arabic_tags import reduce_tag
-from coreftree.languages.language import (
-    ENGLISH_TEMPLATES,
-    Features,
-    Language,
-    Relation,
-    Treebank,
-    from_left,
-    from_right,
-    table,
-    words,
-)
+from coreftree.languages.arabic.tags import reduce_tag
+from coreftree.languages.language import ENGLISH_TEMPLATES, Features, Language, table, words
+from coreftree.languages.treebank import Relation, Treebank, from_left, from_right
 
 # Vowel marks, Quranic signs, the stretching stroke, direction marks, and Buckwalter's dagger alif.
 _MARKS = re.compile("[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u200c-\u200f`]")

@@ -2,18 +2,10 @@
 
 from __future__ import annotations
 
-from coreftree.languages.chinese_characters import simplified
-from coreftree.languages.chinese_nouns import describe_noun, shortens
-from coreftree.languages.language import (
-    ENGLISH_TEMPLATES,
-    Language,
-    Relation,
-    Treebank,
-    from_left,
-    from_right,
-    table,
-    words,
-)
+from coreftree.languages.chinese.characters import simplified
+from coreftree.languages.chinese.nouns import describe_noun, shortens
+from coreftree.languages.language import ENGLISH_TEMPLATES, Language, table, words
+from coreftree.languages.treebank import Relation, Treebank, from_left, from_right
 
 _NOUNS = "NP NN NT NR PN"
 _VERBS = "VV VA VC VE VCD VRD VSB VNV VPT VCP"
@@ -113,7 +105,8 @@ CHINESE = Language(
     pronouns=_PRONOUNS,
     speech_verbs=words("说 说道 问 问道 回答 答 表示 告诉 称 指出 认为 强调 喊 讲 解释 补充 写道"),
     contrasts=words("第一 第二 第三 另 另一 其他 前 后 上 下 左 右 东 西 南 北 新 旧"),
-    front_end="zh",
+    front_end="coreftree.parsing.chinese:FRONT_END",
+    grammar="coreftree.grammars.chinese:Chinese",
     settings={
         "distance": 4,
         "root_loss": (2.0,),
