@@ -15,7 +15,7 @@ from coreftree.learning.decoding import best_arcs
 from coreftree.systems.confidence import Calibration, Decision
 from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.singletons import SingletonFilter
-from coreftree.systems.system import Scorer
+from coreftree.systems.system import Reviser, Revision, Scorer
 
 
 class Analysis(NamedTuple):
@@ -25,6 +25,10 @@ class Analysis(NamedTuple):
     encoded: Any
     decision: Decision
     confidences: np.ndarray
+    spans: tuple[np.ndarray, np.ndarray]
+    """The start and end tokens to report for each candidate. An encoder chooses its own."""
+    entity_types: tuple[str, ...] | None = None
+    """A column that replaces the document's."""
 
 
 def decide(arcs: Arcs, scores: np.ndarray) -> Decision:
@@ -52,9 +56,28 @@ class Model:
         if not mentions.count:
             return None
         arcs = self.pipeline.arcs(mentions)
-        encoded = self.scorer.encode(arcs)
+        return self.decode(arcs, self.scorer.encode(arcs))
+
+    def decode(self, arcs: Arcs, encoded: Any) -> Analysis:
+        """The one decoder, of training, calibration and resolving."""
         scores = self.scorer.scores(encoded)
         decision = decide(arcs, guard_names(arcs, scores) if self.pipeline.settings.name_guard else scores)
+        revision = Revision((arcs.mentions.start, arcs.mentions.end), None)
+        if isinstance(self.scorer, Reviser):
+            revision = self.scorer.revision(arcs, encoded)
+        return Analysis(arcs, encoded, decision, self._confidences(decision), *revision)
+
+    def decided(self, analysis: Analysis, scores: np.ndarray) -> Analysis:
+        """The analysis with the tree and the confidences of other scores."""
+        decision = decide(analysis.arcs, scores)
+        return analysis._replace(decision=decision, confidences=self._confidences(decision))
+
+    @property
+    def keeps_analysis(self) -> bool:
+        """Whether analysing a document again, to explain it, would cost too much."""
+        return isinstance(self.scorer, Reviser)
+
+    def _confidences(self, decision: Decision) -> np.ndarray:
         if self.calibration is None:
-            return Analysis(arcs, encoded, decision, decision.scores[decision.best])
-        return Analysis(arcs, encoded, decision, self.calibration.confidences(decision))
+            return decision.scores[decision.best]
+        return self.calibration.confidences(decision)

@@ -25,6 +25,10 @@ from coreftree.systems.system import System
 _UD_LAYERS = ("upos", "feats", "heads", "deprels")
 
 
+class GoldMentions(Mentions):
+    """Mentions that were given. No scorer may change their extents."""
+
+
 @dataclass(frozen=True)
 class Pipeline:
     system: System
@@ -49,7 +53,7 @@ class Pipeline:
         tokens = self.tokens(document)
         if gold:
             ranges = ((m.token_start, m.token_end) for chain in document.chains for m in chain.mentions)
-            return Mentions(tokens, in_text_order(with_heads(tokens, ranges)))
+            return GoldMentions(tokens, in_text_order(with_heads(tokens, ranges)))
         if self.boundaries is not None:
             spans = self.boundaries.detect(tokens)
         elif self.settings.trees != "dependencies" and tokens.document.constituents is not None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -27,6 +28,23 @@ class State(NamedTuple):
 
     values: dict[str, Any]
     arrays: dict[str, np.ndarray]
+
+
+class Revision(NamedTuple):
+    """What a scorer made of the candidates themselves."""
+
+    spans: tuple[np.ndarray, np.ndarray]
+    """The tokens at which each one starts and ends."""
+    entity_types: tuple[str, ...] | None
+    """A column that replaces the document's."""
+
+
+@runtime_checkable
+class Reviser(Protocol):
+    """A scorer that reads the text itself. That is slow, so its work on a document is worth keeping."""
+
+    def revision(self, arcs: Arcs, encoded: Any) -> Revision:
+        """Call it after `scores`."""
 
 
 class Scorer(Protocol):
@@ -56,6 +74,10 @@ class Training:
     jobs: int = 1
     snippets: Sequence[Document] = ()
     """Documents in which just one pronoun is labelled, for a system that asks to have them apart."""
+    start: Scorer | None = None
+    """A scorer of the same system, to go on from."""
+    work: Path | None = None
+    """A folder for checkpoints, from which an interrupted training goes on."""
 
     @property
     def root_losses(self) -> tuple[float, ...]:

@@ -111,7 +111,7 @@ def test_chains_and_explanations_cross_windows(resolver, folder):
 
 def test_a_reason_weighs_what_the_lead_loses_without_its_input(resolver, monkeypatch):
     model = resolver._model
-    arcs, encoded, decision, _ = model.analyse(repeated(DEV[0], 3))
+    arcs, encoded, decision, *_ = model.analyse(repeated(DEV[0], 3))
     leads = [(int(chosen), int(root)) for chosen, root in zip(decision.best, arcs.offsets, strict=False)]
     weights = {
         (chosen, root): reason.weight
