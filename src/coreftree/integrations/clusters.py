@@ -6,11 +6,11 @@ What is stored is plain data by character offsets, so it survives pickle, DocBin
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
+from coreftree.caching import cached_property
 from coreftree.integrations.doc_parts import DocPart, extension_key, mark_whole, part_of_whole
 
 Range = tuple[int, int]

@@ -6,13 +6,13 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 from rich.progress import track
 
+from coreftree.caching import cached_property
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, atomic_write, check_writable
 from coreftree.integrations.link_scores import LinkScores

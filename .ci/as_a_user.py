@@ -1,0 +1,59 @@
+"""Uses an installed coreftree as a new user would. Run it where the checkout cannot be imported."""
+
+import json
+import subprocess
+import sys
+from importlib.metadata import files
+from pathlib import Path
+
+import spacy
+import typer.main
+from typer.testing import CliRunner
+
+import coreftree
+from coreftree.cli.main import app
+
+TEXT = "Anna lost her keys. She found them later."
+
+
+def run(*arguments, **options):
+    command = [Path(sys.executable).with_name("coreftree"), *arguments]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options).stdout
+
+
+def check_the_package():
+    assert coreftree.__file__.startswith(sys.prefix), coreftree.__file__
+    assert {"LICENSE", "NOTICE.md", "WordNet-3.0.txt"} <= {file.name for file in files("coreftree")}
+
+
+def check_the_main_job():
+    Path("key.json").write_text(run("resolve", input=TEXT))
+    record = json.loads(Path("key.json").read_text())
+    chains = [{mention["text"] for mention in chain["mentions"]} for chain in record["chains"]]
+    assert any({"Anna", "She"} <= chain for chain in chains), chains
+    assert "100.00" in run("score", "key.json", "key.json")
+
+
+def check_the_spacy_components():
+    from coreftree.integrations import neuralcoref
+    from coreftree.integrations.fastcoref import spacy_component  # noqa: F401
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("coreftree")
+    nlp.add_pipe("fastcoref")
+    neuralcoref.add_to_pipe(nlp).to_disk("pipeline")
+    doc = spacy.load("pipeline")(TEXT)
+    assert doc.spans["coref_clusters_1"][0].text == doc._.coref_clusters[0].main.text == "Anna"
+
+
+def check_every_help(command, path=()):
+    done = CliRunner().invoke(app, [*path, "--help"], catch_exceptions=False)
+    assert done.exit_code == 0 and "Usage" in done.output, (path, done.output)
+    for name, subcommand in getattr(command, "commands", {}).items():
+        check_every_help(subcommand, (*path, name))
+
+
+check_the_package()
+check_every_help(typer.main.get_command(app))
+check_the_main_job()
+check_the_spacy_components()
