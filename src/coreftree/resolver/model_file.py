@@ -15,16 +15,16 @@ from coreftree._version import __version__
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, atomic_write
 from coreftree.languages import get_language
+from coreftree.languages.tag_set import TagSet
 from coreftree.mentions.boundaries import Boundaries
 from coreftree.resolver.model import Model
 from coreftree.systems.confidence import Calibration
 from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.registry import get_system
-from coreftree.systems.settings import Settings
 from coreftree.systems.singletons import SingletonFilter
 from coreftree.systems.system import State
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Covers the layout, the feature hashes, and the definitions of mentions, sieves and features."""
 
 _KEY = "coreftree"
@@ -53,6 +53,7 @@ def to_bytes(model: Model) -> bytes:
         "language": pipeline.language.code,
         "lexicon": pipeline.language.lexicon,
         "pronouns": dict(pipeline.language.learned_pronouns),
+        "tag_set": pipeline.language.tag_set and pipeline.language.tag_set.to_json(),
         "layers": sorted(pipeline.layers),
         "settings": asdict(pipeline.settings),
         "calibration": model.calibration and model.calibration._asdict(),
@@ -128,16 +129,27 @@ def _restore(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     }
     system = get_system(header["system"])
     pronouns = {word: str(feats) for word, feats in header.get("pronouns", {}).items()}
+    language = replace(get_language(header["language"]), learned_pronouns=pronouns)
     pipeline = Pipeline(
         system,
-        Settings().updated(header["settings"]),
-        replace(get_language(header["language"]), learned_pronouns=pronouns),
+        system.settings.restore(header["settings"]),
+        language.with_tag_set(TagSet.from_json(header.get("tag_set"))),
         frozenset(header["layers"]),
         Boundaries.restore(*parts["boundaries"]) if "boundaries" in parts else None,
     )
-    stored = header["calibration"]
-    calibration = stored and Calibration(
-        stored["temperature"], tuple(stored["coefficients"]), stored["fitted"]
-    )
     singletons = SingletonFilter.restore(parts["singletons"]) if "singletons" in parts else None
-    return Model(pipeline, system.restore(parts["scorer"]), calibration, singletons, header["card"])
+    calibration = None if system.fit is None else _calibration(header["calibration"])
+    return Model(pipeline, system.restore(parts["scorer"]), calibration, singletons, dict(header["card"]))
+
+
+def _calibration(stored: dict[str, Any]) -> Calibration:
+    temperature, *coefficients = numbers = [
+        float(n) for n in (stored["temperature"], *stored["coefficients"])
+    ]
+    if (
+        temperature <= 0
+        or len(coefficients) != len(Calibration().coefficients)
+        or not np.isfinite(numbers).all()
+    ):
+        raise ValueError("the calibration is out of range")
+    return Calibration(temperature, tuple(coefficients), bool(stored["fitted"]))

@@ -158,6 +158,10 @@ class System:
     fit: Callable[[Training], Iterable[Run]] | None = None
     """None for a system that needs no training."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    settings: type[Settings] = Settings
+    """A subclass, if it has settings that no other system reads."""
+    adapting: Mapping[str, Any] = field(default_factory=dict)
+    """The settings that replace a start model's own when training goes on from it."""
     options: frozenset[str] = frozenset()
     """The settings that it reads, beside `COMMON_OPTIONS`."""
     snippets: Literal["refused", "apart", "mixed"] = "refused"
@@ -169,4 +173,5 @@ class System:
 COMMON_OPTIONS = frozenset({
     "trees", "tags", "learned_boundaries", "singletons", "distance", "nested_arcs", "without_features",
     "words", "min_word_count", "epochs", "patience", "select_by", "sources", "constraints", "name_guard",
+    "text_rules",
 })  # fmt: skip
