@@ -121,3 +121,33 @@ def test_crossing_mentions_of_one_chain_are_not_written_wrongly(saved, texts):
     with pytest.warns(CoreftreeWarning, match="cross"):
         output = rendered([document.with_chains([chain])])
     assert texts(read(saved(output))[0]) == [["a b c", "c d e"]]
+
+
+def test_the_word_may_follow_its_number_as_in_conllu(saved, texts):
+    rows = [
+        "1 Ivo Ivo PROPN _ _ 2 nsubj _ _ (4)",
+        "2 hurt hurt VERB _ _ 0 root _ _ -",
+        "3 himself he PRON _ _ 2 obj _ _ (4)",
+    ]
+    (document,) = read(saved("\n".join(["#begin document (a)", *rows, "#end document"])))
+    assert (texts(document), document.heads, document.upos[0]) == ([["Ivo", "himself"]], (1, -1, 1), "PROPN")
+    (tagged,) = read(saved("#begin document\n1\tIvo\tNNP\t(4)\n2\tleft\tVBD\t-\n#end document"))
+    assert tagged.words == ("Ivo", "left")
+
+
+def test_an_underscore_may_part_brackets(saved, texts):
+    (document,) = read(saved("#begin document\n0\tHis\t(2_(1)\n1\tcar\t2)\n#end document"))
+    assert texts(document) == [["His car"], ["His"]]
+
+
+def test_coreference_in_another_column_is_not_passed_over(saved):
+    path = saved("#begin document\na 0 0 Ivo NNP (1) -\na 0 1 left VBD - -\n#end document")
+    with pytest.warns(CoreftreeWarning, match="line 2: no chains.*last column"):
+        read(path)
+
+
+def test_names_are_found_among_fewer_columns(saved):
+    path = saved(
+        "#begin document\na 0 0 Ivo NE (S* ivo sg (PER*) (1)\na 0 1 ging VVFIN *) gehen sg - -\n#end document"
+    )
+    assert read(path)[0].names == ((0, 1, "PER"),)

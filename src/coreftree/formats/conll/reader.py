@@ -6,24 +6,25 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import compress, count, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from coreftree.document import Chain, Document, Frame, Mention
+from coreftree.document import Chain, Document, Mention
 from coreftree.document.limits import MAX_NESTING
 from coreftree.errors import CoreftreeError, warn
-from coreftree.formats.brackets import BALANCE, TOO_DEEP, Fault, chains_of, read_spans
-from coreftree.formats.conll.rows import FULL_WIDTH, ConllRows, read_table
+from coreftree.formats.brackets import BALANCE, TOO_DEEP, Fault, chains_of
+from coreftree.formats.conll.layers import read_layers, ud_layers
+from coreftree.formats.conll.rows import BLANKS, ConllRows, read_table
 from coreftree.formats.conll.words import split_fields
-from coreftree.formats.source import InputFile, genre_of, layer, with_source
+from coreftree.formats.source import InputFile, genre_of, with_source
 from coreftree.formats.streams import blocks, shown
 from coreftree.formats.unread import UnreadDocument
 
 BEGIN = re.compile(r"#[ \t]*begin document([^\n]*)\n?")
 _END = re.compile(r"\n[ \t]*#[ \t]*end document[^\n]*")
 _PART = re.compile(r";\s*(?:part\s*(\d{1,9}))?$")
-_BRACKET = re.compile(r"\((\d+)(\))?|(\d+)\)|[|\s]")
+_BRACKET = re.compile(r"\((\d+)(\))?|(\d+)\)|[|_\s]")
 _ROW = re.compile(r"\S+[ \t]+\d+[ \t]+\d+[ \t]+\S+[ \t]|\d+\t\S+\t")
-BLANKS = frozenset(("-", "_", ""))
+_MARKED = re.compile(r"[|_]*(?:(?:\(\d++\)?|\d++\))[|_]*)+")
 
 
 class ConllLayout(NamedTuple):
@@ -36,7 +37,7 @@ class ConllLayout(NamedTuple):
 def cut_documents(pieces: Iterable[str], file: InputFile) -> Iterator[UnreadDocument]:
     prelude, position = "", 0
     for line, block in blocks(pieces, BEGIN, file.path):
-        if not (begin := BEGIN.match(block.lstrip("\ufeff"))):
+        if not (begin := BEGIN.match(block.lstrip("\ufeff \t"))):
             prelude = block
             _skip_stray_lines(block, file.path, line)
             continue
@@ -55,10 +56,10 @@ def cut_documents(pieces: Iterable[str], file: InputFile) -> Iterator[UnreadDocu
 
 
 def _skip_stray_lines(text: str, path: str, line: int) -> None:
-    rows = enumerate(text.split("\n"), line)
-    stray = [(number, row) for number, row in rows if row.strip(" \t\r\ufeff\x1a") and row[0] != "#"]
+    rows = enumerate((row.strip(" \t\r\ufeff\x1a") for row in text.split("\n")), line)
+    stray = [(number, row) for number, row in rows if row and row[0] != "#"]
     for number, row in stray:
-        if _ROW.match(row):
+        if _ROW.match(row + "\t") or _MARKED.fullmatch(row.rpartition("\t")[2]):
             cause = "this row stands outside any document"
             raise CoreftreeError(cause, "Put '#begin document (NAME); part 000' before it.", path, number)
     if stray:
@@ -85,8 +86,9 @@ def _document(prelude: str, block: str, line: int, position: int, file: InputFil
         return CoreftreeError(cause, remedy, file.path, line - skipped + table.lines[token])
 
     id = name or file.default_id(position)
-    words = _words(table, fault)
-    layers = _layers(table, fault) if file.layers else {}
+    numbered = _begins_with_numbers(table)
+    words = table.columns[1] if numbered else _words(table, fault)
+    layers = (ud_layers if numbered else read_layers)(table, fault) if file.layers else {}
     if analysed := split_fields(words):
         words, layers["spaces"] = analysed.words, analysed.spaces
         if file.layers:
@@ -99,6 +101,8 @@ def _document(prelude: str, block: str, line: int, position: int, file: InputFil
         **layers,
     )
     chains = _chains(document, table.coreference, fault)
+    if file.chains and not chains:
+        _warn_of_other_column(table, fault)
     layout = ConllLayout(table.lines, table.coreference)
     return with_source(document, chains, "conll", prelude + block, named=bool(name), layout=layout)
 
@@ -108,6 +112,29 @@ def _name(header: str) -> tuple[str, int | None]:
     if match := _PART.search(name):
         name, part = name[: match.start()].rstrip(), int(match[1]) if match[1] else None
     return name[1:-1].strip() if name.startswith("(") and name.endswith(")") else name, part
+
+
+def _begins_with_numbers(table: ConllRows) -> bool:
+    """Whether a row is the word's number and then the word, as in CoNLL-U and SemEval-2010."""
+    columns = table.columns
+    return (
+        len(columns) > 2
+        and all(map(str.isdigit, columns[0]))
+        and not all(map(str.isdigit, columns[1]))
+        and not all(map(str.isdigit, columns[2]))
+        and all(columns[1])
+        and all(columns[0][start] in ("0", "1") for start in table.sentence_starts)
+    )
+
+
+def _warn_of_other_column(table: ConllRows, fault: Fault) -> None:
+    columns = [(0, column) for column in table.columns[3:]]
+    for first, cells in (*columns, *((start, column) for start, roles in table.roles for column in roles)):
+        marked = [token for token, cell in enumerate(cells, first) if cell not in BLANKS]
+        if marked and all(_MARKED.fullmatch(cells[token - first]) for token in marked):
+            place = fault(marked[0], "no chains were read: coreference must stand in the last column", "")
+            warn(place.cause, path=place.path, line=place.line)
+            return
 
 
 def _words(table: ConllRows, fault: Fault) -> tuple[str, ...]:
@@ -124,45 +151,6 @@ def _words(table: ConllRows, fault: Fault) -> tuple[str, ...]:
         gap = fault(words.index(""), "this row has no word, so it was read as '_'", "")
         warn(gap.cause, path=gap.path, line=gap.line)
     return tuple(word or "_" for word in words) if "" in words else words
-
-
-def _layers(table: ConllRows, fault: Fault) -> dict[str, Any]:
-    columns = table.columns
-    layers: dict[str, Any] = {}
-    if len(columns) > 4:
-        layers["tags"] = layer(columns[4])
-    if len(columns) > 5 and any("*" in cell for cell in columns[5]):
-        layers["constituents"] = read_spans(columns[5], 0, "parse", fault) or None
-        _check_trees(columns[5], table.sentence_starts, fault)
-    if len(columns) == FULL_WIDTH - 1:
-        layers["lemmas"] = layer(columns[6])
-        if senses := layer(columns[8]):
-            pairs = zip(columns[6], senses, strict=True)
-            layers["senses"] = tuple(f"{lemma}.{sense}" if sense else "" for lemma, sense in pairs)
-        layers["speakers"] = layer(columns[9])
-        names = read_spans(columns[10], 0, "name", fault)
-        # In a parsed document a column of stars says that there are no names, not that nobody looked.
-        layers["names"] = names if names or (layers.get("constituents") and "*" in columns[10]) else None
-        layers["frames"] = tuple(_frames(table, fault)) or None
-    return layers
-
-
-def _check_trees(bits: tuple[str, ...], sentence_starts: tuple[int, ...], fault: Fault) -> None:
-    for start, end in pairwise((*sentence_starts, len(bits))):
-        tree = "".join(bits[start:end])
-        if tree.count("(") != tree.count(")"):
-            raise fault(start, "the parse brackets of the sentence that begins here do not balance", BALANCE)
-
-
-def _frames(table: ConllRows, fault: Fault) -> Iterator[Frame]:
-    framesets = table.columns[7]
-    for start, columns in table.roles:
-        for column in columns:
-            spans = read_spans(column, start, "role", fault)
-            verb = [token for span in spans if span.label == "V" for token in range(span.start, span.end)]
-            if verb:
-                predicate = next((token for token in verb if framesets[token] not in BLANKS), verb[0])
-                yield Frame(predicate, tuple(span for span in spans if span.label != "V"))
 
 
 @lru_cache(maxsize=1 << 14)

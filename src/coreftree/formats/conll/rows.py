@@ -13,7 +13,9 @@ from coreftree.errors import CoreftreeError, warn
 from coreftree.formats.streams import shown
 
 FULL_WIDTH = 12
-_COMMENT = re.compile(r"#(?!\S*[ \t]+[-_()|\d]+\s*$)")
+BLANKS = frozenset(("-", "_", ""))
+_COMMENT = re.compile(r"[ \t]*#(?!\S*[ \t]+[-_()|\d]+\s*$)")
+_COMMENTED = re.compile(r"\n[ \t]*#")
 _SPACES = re.compile(r"[ \t]+")
 _ODD_SPACE = re.compile(r"[^\S \t]")
 _BRACKET = re.compile(r"\(\d|\d\)")
@@ -58,7 +60,7 @@ def _sentences(body: str, offset: int) -> tuple[list[list[str]], list[int]]:
     lines = (body.replace("\r\n", "\n") if "\r" in body else body).split("\n")
     sentences: list[list[str]] = []
     numbers: list[int] = []
-    commented = "\n#" in body or body.startswith("#")
+    commented = "#" in body and bool(_COMMENTED.search("\n" + body))
     blanks = compress(count(), map(not_, map(str.strip, lines)))
     for before, after in pairwise((-1, *blanks, len(lines))):
         sentence = lines[before + 1 : after]

@@ -10,7 +10,8 @@ from operator import ne
 
 from coreftree.document import Document, Frame, Span
 from coreftree.formats.brackets import mention_cells, span_cells
-from coreftree.formats.conll.reader import BLANKS
+from coreftree.formats.conll.rows import BLANKS
+from coreftree.formats.conllu.writer import add_other_links
 from coreftree.formats.losses import Losses, cell, nested, surface
 from coreftree.formats.provisional import with_tokens
 from coreftree.formats.source import Source, has_own_chains, own_source
@@ -24,6 +25,7 @@ def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator
         if source is None:
             text = _whole(nested(surface(with_tokens(document), losses), losses))
             losses.add_predictions(document, predicted)
+            add_other_links(losses, document)
         elif has_own_chains(document):
             text = source.raw
         else:

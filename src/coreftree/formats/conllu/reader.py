@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.formats.brackets import Fault
-from coreftree.formats.conllu.entities import ID_FIELDS, STANDARD_HEADER, read_chains
+from coreftree.formats.conllu.dialects import chains_in
+from coreftree.formats.conllu.entities import ID_FIELDS, STANDARD_HEADER
 from coreftree.formats.conllu.rows import ConlluRows, read_table
 from coreftree.formats.source import InputFile, genre_of, layer, with_source
 from coreftree.formats.streams import blocks, shown
@@ -96,10 +97,10 @@ def _document(block: str, line: int, position: int, header: str | None, file: In
         part=part,
         genre=genre[1].strip() if genre else genre_of(id),
         **_text(table),
-        **_tree(table, empty_nodes, fault),
-        **(_layers(table) if file.layers else {}),
+        **tree_layers(table, empty_nodes, fault),
+        **(token_layers(table) if file.layers else {}),
     )
-    chains = read_chains(document, table.columns[9], header or STANDARD_HEADER, fault) if file.chains else ()
+    chains = chains_in(document, table, header, fault) if file.chains else ()
     return with_source(
         document, chains, "conllu", block, named=bool(name), layout=ConlluLayout(table.lines, header)
     )
@@ -154,7 +155,7 @@ def _next_words(table: ConlluRows, token: int, size: int) -> list[int]:
     return tokens
 
 
-def _tree(
+def tree_layers(
     table: ConlluRows, empty_nodes: dict[int, tuple[tuple[str, str], ...]], fault: Fault
 ) -> dict[str, Any]:
     ids, governors, relations = table.columns[0], list(table.columns[6]), list(table.columns[7])
@@ -195,7 +196,7 @@ def _unrooted(heads: list[int], longest: int) -> list[int]:
     return [token for token, ancestor in enumerate(above) if ancestor >= 0]
 
 
-def _layers(table: ConlluRows) -> dict[str, Any]:
+def token_layers(table: ConlluRows) -> dict[str, Any]:
     layers = {
         name: layer(table.columns[index], _BLANK)
         for index, name in ((2, "lemmas"), (3, "upos"), (4, "tags"), (5, "feats"))

@@ -8,13 +8,14 @@ from itertools import count, groupby, pairwise
 
 from coreftree.document import Document, Mention
 from coreftree.formats.brackets import mention_cells, without_crossing
+from coreftree.formats.conllu.dialects import COREFERENCE, fields_of
 from coreftree.formats.conllu.entities import STANDARD_HEADER
 from coreftree.formats.conllu.reader import HEADER, NEWDOC
 from coreftree.formats.losses import Losses, cell
 from coreftree.formats.provisional import with_tokens
 from coreftree.formats.source import Source, genre_of, has_own_chains, own_source
 
-_STALE = ("Entity=", "SplitAnte=", "Split=", "Bridge=")
+_OTHER_LINKS = re.compile(r"[\t|](?:SplitAnte|Split|Bridge|Bridging)(?:\[\d+\])?=")
 _ENTITY = re.compile(r"Entity=[^|\s]*(?=[^\t\n]*$)", re.MULTILINE)
 _LABEL = re.compile(r"(?<=[=()]e)\d+")
 
@@ -31,6 +32,9 @@ def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator
         document = with_tokens(document)
         if source is not None and not rewrite:
             header = source.layout.header
+            if header is None and declared is not None:
+                # An earlier document's header would otherwise hold for this one.
+                header = fields_of([row.rpartition("\t")[2] for row in source.raw.split("\n")], None)
             text = source.raw if header == declared else _with_header(source.raw, header)
             declared = header
             if "GRP" not in (header or ""):
@@ -48,11 +52,21 @@ def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator
             cells = _entity_cells(document, numbers, losses, gold=has_own_chains(document) and not predicted)
             text = _whole(document, cells) if source is None else _with_new_entities(source, cells)
             losses.add_predictions(document, predicted)
+            if not predicted:
+                add_other_links(losses, document)
         if (rewrite or not first) and not NEWDOC.search(text):
             text = _newdoc(document) + text
         yield gap + (_with_header(text, STANDARD_HEADER) if rewrite else text)
         gap, first = gap_after(text), False
     losses.report()
+
+
+def add_other_links(losses: Losses, document: Document) -> None:
+    """Count the links that are no part of the chains, where those are written without the file's own rows."""
+    if (source := own_source(document, "conllu")) and has_own_chains(document):
+        losses.add(
+            "bridging and split antecedents: left out", document, len(_OTHER_LINKS.findall(source.raw))
+        )
 
 
 def gap_after(text: str) -> str:
@@ -106,7 +120,7 @@ def _entity_cells(
             tokens = mention.tokens
             head = mention.head if mention.head is not None and mention.head in tokens else None
             position = tokens.index(document.dependency_head(tokens) if head is None else head) + 1
-            etype = dict(mention.fields).get("etype", "") if gold else ""
+            etype = re.sub(r"[-()|=\s]", "_", dict(mention.fields).get("etype", "")) if gold else ""
             parts = mention.parts or ((mention.token_start, mention.token_end),)
             for index, (start, end) in enumerate(parts, 1):
                 id = f"{label}[{index}/{len(parts)}]" if mention.parts else label
@@ -135,7 +149,7 @@ def _with_new_entities(source: Source, cells: dict[int, str]) -> str:
     lines = source.raw.split("\n")
     for token, number in enumerate(source.layout.lines):
         line = lines[number]
-        if token in cells or "Entity=" in line or "Split" in line or "Bridge=" in line:
+        if token in cells or COREFERENCE.search(line):
             tabbed = line.count("\t") == 9
             body = line.rstrip(" \r") if tabbed else line.rstrip()
             misc = body.rpartition("\t")[2] if tabbed else body.split()[-1]
@@ -151,7 +165,7 @@ def _misc(misc: str, entity: str | None) -> str:
         if entity and (attribute.startswith("Entity=") if had else attribute > "Entity="):
             kept.append(f"Entity={entity}")
             entity = None
-        if attribute not in ("_", "") and not attribute.startswith(_STALE):
+        if attribute not in ("_", "") and not COREFERENCE.match(attribute):
             kept.append(attribute)
     if entity:
         kept.append(f"Entity={entity}")

@@ -10,6 +10,9 @@ from typing import Any
 
 from coreftree.document import Chain, Document, Span
 from coreftree.formats.brackets import chains_of
+from coreftree.formats.conllu.writer import add_other_links
+from coreftree.formats.json.e2e_relatives import as_e2e
+from coreftree.formats.json.other_chains import warn_of_other_chains
 from coreftree.formats.json.records import Record, brief, dumps, is_range, is_words, read_records
 from coreftree.formats.losses import Losses, surface
 from coreftree.formats.provisional import with_tokens
@@ -30,7 +33,7 @@ _FIELDS = ("doc_key", "sentences", "speakers", "constituents", "ner")
 
 
 def cut_documents(pieces: Iterable[str], file: InputFile) -> Iterator[UnreadDocument]:
-    has_predictions = None
+    has_predictions, warned = None, not file.chains
     for record in read_records(pieces, file):
         if not isinstance(record, Record):
             yield record
@@ -40,10 +43,21 @@ def cut_documents(pieces: Iterable[str], file: InputFile) -> Iterator[UnreadDocu
             cause = 'some records have "predicted_clusters" and others do not'
             raise record.error(cause, "Give the field to every record, empty if need be.")
         has_predictions = "predicted_clusters" in record.fields
+        if not warned and not record.fields.keys() & {"mention_clusters", "cased_words"}:
+            warned = warn_of_other_chains(record, _chosen(record))
         yield record.unread("e2e", _document)
 
 
+def _chosen(record: Record) -> str:
+    return (
+        "predicted_clusters"
+        if record.file.predicted and "predicted_clusters" in record.fields
+        else "clusters"
+    )
+
+
 def _document(record: Record) -> Document:
+    record = as_e2e(record)
     fields = record.fields
     sentences = fields.get("sentences")
     if not isinstance(sentences, list) or not all(map(is_words, sentences)):
@@ -54,7 +68,7 @@ def _document(record: Record) -> Document:
     key = "" if fields.get("doc_key") is None else str(fields["doc_key"])
     match = _KEY.fullmatch(key)
     id = match[1] if match else key or str(fields.get("id") or record.file.default_id(record.position))
-    chosen = "predicted_clusters" if record.file.predicted and "predicted_clusters" in fields else "clusters"
+    chosen = _chosen(record)
     document = Document.from_sentences(
         sentences,
         id=id,
@@ -146,6 +160,7 @@ def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator
 
 def _fields(document: Document, source: Source | None, losses: Losses, predicted: bool) -> dict[str, Any]:
     flat = surface(document, losses)
+    add_other_links(losses, document)
     fields = _whole(flat) if source is None else dict(source.layout)
     if predicted and source is None and isinstance(document.source, Source):
         given = document.source.chains if document.source.words == document.words else ()
