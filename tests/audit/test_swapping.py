@@ -10,7 +10,7 @@ TEXT = "[1 Anna] met [2 Zorblat] . [2 Zorblat] saw the Senate . [1 Anna] thanked
 
 
 def swapped(document, seed=0, train=()):
-    return swap_names(annotate([document], "en"), annotate(train, "en"), seed)
+    return swap_names(*annotate([[document], train], get_language("en")), seed)
 
 
 def test_names_change_consistently_and_nothing_else_does(document):

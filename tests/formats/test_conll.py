@@ -111,7 +111,7 @@ def test_faults_name_their_line(conll, saved, old, new, message):
 def test_what_the_format_cannot_hold_is_reported(conllu, saved, texts):
     with pytest.warns(CoreftreeWarning) as caught:
         [document] = read(saved(rendered(read(saved(conllu)))))
-    assert ["discontinuous" in str(w.message) or "zero" in str(w.message) for w in caught] == [True, True]
+    assert [str(w.message).split()[3] for w in caught] == ["discontinuous", "zero", "bridging"]
     assert texts(document) == [["Ana"], ["el mar"], ["peces ayer frescos"]]
 
 

@@ -5,18 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from coreftree.caching import cached_property
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
-from coreftree.languages import Language, get_language
+from coreftree.languages import Language
 from coreftree.mentions.spans import in_text_order, with_heads
 from coreftree.mentions.table import Mentions
+from coreftree.mentions.tag_learning import learn_language
 from coreftree.mentions.tokens import Tokens
 from coreftree.resolver.layers import with_layers
 from coreftree.scoring.sources import Item, Side
@@ -69,6 +70,11 @@ class Annotated:
     document: Document
     """With a tree: its own, or else the front end's."""
     language: Language
+
+    @property
+    def for_model(self) -> Document:
+        """A model may reuse the front end's parse, but reads foreign tags as it learned them itself."""
+        return self.given if self.language.learned_tags else self.document
 
     @cached_property
     def entities(self) -> Entities:
@@ -123,11 +129,22 @@ def read_side(files: Files, role: str) -> Side:
     return side
 
 
-def annotate(documents: Sequence[Document], language: str) -> list[Annotated]:
-    facts = get_language(language)
-    parsed = with_layers(documents, facts, "any", frozenset(), predicted=False)
-    return [Annotated(given, document, facts) for given, document in zip(documents, parsed, strict=True)]
+def annotate(corpora: Sequence[Sequence[Document]], language: Language) -> list[list[Annotated]]:
+    """Tags that the language's tables lack are learned from all the corpora, so that they mean one thing."""
+    language = learn_language([document for corpus in corpora for document in corpus], language)
+    return [
+        list(
+            map(
+                Annotated,
+                given,
+                with_layers(given, language, "any", frozenset(), predicted=False),
+                repeat(language),
+            )
+        )
+        for given in corpora
+    ]
 
 
-def read_annotated(files: Files, role: str, language: str) -> list[Annotated]:
-    return annotate(read_side(files, role).documents, language)
+def read_annotated(files: Mapping[str, Files], language: Language) -> list[list[Annotated]]:
+    """A corpus for each role."""
+    return annotate([read_side(given, role).documents for role, given in files.items()], language)

@@ -39,7 +39,7 @@ def errors(
 ) -> Part:
     """A response file shows nothing of the steps before clustering, so it gets fewer rows and no sieves."""
     subject = Subject.of(model, response, language=language, layers=layers)
-    corpus = read_annotated(key, "key", subject.language(language))
+    [corpus] = read_annotated({"key": key}, subject.language(language))
     keys = [annotated.document for annotated in corpus]
     mistakes: list[Mistake] = []
     if subject.resolver is None:
@@ -50,7 +50,8 @@ def errors(
         settings = model_of(subject.resolver).pipeline.settings
         steps, answers = Steps(settings.distance, nested=settings.nested_arcs), []
         # Arcs are compared with the key token by token, so here the model reads the key's tokens.
-        for annotated, result in zip(corpus, subject.resolver.pipe(keys, layers=layers), strict=True):
+        results = subject.resolver.pipe([annotated.for_model for annotated in corpus], layers=layers)
+        for annotated, result in zip(corpus, results, strict=True):
             answers.append(linked_answer(annotated.document, result))
             if analysis := analysis_of(result):
                 steps.add(analysis, annotated.entities)

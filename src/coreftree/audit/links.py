@@ -56,8 +56,7 @@ def links(
         raise CoreftreeError("a model resolves the swapped names itself", "Leave out --swapped-response.")
     if write_swapped is not None:
         check_writable(write_swapped)
-    language = subject.language(language)
-    corpus, trained = read_annotated(key, "key", language), read_annotated(train, "training data", language)
+    corpus, trained = read_annotated({"key": key, "training data": train}, subject.language(language))
     seen, answers = Seen.of(trained), subject.linked_answers(corpus)
     described = [
         annotated.describe({*numbered(annotated.entities), *numbered(answer.entities)})

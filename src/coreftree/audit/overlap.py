@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from coreftree.audit.corpus import PRONOMINAL, Annotated, Facts, Files, Range, name_of, read_annotated
 from coreftree.audit.report import Chart, Column, Part, share, table_of
+from coreftree.languages import get_language
 
 
 @dataclass
@@ -41,11 +42,12 @@ def _coreferent(document: Annotated) -> Mapping[Range, Facts]:
 
 def overlap(test: Files, *, train: Files, dev: Files | None = None, language: str = "en") -> Part:
     """The table "overlap" has a row for each genre and a last one for "all"."""
-    tested = read_annotated(test, "test data", language)
-    trained = Seen.of(read_annotated(train, "training data", language))
+    files = {"test data": test, "training data": train} | ({"development data": dev} if dev else {})
+    tested, *others = read_annotated(files, get_language(language))
+    trained, *developed = map(Seen.of, others)
     known = {"train": trained.texts}
-    if dev:
-        known["train_dev"] = trained.texts | Seen.of(read_annotated(dev, "development data", language)).texts
+    if developed:
+        known["train_dev"] = trained.texts | developed[0].texts
 
     genres: dict[str, list[Facts]] = {}
     for document in tested:

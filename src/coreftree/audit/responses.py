@@ -21,6 +21,8 @@ from coreftree.audit.corpus import (
 from coreftree.document import Document, Link, Mention
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
+from coreftree.languages import Language, get_language
+from coreftree.resolver.internals import model_of
 from coreftree.resolver.resolver import Resolver, load
 from coreftree.resolver.result import Result
 from coreftree.scoring.alignment import align
@@ -66,8 +68,11 @@ class Subject:
             return cls(model, None, model.info()["system"], layers)
         return cls(load(model, language=language), None, Path(model).name, layers)
 
-    def language(self, chosen: str | None) -> str:
-        return chosen or (self.resolver.language if self.resolver else "en")
+    def language(self, chosen: str | None) -> Language:
+        if self.resolver is None:
+            return get_language(chosen or "en")
+        own = model_of(self.resolver).pipeline.language
+        return own if own.learned_tags else get_language(chosen or own.code)
 
     @property
     def settings(self) -> dict[str, str]:
@@ -95,7 +100,7 @@ class Subject:
         if self.resolver is None:
             return self.answers([key.document for key in corpus])
         # Raw text is given raw: the key's tokens were split at the edges of its mentions.
-        inputs = [key.document if key.given.tokenised else key.given for key in corpus]
+        inputs = [key.for_model if key.given.tokenised else key.given for key in corpus]
         results = self.resolver.pipe(inputs, layers=self.layers)
         return [linked_answer(key.document, result) for key, result in zip(corpus, results, strict=True)]
 

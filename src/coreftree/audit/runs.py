@@ -6,19 +6,20 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from coreftree._version import __version__
 from coreftree.arcs.candidates import Arcs
 from coreftree.audit.responses import METRICS, scores_of
+from coreftree.caching import cached_property
 from coreftree.document import Document
 from coreftree.document.document import LAYERS
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath, atomic_write
 from coreftree.languages import get_language
 from coreftree.mentions.table import Mentions
+from coreftree.mentions.tag_learning import learn_language
 from coreftree.resolver.layers import check_choice, settle_trees, shared_layers, with_layers
 from coreftree.resolver.resolver import Resolver, load
 from coreftree.scoring.metrics import DocumentCounts, Scores
@@ -76,11 +77,16 @@ class Trainer:
         check_choice(layers)
         self.system, self._language, self.layers = get_system(system), get_language(language), layers
         self._read = documents
+        if layers == "given":
+            # One mapping of tags serves every fold. It is learned from test folds too, but holds no link.
+            self._language = learn_language(documents, self._language)
         settings, self._given = choose_settings(self.system, self._language, config)
         if epochs is None:
             epochs = settings.epochs if "epochs" in self._given else min(settings.epochs, EPOCHS)
         settings = settings.updated({"epochs": epochs})
-        self.settings = settle_trees(documents, settings, predicted=layers == "predicted")
+        self.settings = settle_trees(
+            documents, settings, predicted=layers == "predicted", language=self._language
+        )
         self._config = (
             {} if config is None else {name: getattr(settings, name) for name in sorted(self._given)}
         )

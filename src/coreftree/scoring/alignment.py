@@ -5,11 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, takewhile
 from operator import eq
 from typing import NamedTuple
 
+from coreftree.caching import cached_property
 from coreftree.document import Document, Mention
 from coreftree.errors import CoreftreeError
 from coreftree.formats import format_of, is_nameless

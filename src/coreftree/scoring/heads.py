@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from dataclasses import dataclass, replace
-from functools import cached_property
 
+from coreftree.caching import cached_property
 from coreftree.document import Document, Mention
 from coreftree.scoring.alignment import AlignedDocument, Extent, Gap
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from coreftree._version import __version__
+from coreftree.caching import cached_property
 from coreftree.errors import CoreftreeError
 from coreftree.scoring.metrics.formulas import CONLL, METRICS, Counts, Difference, Score
 from coreftree.scoring.metrics.overlap import Clusters, Overlap
