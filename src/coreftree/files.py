@@ -44,7 +44,7 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     check_writable(path)
     target = Path(path)
     if is_special(target):
-        with target.open("wb") as stream:
+        with writing(path), target.open("wb") as stream:
             yield stream
         return
     target = target.resolve()
@@ -69,6 +69,8 @@ def writing(path: StrPath) -> Iterator[None]:
     """Report a failure of the disk as one in writing `path`."""
     try:
         yield
+    except BrokenPipeError:
+        raise  # The reader has had enough, which is no fault.
     except OSError as error:
         remedy = "Make room on the disk." if error.errno == errno.ENOSPC else _REMEDY
         raise CoreftreeError(f"cannot write: {error.strerror or error}", remedy, path) from error

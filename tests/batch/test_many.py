@@ -60,7 +60,7 @@ def test_a_wrong_text_field_is_one_message_and_no_output(cli, corpus, tmp_path):
     [
         (b'{"id": "bad", "text": "cut', "not valid JSON"),
         (b'{"id": "bad", "text": "cut",', "not valid JSON"),
-        (b'{"id": "bad", "text": null}', "has no text"),
+        (b'{"id": "bad", "text": null}', "is null"),
         (b'{"id": "bad", "text": 5}', "not a string"),
         (b'{"id": "bad", "text": "caf\xe9"}', "byte 0xe9 is not valid UTF-8"),
     ],

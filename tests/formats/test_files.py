@@ -64,7 +64,7 @@ def test_a_damaged_corpus_is_never_plain_text(conll, conllu, saved):
     [
         (b"", "is empty"),
         (b" \r\n", "is empty"),
-        (b"%PDF-1.7 text", "binary data"),
+        (b"\x89PNG text", "binary data"),
         (bytes(range(256)) + bytes(50), "binary data"),
         ("one\ncafé".encode("latin-1"), "line 2: byte 0xe9 is not valid UTF-8"),
         (gzip.compress(b"Ana left. " * 99, mtime=0)[:-9], "cut off"),

@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coreftree import Chain, CoreftreeError, CoreftreeWarning, Document
-from coreftree.formats import WRITERS, format_of, read, render, write
+from coreftree.formats import format_of, read, render, write
 from coreftree.formats.brackets import without_crossing
+
+WRITERS = ("conll", "conllu", "e2e", "json")
 
 WORDS = st.sampled_from(
     ["a", "(", ")", "#", "-", "_", "*", "|", "é", "中", "1", "10 000", '"', "Entity=(e1)"]

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from coreftree._version import __version__
+from coreftree.batch.options import JobOptions
 from coreftree.batch.output import OutputPart, render_part
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
@@ -20,15 +21,6 @@ from coreftree.workers import with_warnings
 
 # Python catches warnings for a whole process, and a Dask worker may have several threads.
 _ONE_AT_A_TIME = threading.Lock()
-
-
-class JobOptions(NamedTuple):
-    format: str
-    threshold: float | None = None
-    explain: bool = False
-    layers: str = "given"
-    gold_mentions: bool = False
-    colour: bool = False
 
 
 class Failure(NamedTuple):
@@ -113,13 +105,12 @@ class Job:
     def _render(self, documents: list[Document]) -> tuple[OutputPart | None, int]:
         if not documents:
             return None, 0
-        format, threshold, explain, layers, gold_mentions, colour = self.options
-        # Rewriting weighs each link itself, and needs the unsure ones to know which mentions belong together.
-        cut = 0.0 if threshold is None or format == "txt" else threshold
-        resolver = _resolver(self.model)
-        results = list(resolver.pipe(documents, threshold=cut, layers=layers, gold_mentions=gold_mentions))
-        format = "json" if format == "parquet" else format
-        part = render_part(results, format, threshold=threshold, explain=explain, colour=colour)
+        options = self.options
+        piped = _resolver(self.model).pipe(
+            documents, threshold=options.cut, layers=options.layers, gold_mentions=options.gold_mentions
+        )
+        results = list(piped)
+        part = render_part(results, options)
         return part, sum(len(result.document.words) for result in results)
 
 

@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from coreftree import formats
+from coreftree.batch.options import JobOptions
+from coreftree.formats import FORMATS
 from coreftree.formats.conllu.writer import gap_after
-from coreftree.formats.json.records import dumps
+from coreftree.formats.losses import Losses
+from coreftree.formats.writing import is_packed, line_for
+from coreftree.resolver.internals import view_of
 from coreftree.resolver.result import Result
+from coreftree.rewriting.rewritten import Rewritten
 from coreftree.views import html, terminal
+
+_BOUNDARIES = "the boundaries of documents with several lines: --to json --rewrite keeps them, and their ids"
 
 
 class OutputPart(NamedTuple):
@@ -26,20 +33,22 @@ class OutputPart(NamedTuple):
     """The explanations, where the format has no room for them."""
 
 
-def render_part(
-    results: Sequence[Result], format: str, *, threshold: float | None, explain: bool, colour: bool
-) -> OutputPart:
-    """`format` is a text format or "terminal"."""
+def render_part(results: Sequence[Result], options: JobOptions) -> OutputPart:
+    format = options.format
     if format == "html":
-        opening, *sections, _ = html.render_page(result._view() for result in results)
+        opening, *sections, _ = html.render_page(map(view_of, results))
         return OutputPart("".join(sections), opening)
     if format == "terminal":
-        return OutputPart("".join(_screen(results, explain, colour)), gap="\n")
-    if format == "json" and explain:
-        return OutputPart("".join(map(_explained_record, results)))
-    aside = "".join(line for result in results for line in _explanations(result)) if explain else ""
+        return OutputPart("".join(_screen(results, options.explain, options.colour)), gap="\n")
+    if has_records(format):
+        return OutputPart(
+            "".join(line_for(format, each.document, _record(each, options)) for each in results)
+        )
+    aside = "".join(line for result in results for line in _explanations(result)) if options.explain else ""
     if format == "txt":
-        text = "".join(_rewritten(results, 0.5 if threshold is None else threshold))
+        text = "".join(_texts(results, options))
+    elif is_packed(format):
+        text = "".join(line_for(format, result.document, {}) for result in results)
     else:
         text = "".join(formats.render((result.document for result in results), format, predicted=True))
     if format == "conllu":
@@ -64,17 +73,39 @@ def _screen(results: Iterable[Result], explain: bool, colour: bool) -> Iterator[
             yield from _explanations(result)
 
 
-def _explained_record(result: Result) -> str:
-    explanations = [result.explain(link.anaphor).to_dict() for link in result.links]
-    return dumps({**result.to_dict(), "explanations": explanations})
+def has_records(format: str) -> bool:
+    """Whether the format has room for further fields, such as explanations."""
+    return format in FORMATS and FORMATS[format].kind in ("records", "table")
 
 
-def _rewritten(results: Iterable[Result], threshold: float) -> Iterator[str]:
-    """A text stays as it was to its last character. A corpus gives each document a line."""
-    ended = True
+def _record(result: Result, options: JobOptions) -> dict[str, Any]:
+    fields = result.to_dict()
+    if isinstance(meta := fields.get("meta"), dict) and "predicted_clusters" in meta:
+        del meta["predicted_clusters"]  # They are an earlier run's.
+        if not meta:
+            del fields["meta"]
+    if options.rewrite or FORMATS[options.format].kind == "table":
+        rewritten = _rewritten(result, options)
+        fields["rewritten"] = str(rewritten)
+        if options.rewrite:
+            fields["edits"] = [edit._asdict() for edit in rewritten.edits]
+    if options.explain:
+        fields["explanations"] = [result.explain(link.anaphor).to_dict() for link in result.links]
+    return fields
+
+
+def _rewritten(result: Result, options: JobOptions) -> Rewritten:
+    return result.rewrite(threshold=0.5 if options.threshold is None else options.threshold)
+
+
+def _texts(results: Iterable[Result], options: JobOptions) -> Iterator[str]:
+    """A file of prose stays as it was to its last character. Any other gives each document a line."""
+    ended, losses = True, Losses("txt")
     for result in results:
-        text = str(result.rewrite(threshold=threshold))
-        if formats.format_of(result.document) != "txt":
+        text = str(_rewritten(result, options))
+        if FORMATS[formats.format_of(result.document)].kind != "prose":
+            losses.add(_BOUNDARIES, result.document, "\n" in text)
             text += "\n"
         yield text if ended else "\n" + text
         ended = not text or text.endswith("\n")
+    losses.report()

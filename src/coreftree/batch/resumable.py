@@ -6,14 +6,16 @@ import gzip
 import json
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath, put_in_place, to_disk, writing
-from coreftree.formats.parquet import write_parquet
+
+Packer = Callable[[Iterable[str], StrPath], None]
+"""Makes the output of the draft's lines, for a format that cannot grow batch by batch."""
 
 START_OVER = "Restore it, or leave out --resume to start over."
 
@@ -25,8 +27,8 @@ class ResumableOutput:
     whole entry, in either file, is cut off on resuming; so each document is written exactly once.
     """
 
-    def __init__(self, path: StrPath, journal: BinaryIO, text: BinaryIO, *, parquet: bool) -> None:
-        self._path, self._journal, self._text, self._parquet = path, journal, text, parquet
+    def __init__(self, path: StrPath, journal: BinaryIO, text: BinaryIO, *, pack: Packer | None) -> None:
+        self._path, self._journal, self._text, self._pack = path, journal, text, pack
         self.worth_keeping = True
 
     def start(self, run: Mapping[str, Any]) -> None:
@@ -70,7 +72,7 @@ class ResumableOutput:
 
     def _write(self, text: str) -> None:
         data = text.encode(errors="backslashreplace")
-        if data and os.fspath(self._path).lower().endswith(".gz") and not self._parquet:
+        if data and os.fspath(self._path).lower().endswith(".gz") and not self._pack:
             # Gzip streams that follow each other read as one.
             data = gzip.compress(data, 4, mtime=0)
         self._text.write(data)
@@ -81,21 +83,21 @@ class ResumableOutput:
         self._journal.flush()
 
     def finish(self, closing: str) -> None:
-        if self._parquet:
+        if self._pack:
             self._text.seek(0)
-            write_parquet((line.decode() for line in self._text), self._path)
+            self._pack((line.decode() for line in self._text), self._path)
         else:
             self._write(closing)
         # The journal is emptied first: it must never describe a draft that is gone.
         self._journal.truncate(0)
         self.worth_keeping = False
-        if not self._parquet:
+        if not self._pack:
             self._text.close()
             put_in_place(Path(self._text.name), Path(self._path).resolve())
 
 
 @contextmanager
-def open_resumable(path: StrPath, *, parquet: bool) -> Iterator[ResumableOutput]:
+def open_resumable(path: StrPath, *, pack: Packer | None) -> Iterator[ResumableOutput]:
     """Its two hidden files stay behind only if there is something to resume."""
     target = Path(path).resolve()
     files = [target.with_name(f".{target.name}.{ending}") for ending in ("journal", "draft")]
@@ -104,7 +106,7 @@ def open_resumable(path: StrPath, *, parquet: bool) -> Iterator[ResumableOutput]
         with writing(path), ExitStack() as stack:
             journal, text = (stack.enter_context(open(file, "a+b", opener=_open)) for file in files)
             _lock(journal, path)
-            draft = ResumableOutput(path, journal, text, parquet=parquet)
+            draft = ResumableOutput(path, journal, text, pack=pack)
             yield draft
     finally:
         for file in files if draft and not draft.worth_keeping else ():

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -20,6 +22,7 @@ from coreftree.formats.conllu.writer import shift_entities
 from coreftree.formats.losses import Loss, Losses
 from coreftree.formats.source import InputFile
 from coreftree.formats.unread import UnreadDocument
+from coreftree.formats.writing import is_packed, pack
 from coreftree.workers import batches
 
 Mapper = Callable[[Job, Iterable[list[UnreadDocument]]], Iterator[Outcome]]
@@ -60,14 +63,17 @@ def resolve_all(
 ) -> Tally:
     """`files` are those that the documents come from. If no document succeeds, nothing is written."""
     run = _Run(job, batches(documents, lambda unread: unread.size), mapper, listener)
-    parquet = job.options.format == "parquet"
-    if output == "-" or is_special(Path(output)):
-        if resume or parquet:
-            what = "--resume" if resume else "Parquet"
-            raise CoreftreeError(f"{what} needs a regular file to write to", "Give one with -o.")
-        write_text(run.texts(), output)
+    format = job.options.format
+    packer = partial(pack, format) if is_packed(format) else None
+    if output == "-" or (is_special(Path(output)) and not Path(output).is_dir()):
+        if resume:
+            raise CoreftreeError("--resume needs a regular file to write to", "Give one with -o.")
+        if packer:
+            packer((line for text in run.texts() for line in io.StringIO(text)), output)
+        else:
+            write_text(run.texts(), output, styled=format == "terminal")
         return run.tally
-    with open_resumable(output, parquet=parquet) as resumable:
+    with open_resumable(output, pack=packer) as resumable:
         if resume:
             run.catch_up(resumable.replay(_description(job, files)), output)
         else:
@@ -87,9 +93,11 @@ def _description(job: Job, files: Sequence[InputFile]) -> dict[str, Any]:
         "the release of coreftree": job.version,
         "the model or its language": hashlib.sha256(job.model).hexdigest(),
         "--text-field": files[0].text_field,
+        "--markup": files[0].markup,
         "the output format": options.format,
         "--threshold": options.threshold,
         "--explain": options.explain,
+        "--rewrite": options.rewrite,
         "--layers": options.layers,
         "--gold-mentions": options.gold_mentions,
         "the input": listing.hexdigest(),

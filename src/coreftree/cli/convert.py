@@ -17,11 +17,13 @@ def convert(
     ] = "-",
     to: Annotated[
         str | None,
-        typer.Option(metavar="FORMAT", help="conll, conllu, e2e or json. Default: by the extension of -o."),
+        typer.Option(
+            metavar="FORMAT", help="Such as conll, conllu, e2e or json. Default: by the extension of -o."
+        ),
     ] = None,
     input_format: Annotated[
         str | None,
-        typer.Option(metavar="FORMAT", help="conll, conllu, e2e, json or txt. Default: by content."),
+        typer.Option(metavar="FORMAT", help="Such as conll, conllu, json or txt. Default: by content."),
     ] = None,
     annotation: Annotated[
         str, typer.Option(metavar="gold|auto", help="Which files of an OntoNotes folder to read.")
@@ -29,18 +31,20 @@ def convert(
     predicted: Annotated[
         bool, typer.Option("--predicted", help="Take the chains of e2e input from predicted_clusters.")
     ] = False,
+    text_field: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The field or column that holds the text.")
+    ] = None,
 ) -> None:
     """Convert documents and their chains to another format, or join several files into one."""
     import sys
 
     from coreftree import formats
     from coreftree.errors import CoreftreeError
-    from coreftree.files import check_apart
 
     if not inputs and sys.stdin.isatty():
         raise CoreftreeError("there is no input", "Try: coreftree convert corpus.conll -o corpus.conllu")
-    check_apart(output, inputs or ())
+    formats.check_apart(output, inputs or ["-"], format=input_format)
     documents = formats.iter_documents(
-        inputs or "-", format=input_format, annotation=annotation, predicted=predicted
+        inputs or "-", format=input_format, annotation=annotation, predicted=predicted, text_field=text_field
     )
     formats.write(documents, output, format=to)

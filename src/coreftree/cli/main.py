@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 import warnings
@@ -19,7 +20,9 @@ from coreftree.cli.info import info
 from coreftree.cli.resolve import resolve
 from coreftree.cli.score import score
 from coreftree.cli.train import train
+from coreftree.document.excerpts import inert
 from coreftree.errors import CoreftreeError, CoreftreeWarning
+from coreftree.files import writing
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _command in (resolve, train, score, convert, corpus, info):
@@ -47,19 +50,40 @@ def reporting() -> Iterator[None]:
     """Print warnings as plain lines, and turn bad input into one message and exit status 2."""
     with warnings.catch_warnings():
         warnings.simplefilter("always", CoreftreeWarning)
-        warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+        warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
         try:
-            yield
+            try:
+                yield
+            finally:
+                with writing("standard output"):
+                    sys.stdout.flush()
         except CoreftreeError as error:
-            print(f"error: {error}", file=sys.stderr)
+            _tell(f"error: {error}")
+            if error.path == "standard output":
+                _drop_output()
             sys.exit(2)
         except (BrokenPipeError, SystemExit) as stop:
             # Typer turns a broken pipe into status 1, which here means that documents were skipped.
             if not isinstance(stop, BrokenPipeError) and not isinstance(stop.__context__, BrokenPipeError):
                 raise
-            # The reader, such as `head`, has what it wanted. Python would complain again on its last flush.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _drop_output()  # The reader, such as `head`, has what it wanted.
             sys.exit(141)
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            _tell(f"error: cannot write: {error.strerror}. Make room on the disk.")
+            _drop_output()
+            sys.exit(2)
+
+
+def _tell(line: str) -> None:
+    """A message may quote a file's name or text, which must not steer the terminal."""
+    print(inert(line), file=sys.stderr)
+
+
+def _drop_output() -> None:
+    """Python would complain again on its last flush."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -6,6 +6,8 @@ import sys
 import time
 from typing import TYPE_CHECKING, Any
 
+from coreftree.document.excerpts import inert
+
 if TYPE_CHECKING:
     from coreftree.batch.run import Tally
 
@@ -22,7 +24,7 @@ class Progress:
         self._live: Any = None
 
     def say(self, text: str) -> None:
-        sys.stderr.write(text)
+        sys.stderr.write(inert(text))
 
     def advance(self, tally: Tally, tokens: int) -> None:
         self._batches += 1

@@ -24,7 +24,8 @@ def resolve(
     inputs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[INPUT]...", help="Texts, corpus files, folders or globs. Default: standard input."
+            metavar="[INPUT]...",
+            help="Documents, tables, corpus files, folders or globs. Default: standard input.",
         ),
     ] = None,
     model: Annotated[
@@ -35,7 +36,7 @@ def resolve(
         str | None,
         typer.Option(
             metavar="FORMAT",
-            help="json, txt (rewritten), html, conll, conllu, e2e or parquet. Default: by -o, else as input.",
+            help="txt (rewritten), html (a view), json, csv, conllu... Default: by -o, else as input.",
         ),
     ] = None,
     output: Annotated[str, typer.Option("--output", "-o", metavar="PATH", help="Where to write.")] = "-",
@@ -46,6 +47,9 @@ def resolve(
         ),
     ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Say why each link was made.")] = False,
+    rewrite: Annotated[
+        bool, typer.Option("--rewrite", help="Add the rewritten text and its edits to each record.")
+    ] = False,
     layers: Annotated[
         str, typer.Option(metavar="given|predicted", help="Use the input's own parses, or ignore them.")
     ] = "given",
@@ -57,14 +61,20 @@ def resolve(
     ] = None,
     input_format: Annotated[
         str | None,
-        typer.Option(metavar="FORMAT", help="txt, json, conll, conllu, e2e or parquet. Default: by content."),
+        typer.Option(
+            metavar="FORMAT", help="Such as txt, html, csv or conllu. Default: by content and extension."
+        ),
     ] = None,
     annotation: Annotated[
         str, typer.Option(metavar="gold|auto", help="Which files of an OntoNotes folder to read.")
     ] = "gold",
     text_field: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The field that holds the text; the rest go under meta."),
+        typer.Option(metavar="NAME", help="The field or column that holds the text; the rest are kept."),
+    ] = None,
+    markup: Annotated[
+        str | None,
+        typer.Option(metavar="html|markdown|text", help="What the texts are written in. Default: by format."),
     ] = None,
     jobs: Annotated[
         int, typer.Option("--jobs", "-j", metavar="N", min=0, help="Processes to work on; 0 for all cores.")
@@ -82,37 +92,53 @@ def resolve(
     A bad document is reported and skipped, and the exit status is then 1; it is 2 if none could be resolved.
     """
     from coreftree import formats
-    from coreftree.batch.job import Job, JobOptions
+    from coreftree.batch.earlier_output import is_earlier_output
+    from coreftree.batch.job import Job
+    from coreftree.batch.options import JobOptions
+    from coreftree.batch.output import has_records
     from coreftree.batch.run import resolve_all
     from coreftree.cli.progress import Progress
-    from coreftree.files import check_apart, check_writable
+    from coreftree.files import check_writable
     from coreftree.formats.reading import cut_files, find_files
     from coreftree.formats.source import InputFile
+    from coreftree.formats.table import format_by_extension
+    from coreftree.formats.writing import default_output
     from coreftree.resolver.resolver import load
 
     if not inputs and sys.stdin.isatty():
         raise CoreftreeError("there is no input", 'Try: echo "Anna lost her keys." | coreftree resolve')
-    if text_field is not None and input_format not in (None, "json", "parquet"):
-        raise CoreftreeError(f"{input_format} input has no fields to choose from", "Leave out --text-field.")
+    sources = inputs or ["-"]
     mapper = _mapper(jobs, scheduler)
     file = None if output == "-" else output
+    asked = formats.FORMATS.get(to or format_by_extension(output) or "")
     if file is not None:
-        check_writable(file)
-        check_apart(file, [*(inputs or ()), model])
-    chosen = formats.output_format(file, to, "")
-    resolver = load(model, language=language)
+        if not (asked and asked.save):
+            check_writable(file)
+        is_ours = partial(is_earlier_output, file, sources, input_format)
+        formats.check_apart(file, [*sources, model], format=input_format, is_earlier_output=is_ours)
     # e2e output keeps the input's chains beside the new ones.
-    defaults = InputFile("", chains=gold_mentions or chosen == "e2e", text_field=text_field)
-    files = find_files(inputs or "-", defaults, format=input_format, annotation=annotation, output=file)
+    chains = gold_mentions or (asked is not None and asked.name == "e2e")
+    defaults = InputFile("", chains=chains, text_field=text_field, markup=markup)
+    files = find_files(
+        sources, defaults, format=input_format, annotation=annotation, output=file, every_kind=True
+    )
     own, documents = _first_format(cut_files(files, input_format, allow_empty=True))
-    if gold_mentions and (own == "txt" or text_field is not None):
+    is_prose = formats.FORMATS[own].kind == "prose"
+    if gold_mentions and (is_prose or formats.FORMATS[own].kind == "table" or text_field is not None):
         raise CoreftreeError(
             "plain text marks no mentions", "Leave out --gold-mentions, or give a file with chains."
         )
+    kinds = (formats.FORMATS[format_by_extension(each.path) or own].kind for each in files)
+    if text_field is not None and is_prose and all(kind == "prose" for kind in kinds):
+        raise CoreftreeError(f"{own} input has no fields to choose from", "Leave out --text-field.")
     on_screen = file is None and sys.stdout.isatty()
-    chosen = chosen or (own if own != "txt" else "terminal" if on_screen else "json")
+    fallback = "json" if rewrite else "terminal" if is_prose and on_screen else default_output(own)
+    chosen = formats.output_format(file, to, fallback, own=own)
+    if rewrite and chosen != "txt" and not has_records(chosen):
+        raise CoreftreeError(f"{chosen} has no room for rewritten text", "Choose --to json, or --to txt.")
     colour = chosen == "terminal" and not os.environ.get("NO_COLOR")
-    job = Job.of(resolver, JobOptions(chosen, threshold, explain, layers, gold_mentions, colour))
+    options = JobOptions(chosen, threshold, explain, layers, gold_mentions, colour, rewrite)
+    job = Job.of(load(model, language=language), options)
     progress = Progress(quiet=quiet or on_screen)
     try:
         tally = resolve_all(

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 Range = tuple[int, int]
+
+_LINE_END = re.compile(r" ?\r?\n")
 
 
 class Block(NamedTuple):
@@ -162,7 +165,7 @@ class ProseBuilder:
     """Collects the prose of a source, in the source's order."""
 
     def __init__(self, text: str, markup: str | None) -> None:
-        self.text, self._markup = text, markup
+        self.text, self.markup = text, markup
         self._pieces: list[str] = []
         self._places, self._starts, self._ends = [0], list[int](), list[int]()
         self._blocks: list[Block] = []
@@ -189,6 +192,32 @@ class ProseBuilder:
         end = self._ends[-1] if self._ends else 0
         self.put(end, end, space)
 
+    def line_end(self) -> None:
+        """A line's end within a paragraph. It is prose, unless marks go with it."""
+        start = self._ends[-1] if self._ends else 0
+        if match := _LINE_END.match(self.text, start):
+            self.put(*match.span(), "\n")
+        else:
+            self.separate("\n")
+
+    def break_line(self, kind: str | None) -> None:
+        """A line's end that markup stands for. Two in a row end a block of this kind."""
+        if self._pieces[-1:] != ["\n"]:
+            self.separate("\n")
+        elif kind is not None:
+            self.end_block(kind)
+
+    def mark_code(self, start: int) -> None:
+        """The prose from this offset of the source on is code."""
+        first = bisect_left(self._starts, start)
+        pieces = [piece for piece in range(first, len(self._pieces)) if self._pieces[piece].strip()]
+        if pieces:
+            opening, closing = self._pieces[pieces[0]], self._pieces[pieces[-1]]
+            start = self._starts[pieces[0]] + len(opening) - len(opening.lstrip())
+            while self.code and self.code[-1][1] > start:
+                self.code.pop()
+            self.code.append((start, self._ends[pieces[-1]] - len(closing) + len(closing.rstrip())))
+
     @property
     def in_block(self) -> bool:
         return self._block_start is not None
@@ -203,7 +232,7 @@ class ProseBuilder:
         if not self._starts:
             self.separate("")
         return Structure(
-            self.text, self._markup, "".join(self._pieces),
+            self.text, self.markup, "".join(self._pieces),
             tuple(self._places), tuple(self._starts), tuple(self._ends),
             tuple(self._blocks), tuple(self.turns), tuple(self.code), tuple(self.locked),
         )  # fmt: skip

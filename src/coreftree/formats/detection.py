@@ -8,8 +8,10 @@ from __future__ import annotations
 import json
 import re
 
-from coreftree.formats.table import format_by_extension
+from coreftree.formats.table import FORMATS, format_by_extension
 
+_BY_CONTENT = ("conll", "conllu", "e2e")
+"""Corpora that often bear each other's extensions."""
 _BEGIN = re.compile(r"#[ \t]*begin document")
 _CONLL_HEADER = re.compile(r"#[ \t]*begin document[ \t]*(?:\(.*|$)|#begin document|#[ \t]*end document\s*$")
 _CONLLU_HEADER = re.compile(r"#[ \t]*(?:newdoc\s*$|(?:newdoc id|sent_id|global\.\w+)[ \t]*=)")
@@ -26,8 +28,38 @@ _BROKEN_OBJECT = re.compile(r"\s*(?:\[\s*)?\{\s*" + _OUR_KEY.pattern)
 _RECORD_LINE = re.compile(r'\{\s*".*\}\s*$')
 
 
-def detect(head: str, path: str) -> str:
-    """The format of a file that starts with `head`."""
+def detect(head: str, path: str, text_field: str | None = None) -> str:
+    """The format of a text file that starts with `head`. `text_field` speaks for records or a table."""
+    named = format_by_extension(path)
+    if text_field is not None and (found := _with_fields(head, named, text_field)):
+        return found
+    if found := _recognised(head, path, "corpus") or _recognised(head, path, "records"):
+        return found
+    if named and FORMATS[named].kind == "corpus" and named not in _BY_CONTENT:
+        return named
+    return _corpus_format(head) or _recognised(head, path, "prose") or named or "txt"
+
+
+def _recognised(head: str, path: str, kind: str) -> str | None:
+    asked = (format for format in FORMATS.values() if format.kind == kind and format.read)
+    return next(
+        (format.name for format in asked if format.recognises and format.recognises(head, path)), None
+    )
+
+
+def _with_fields(head: str, named: str | None, text_field: str) -> str | None:
+    if named and FORMATS[named].kind == "table":
+        return named
+    if _OBJECT.match(head):
+        return "json"
+    header = head.lstrip().partition("\n")[0]
+    if text_field in (label.strip('\r" ') for label in re.split(r"[,;\t]", header)):
+        return "tsv" if "\t" in header else "csv"
+    # In a folder of tables and texts, the field is meant for the tables.
+    return None if named and FORMATS[named].kind == "prose" else "json"
+
+
+def _corpus_format(head: str) -> str | None:
     if _is_json(head):
         return _json_dialect(head)
     lines = [line[:2000].lstrip() for line in re.split(r"[\r\n]+", head[:200_000], maxsplit=400)[:400]]
@@ -48,8 +80,7 @@ def detect(head: str, path: str) -> str:
         return "conll"
     if mostly(_RECORD_LINE) and _OUR_KEY.search(head):
         return "json"
-    named = format_by_extension(path)
-    return named if named in ("conll", "conllu", "e2e", "json") else "txt"
+    return None
 
 
 def _is_json(head: str) -> bool:

@@ -9,33 +9,61 @@ from pathlib import Path
 
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
-from coreftree.formats.table import format_by_extension
+from coreftree.formats.table import EXTENSIONS, FORMATS, extension_of, format_by_extension
 
 ANNOTATIONS = ("gold", "auto")
 _ONTONOTES = re.compile(r"(.+)\.(?:v(\d+)_)?(gold|auto)(\w*)_(conll|skel)(?:\.gz)?")
 _VERSION = re.compile(r"v\d+")
+_ALIKE = (("e2e", "json"), ("txt", "markdown"))
+_NAMED = 20
 _NOTES = ("readme", "license", "licence", "copying")
 
 
-def corpus_files(folder: Path, annotation: str, format: str | None, output: StrPath | None) -> list[Path]:
-    files = sorted(without(output, _walk(folder)))
+def corpus_files(
+    folder: Path, annotation: str, format: str | None, output: StrPath | None, *, every_kind: bool = False
+) -> list[Path]:
+    """Beside a corpus, other files are taken for notes. So they are beside records, unless `every_kind`."""
+    files = without_companions(sorted(without(output, walk(folder))))
     ontonotes = [path for path in files if _ONTONOTES.fullmatch(path.name)]
     if ontonotes and format in (None, "conll"):
         return _one_of_each(ontonotes, folder, annotation)
-    kinds = {path: format_by_extension(path) for path in files}
+    names = {path: format_by_extension(path) for path in files}
+    kinds = {path: FORMATS[name].kind for path, name in names.items() if name}
+    annotated = [path for path in kinds if kinds[path] in ("corpus", "records")]
     if format is not None:
-        wanted = ("e2e", "json") if format in ("e2e", "json") else (format,)
-        chosen = [path for path in files if kinds[path] in wanted] or files
+        wanted = next((group for group in _ALIKE if format in group), (format,))
+        own = FORMATS[format].extensions
+        chosen = [path for path in files if names[path] in wanted or extension_of(path) in own] or files
     else:
-        texts = [path for path in files if kinds[path] == "txt"]
-        chosen = [path for path in files if kinds[path] not in (None, "txt", "html")] or texts
-        if texts and chosen is not texts:
-            warn(f"read the corpus files, and skipped {len(texts)} plain text files", path=folder)
+        only_annotated = annotated and (not every_kind or "corpus" in kinds.values())
+        chosen = annotated if only_annotated else list(kinds)
+        if chosen:
+            _name_skipped("of an unknown kind", [path for path in files if path not in kinds], folder)
+            _name_skipped("beside the corpus files", sorted(kinds.keys() - set(chosen)), folder)
     if not chosen:
-        remedy = "Name its files *.txt, *.jsonl, *.parquet, *.conll, *.conllu or *.jsonlines, or list them."
+        remedy = f"Give its files one of the extensions {', '.join(EXTENSIONS)}, or list them."
         raise CoreftreeError("this folder has no file to read", remedy, folder)
-    _refuse_twins(chosen, folder)
+    _refuse_twins([path for path in chosen if kinds.get(path) not in ("prose", "table")], folder)
     return chosen
+
+
+def _name_skipped(why: str, files: list[Path], folder: Path) -> None:
+    if files:
+        names = ", ".join(path.relative_to(folder).as_posix() for path in files[:_NAMED])
+        more = f" and {len(files) - _NAMED:,} more" if len(files) > _NAMED else ""
+        count = f"{len(files):,} file{'s' * (len(files) > 1)}"
+        warn(f"skipped {count} {why}: {names}{more}", path=folder)
+
+
+def companions_of(path: Path) -> list[Path]:
+    name = format_by_extension(path)
+    find = FORMATS[name].companions if name else None
+    return list(find(path)) if find else []
+
+
+def without_companions(files: list[Path]) -> list[Path]:
+    companions = {companion for path in files for companion in companions_of(path)}
+    return [path for path in files if path not in companions]
 
 
 def without(output: StrPath | None, files: Iterable[Path]) -> list[Path]:
@@ -43,7 +71,7 @@ def without(output: StrPath | None, files: Iterable[Path]) -> list[Path]:
     return [file for file in files if target is None or file.name != target.name or file.resolve() != target]
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise CoreftreeError(f"cannot read: {error.strerror}", "Check its permissions.", error.filename)
 

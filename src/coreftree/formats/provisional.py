@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from coreftree.document import Document
+from coreftree.document.structure import Structure
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u0900-\u0963"
@@ -26,7 +27,10 @@ def with_tokens(
     """
     if document.words or document.tokenised:
         return document
-    text, spans, breaks = document.text, list(spans), list(breaks)
+    structure = document.own_structure or Structure.of(document.text)
+    text = structure.prose
+    spans = [(structure.prose_start(start), structure.prose_end(end)) for start, end in spans]
+    breaks = list(map(structure.prose_start, (*breaks, *(turn.start for turn in structure.turns))))
     edges = sorted({0, len(text), *breaks, *(edge for span in spans for edge in span)})
     matches = [match for start, end in pairwise(edges) for match in _TOKEN.finditer(text, start, end)]
     words = tuple(match[0] for match in matches)
@@ -50,4 +54,9 @@ def with_tokens(
         for token in range(len(words))
         if not inside[token] and (token in forced or begins_sentence(token))
     )
-    return replace(document, words=words, starts=starts, ends=ends, sentence_starts=sentence_starts)
+    if not structure.is_plain:
+        starts, ends = tuple(map(structure.source_start, starts)), tuple(map(structure.source_end, ends))
+    speakers = structure.speakers_at(starts)
+    return replace(
+        document, words=words, starts=starts, ends=ends, sentence_starts=sentence_starts, speakers=speakers
+    )

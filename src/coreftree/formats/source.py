@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from coreftree.document import Chain, Document
-from coreftree.document.limits import MAX_TOKENS
+from coreftree.document.limits import MAX_CHARACTERS, MAX_TOKENS
 from coreftree.errors import CoreftreeError
 
 STDIN = "standard input"
@@ -27,16 +27,27 @@ class InputFile:
     text_field: str | None = None
     subfolder: str = ""
     """The way to it from the named folder, ending in a slash, which keeps the ids of namesakes apart."""
+    markup: str | None = None
+    """The markup of a text file or of a record's text, if the caller names one."""
+    with_extension: bool = False
+    """Whether its id keeps the extension, as those of a.pdf and a.docx must."""
 
     def default_id(self, position: int) -> str:
         """The id of a document without one: the file's stem, and from the second on its position."""
-        stem = "stdin" if self.path == STDIN else PurePath(self.path.removesuffix(".gz")).stem
+        path = PurePath(self.path.removesuffix(".gz"))
+        stem = "stdin" if self.path == STDIN else path.name if self.with_extension else path.stem
         return self.subfolder + (stem if position == 1 else f"{stem}-{position}")
 
     def check_size(self, tokens: int, line: int) -> None:
         if tokens > MAX_TOKENS:
             cause = f"this document has more than {MAX_TOKENS:,} tokens"
             raise CoreftreeError(cause, "Split it into several documents.", self.path, line)
+
+
+def check_length(characters: int, path: str, line: int | None = None) -> None:
+    if characters > MAX_CHARACTERS:
+        cause = f"this text has more than {MAX_CHARACTERS:,} characters"
+        raise CoreftreeError(cause, "Split it into several documents.", path, line)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +69,11 @@ def with_source(
 ) -> Document:
     source = Source(format, raw, document.words, chains, named, document.tokenised, layout)
     return replace(document, chains=chains, source=source)
+
+
+def prose_document(format: str, text: str, file: InputFile, **fields: Any) -> Document:
+    """The one document of a file of prose."""
+    return with_source(Document.from_text(text, id=file.default_id(1), **fields), (), format, "", named=False)
 
 
 def format_of(document: Document) -> str:

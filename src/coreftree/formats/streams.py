@@ -1,20 +1,23 @@
-"""Bytes into text, a piece at a time, and text into one block per document."""
+"""Bytes into text and back, a piece at a time, and text into one block per document."""
 
 from __future__ import annotations
 
 import codecs
 import gzip
 import io
+import os
 import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from coreftree.document.excerpts import inert
 from coreftree.document.limits import MAX_CHARACTERS
 from coreftree.errors import CoreftreeError
+from coreftree.files import StrPath, atomic_write, writing
 from coreftree.formats.source import STDIN
 
 _PIECE = 1 << 16
@@ -66,14 +69,27 @@ def too_long(path: str, line: int | None) -> CoreftreeError:
 
 
 def _decoded(path: str, lenient: bool) -> Iterator[str]:
+    blank = 0
+    with opened(path) as stream:
+        for text in _decode(stream.read(_PIECE), stream, path, lenient):
+            blank = blank + len(text) if text.isspace() else 0
+            if blank > MAX_CHARACTERS:
+                cause = f"this file has more than {MAX_CHARACTERS:,} characters of white space in a row"
+                raise CoreftreeError(cause, "Check that it is the right file.", path)
+            yield text
+
+
+@contextmanager
+def opened(path: str) -> Iterator[IO[bytes]]:
+    """A file's bytes, gzipped or not. A fault in reading them is reported as one in this file."""
     try:
         with ExitStack() as stack:
-            stream: Any = _stdin() if path == STDIN else stack.enter_context(Path(path).open("rb"))
+            stream = _stdin() if path == STDIN else stack.enter_context(Path(path).open("rb"))
             data = stream.read(_PIECE)
+            whole: Any = _Rewound(data, stream)
             if data.startswith(b"\x1f\x8b"):
-                stream = stack.enter_context(gzip.GzipFile(fileobj=_Rewound(data, stream), mode="rb"))
-                data = stream.read(_PIECE)
-            yield from _decode(data, stream, path, lenient)
+                whole = stack.enter_context(gzip.GzipFile(fileobj=whole, mode="rb"))
+            yield whole
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         cause = "this gzip file is cut off or damaged"
         raise CoreftreeError(cause, "Copy or download it again.", path) from error
@@ -94,7 +110,7 @@ def _decode(data: bytes, stream: IO[bytes], path: str, lenient: bool) -> Iterato
     if encoding == "utf-8-sig" and (data.startswith(_BINARY) or _is_binary(data)):
         raise CoreftreeError(
             "this is binary data, not text",
-            "Unpack an archive first; save any other document as plain text in UTF-8.",
+            "Unpack an archive first. A PDF, DOCX or XLSX file needs its extension, or --input-format.",
             path,
         )
     decoder = codecs.getincrementaldecoder(encoding)(
@@ -144,6 +160,8 @@ def blocks(pieces: Iterable[str], opener: re.Pattern[str], path: str) -> Iterato
         done = 0
         for match in opener.finditer(piece):
             start = match.start()
+            while start > done and piece[start - 1] in " \t":
+                start -= 1
             # Searching for the opener and then looking behind is far quicker than a pattern with "^".
             if start and piece[start - 1] not in "\n\ufeff":
                 continue
@@ -165,3 +183,30 @@ def shown(text: str) -> str:
     """A piece of the input, short and quoted, for a message."""
     text = text.strip()
     return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def write_text(pieces: Iterable[str], path: StrPath, *, styled: bool = False) -> None:
+    """Write text as UTF-8 with its line ends untouched: to "-", or atomically, gzipped if named `.gz`.
+
+    A terminal is shown control characters as symbols, unless the text is `styled` for it.
+    """
+    if os.fspath(path) == "-":
+        _print(map(inert, pieces) if sys.stdout.isatty() and not styled else pieces)
+        return
+    with ExitStack() as stack:
+        stream: Any = stack.enter_context(atomic_write(path))
+        if os.fspath(path).lower().endswith(".gz"):
+            stream = stack.enter_context(gzip.GzipFile("", "wb", 4, stream, mtime=0))
+        for piece in pieces:
+            stream.write(piece.encode(errors="backslashreplace"))
+
+
+def _print(pieces: Iterable[str]) -> None:
+    if not hasattr(sys.stdout, "buffer"):
+        sys.stdout.writelines(pieces)
+        return
+    for piece in pieces:
+        with writing("standard output"):
+            sys.stdout.flush()
+            sys.stdout.buffer.write(piece.encode(errors="backslashreplace"))
+            sys.stdout.buffer.flush()

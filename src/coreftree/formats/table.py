@@ -2,50 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePath
 
-from coreftree.document import Document
 from coreftree.files import StrPath
+from coreftree.formats import annotation, documents, tables
 from coreftree.formats.conll import reader as conll
 from coreftree.formats.conll import writer as conll_writer
 from coreftree.formats.conllu import reader as conllu
 from coreftree.formats.conllu import writer as conllu_writer
-from coreftree.formats.documents import plain
+from coreftree.formats.format import Format
 from coreftree.formats.json import e2e
-from coreftree.formats.json import format as json_format
-from coreftree.formats.source import InputFile
-from coreftree.formats.unread import UnreadDocument
+from coreftree.formats.json.format import JSON
+from coreftree.formats.json.parquet import PARQUET
 
-READERS: dict[str, Callable[[Iterable[str], InputFile], Iterator[UnreadDocument]]] = {
-    "conll": conll.cut_documents,
-    "conllu": conllu.cut_documents,
-    "e2e": e2e.cut_documents,
-    "json": json_format.cut_documents,
-    "parquet": json_format.cut_documents,
-    "txt": plain.cut_documents,
-}
-WRITERS: dict[str, Callable[[Iterable[Document], bool], Iterator[str]]] = {
-    "conll": conll_writer.render_documents,
-    "conllu": conllu_writer.render_documents,
-    "e2e": e2e.render_documents,
-    "json": json_format.render_documents,
+_CONLL = Format(
+    "conll", (".conll",), read=conll.cut_documents, render=conll_writer.render_documents, tokens_only=True
+)
+_CONLLU = Format(
+    "conllu", (".conllu",), read=conllu.cut_documents, render=conllu_writer.render_documents, tokens_only=True
+)
+_E2E = Format("e2e", (".jsonlines",), read=e2e.cut_documents, render=e2e.render_documents, tokens_only=True)
+
+FORMATS = {
+    format.name: format
+    for format in (
+        _CONLL,
+        _CONLLU,
+        _E2E,
+        JSON,
+        PARQUET,
+        *documents.FORMATS,
+        *tables.FORMATS,
+        *annotation.FORMATS,
+    )
 }
 EXTENSIONS = {
-    ".conll": "conll",
-    ".conllu": "conllu",
-    ".jsonlines": "e2e",
-    ".json": "json",
-    ".jsonl": "json",
-    ".parquet": "parquet",
-    ".txt": "txt",
-    ".md": "txt",
-    ".html": "html",
-    ".htm": "html",
+    extension: format.name
+    for format in FORMATS.values()
+    for extension in format.extensions
+    if format is next(first for first in FORMATS.values() if extension in first.extensions)
 }
-"""`txt` and `html` output show a resolver's result, so they are rendered above this room."""
+"""An extension that two formats share stands for the first; the other is told by its content."""
+
+
+def extension_of(path: StrPath) -> str:
+    return PurePath(PurePath(path).name.lower().removesuffix(".gz")).suffix
 
 
 def format_by_extension(path: StrPath) -> str | None:
-    suffix = PurePath(PurePath(path).name.lower().removesuffix(".gz")).suffix
+    suffix = extension_of(path)
     return "conll" if suffix.endswith(("_conll", "_skel")) else EXTENSIONS.get(suffix)

@@ -27,6 +27,8 @@ class UnreadDocument:
     path: str
     line: int
     read: Callable[[], Document]
+    bytes_held: int = 0
+    """The size of a file that `read` holds whole, and for which `raw` is only a digest."""
 
     @classmethod
     def failed(cls, error: CoreftreeError, id: str) -> UnreadDocument:
@@ -35,6 +37,8 @@ class UnreadDocument:
     @property
     def size(self) -> int:
         """Roughly how many characters its text has."""
+        if self.bytes_held:
+            return self.bytes_held
         return _ROW * self.raw.count("\n") if self.format in ("conll", "conllu") else len(self.raw)
 
     def document(self) -> Document:

@@ -138,7 +138,7 @@ def with_lines_joined(structure: Structure) -> Structure:
 
 def _joins(structure: Structure) -> Iterator[Splice]:
     lines, mender = lines_of(structure.prose), Mender(structure.prose)
-    openings = {structure.prose_start(block.start) for block in structure.blocks}
+    openings = {structure.prose_start(block[0]) for block in (*structure.blocks, *structure.turns)}
     code = Cover(structure.code)
     for index, (line, following) in enumerate(pairwise(lines)):
         end = structure.source_end(line.end)

@@ -119,6 +119,8 @@ def _fields(document: Document, mention: Mention, tokens: bool) -> dict[str, Any
         "text": mention.text,
         "confidence": None if mention.confidence is None else round(float(mention.confidence), 4),
     }
+    if (prose := document.prose_of(mention)).split() != mention.text.split():
+        fields["prose"] = prose
     ranges = mention.parts or ((mention.token_start, mention.token_end),)
     if mention.parts:
         fields["parts"] = [[document.starts[a], document.ends[b - 1]] for a, b in ranges]

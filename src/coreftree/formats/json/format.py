@@ -8,6 +8,8 @@ from typing import Any
 
 from coreftree.document import Chain, Document
 from coreftree.errors import CoreftreeError
+from coreftree.formats.documents.markups import MARKUPS, with_markup
+from coreftree.formats.format import Format
 from coreftree.formats.json.chains import chains_field, given_chains, place_chains
 from coreftree.formats.json.e2e import read_clusters
 from coreftree.formats.json.records import Record, dumps, read_records
@@ -44,6 +46,10 @@ def _document(record: Record) -> Document:
     name = "clusters" if "clusters" in rest and "chains" not in rest else "chains"
     if record.file.predicted and "predicted_clusters" in rest:
         name = "predicted_clusters"
+    if not document.tokenised:
+        named = chosen is None and isinstance(rest.get("markup"), str) and rest["markup"] in MARKUPS
+        own_markup = rest.pop("markup") if named else None
+        document = with_markup(document, record.file.markup or own_markup)
     chains: tuple[Chain, ...] = ()
     if chosen is None:
         try:
@@ -97,6 +103,8 @@ def record(document: Document, *, tokens: bool | None = None) -> dict[str, Any]:
     if document.part is not None:
         fields["part"] = document.part
     fields["text"] = document.text
+    if not tokens and (structure := document.own_structure) and structure.markup not in (None, "text"):
+        fields["markup"] = structure.markup
     fields["chains"] = chains_field(document, tokens=tokens)
     if tokens:
         fields["sentences"] = sentences_field(document)
@@ -116,3 +124,6 @@ def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator
             meta = {name: value for name, value in document.meta.items() if name != "predicted_clusters"}
             document = replace(document, meta=meta)
         yield dumps(record(document))
+
+
+JSON = Format("json", (".json", ".jsonl"), "records", read=cut_documents, render=render_documents)

@@ -37,6 +37,17 @@ class Record:
     line: int
     position: int
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Pickle gives up on deeply nested fields long before JSON does.
+        return _unpickled, (
+            json.dumps(self.fields),
+            self.text,
+            self.own_line,
+            self.file,
+            self.line,
+            self.position,
+        )
+
     @property
     def raw(self) -> str:
         """The record's own line; empty if it did not have one."""
@@ -58,6 +69,10 @@ class Record:
         given = self.fields.get("doc_key" if format == "e2e" else "id")
         id = str(given) if type(given) in (str, int) else self.file.default_id(self.position)
         return UnreadDocument(format, id, self.text, self.file.path, self.line, partial(read, self))
+
+
+def _unpickled(fields: str, *rest: Any) -> Record:
+    return Record(json.loads(fields), *rest)
 
 
 def read_records(pieces: Iterable[str], file: InputFile) -> Iterator[Record | UnreadDocument]:

@@ -8,9 +8,8 @@ from itertools import accumulate, chain, groupby
 from typing import Any
 
 from coreftree.document import Document
-from coreftree.formats.documents.plain import check_length
 from coreftree.formats.json.records import Record, brief, is_range, is_words
-from coreftree.formats.source import layer
+from coreftree.formats.source import check_length, layer
 
 Turn = tuple[int, int, str]
 """A speaker's character range."""
@@ -32,6 +31,8 @@ def read_text(record: Record, rest: dict[str, Any]) -> tuple[Document, list[Turn
             del rest["turns"]  # Turns that say more, such as their times, stay under `meta`.
     sentences = _sentences(rest, bool(text))
     if sentences is None and text is None:
+        if "text" in record.fields:
+            raise record.error('"text" is null, not a string', 'Give the text, or "" for an empty one.')
         remedy = f"{_TEXT} With `resolve`, --text-field names another field."
         raise record.error(f"this record has no text (its fields: {_field_names(record)})", remedy)
     check_length(len(text or ""), record.file.path, record.line)

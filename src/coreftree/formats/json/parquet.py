@@ -4,45 +4,52 @@ from __future__ import annotations
 
 import base64
 import json
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, atomic_write
-from coreftree.formats.source import STDIN
+from coreftree.formats.binary import require, starts_with
+from coreftree.formats.format import Format
+from coreftree.formats.json.format import cut_documents
+from coreftree.formats.source import STDIN, InputFile
+from coreftree.formats.unread import UnreadDocument
 
 # These differ in shape from record to record, and a column has one type, so they are held as JSON text.
-_AS_JSON = ("meta", "sentences", "speakers", "explanations")
+_AS_JSON = ("meta", "sentences", "speakers", "explanations", "edits", "entities", "chunks")
 _MARK = b"coreftree"
 _GROUP_CHARACTERS = 8_000_000
 
 
-def require_pyarrow() -> Any:
-    try:
-        import pyarrow.parquet
-    except ImportError:
-        raise CoreftreeError("Parquet needs pyarrow", "Run: pip install 'coreftree[dask]'") from None
-    return pyarrow
+def _pyarrow() -> Any:
+    require("pyarrow.parquet", "Parquet", "dask")
+    return require("pyarrow", "Parquet", "dask")
 
 
-def is_parquet(path: str) -> bool:
-    """By the mark at both ends. A pipe is left untouched, since it can be read only once."""
-    try:
-        if path == STDIN or not Path(path).is_file():
-            return False
-        with Path(path).open("rb") as stream:
-            if stream.read(4) != b"PAR1":
-                return False
-            stream.seek(-4, 2)
-            return stream.read() == b"PAR1"
-    except OSError:
+def _is_parquet(head: str, path: str) -> bool:
+    """By the mark at both ends."""
+    if not starts_with(path, b"PAR1"):
         return False
+    with Path(path).open("rb") as stream:
+        stream.seek(-4, os.SEEK_END)
+        return stream.read() == b"PAR1"
 
 
-def parquet_lines(path: str) -> Iterator[str]:
+def _check_output(path: StrPath) -> None:
+    if os.fspath(path) == "-":
+        raise CoreftreeError("cannot write Parquet to standard output", "Give a file with -o.")
+    _pyarrow()
+
+
+def _cut_rows(file: InputFile) -> Iterator[UnreadDocument]:
+    return cut_documents(_lines(file.path), file)
+
+
+def _lines(path: str) -> Iterator[str]:
     """Each row as a line of JSON."""
-    arrow = require_pyarrow()
+    arrow = _pyarrow()
     if path == STDIN:
         raise CoreftreeError("cannot read Parquet from a pipe", "Give the path of the file.")
     try:
@@ -69,9 +76,9 @@ def _as_text(value: Any) -> str:
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
-def write_parquet(lines: Iterable[str], path: StrPath) -> None:
+def _write(lines: Iterable[str], path: StrPath) -> None:
     """Write records of the `json` format, whole or not at all."""
-    arrow = require_pyarrow()
+    arrow = _pyarrow()
     schema = _schema(arrow)
     with atomic_write(path) as stream, arrow.parquet.ParquetWriter(stream, schema) as writer:
         rows, size = [], 0
@@ -101,4 +108,11 @@ def _schema(arrow: Any) -> Any:
     mentions = arrow.list_(arrow.struct({**mention, "parts": ranges, "tokens": ranges}))
     chains = arrow.list_(arrow.struct({"main": number, "mentions": mentions}))
     columns = {"id": text, "text": text, "chains": chains, **dict.fromkeys(_AS_JSON, text), "part": number}
+    columns |= {"markup": text, "rewritten": text}
     return arrow.schema(columns, metadata={_MARK: b"1"})
+
+
+PARQUET = Format(
+    "parquet", (".parquet",), "records",
+    read_binary=_cut_rows, recognises=_is_parquet, pack=_write, check_output=_check_output,
+)  # fmt: skip

@@ -1,0 +1,34 @@
+"""Whether a file among the inputs is what an earlier run made of them, and so may be made again."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+
+from coreftree.errors import CoreftreeError
+from coreftree.formats.reading import cut_files, find_files
+from coreftree.formats.source import InputFile
+from coreftree.formats.table import FORMATS, format_by_extension
+from coreftree.views import html
+
+_OPENING = 300
+"""Characters by which a page of ours is known."""
+
+
+def is_earlier_output(output: str, inputs: Sequence[str], format: str | None) -> bool:
+    """It is a page of ours, or its first document has the name of one of the texts beside it."""
+    with warnings.catch_warnings(action="ignore"):
+        first = next(cut_files([InputFile(output, chains=False)], None, allow_empty=False), None)
+        if first is None or not first.format:
+            return False
+        if FORMATS[first.format].kind == "prose":
+            return first.raw[:_OPENING] == next(iter(html.render_page([])))[:_OPENING]
+        try:
+            files = find_files(inputs, InputFile(""), format=format, annotation="gold", output=output)
+            document = first.document()
+        except CoreftreeError:
+            return False
+    texts = (
+        file for file in files if FORMATS[format or format_by_extension(file.path) or "txt"].kind == "prose"
+    )
+    return document.source.named and any(file.default_id(1) == document.id for file in texts)

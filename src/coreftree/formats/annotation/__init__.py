@@ -1,0 +1,5 @@
+"""The files of annotation tools."""
+
+from coreftree.formats.format import Format
+
+FORMATS: tuple[Format, ...] = ()

@@ -1,0 +1,76 @@
+"""CSV and TSV."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from coreftree.document.limits import MAX_CHARACTERS
+from coreftree.errors import CoreftreeError
+from coreftree.files import StrPath
+from coreftree.formats.source import InputFile
+from coreftree.formats.streams import write_text
+from coreftree.formats.tables.rows import NumberedRow, OutputCell, cut_rows, laid_out
+from coreftree.formats.unread import UnreadDocument
+
+_NAMED_DELIMITER = re.compile(r"sep=(.)\r?\n")
+_QUOTED = re.compile(r'"[^"]*"')
+_OPENS_QUOTED = re.compile(r'(?:^|\t)"(?:[^"]|"")*+("?)(.?)', re.MULTILINE)
+_FORMULA = re.compile(r"[\t\r]|\s*+[=+\-@＝＋－＠]")
+
+
+def cut_documents(pieces: Iterable[str], file: InputFile, *, format: str) -> Iterator[UnreadDocument]:
+    pieces = iter(pieces)
+    head = next(pieces, "")
+    named = _NAMED_DELIMITER.match(head)
+    head = head[named.end() :] if named else head
+    delimiter = "\t" if format == "tsv" else named[1] if named else delimiter_of(head)
+    # Spreadsheets quote the cells of a TSV file, and most scripts do not: `"Go," she said` must stay whole.
+    is_raw = format == "tsv" and any(m[1] and m[2] not in "\t\r" for m in _OPENS_QUOTED.finditer(head))
+    rows = _rows(chain([head], pieces), delimiter, is_raw, file.path, 1 + bool(named))
+    return cut_rows(rows, file, format, delimiter)
+
+
+def delimiter_of(head: str) -> str:
+    """Where the comma marks decimals, spreadsheets write semicolons."""
+    header = _QUOTED.sub("", head.lstrip().partition("\n")[0])
+    return max(",;\t", key=header.count)
+
+
+def _rows(
+    pieces: Iterable[str], delimiter: str, is_raw: bool, path: str, first: int
+) -> Iterator[NumberedRow]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS + 1))
+    lines = (line for piece in pieces for line in io.StringIO(piece, newline=""))
+    reader = csv.reader(
+        lines, delimiter=delimiter, quoting=csv.QUOTE_NONE if is_raw else csv.QUOTE_MINIMAL, strict=True
+    )
+    line = first
+    try:
+        for cells in reader:
+            yield line, cells
+            line = first + reader.line_num
+    except csv.Error as error:
+        remedy = "Close each quoted cell, and double the quotation marks inside it."
+        raise CoreftreeError(f"cannot read this row or any after it: {error}", remedy, path, line) from None
+
+
+def write_rows(lines: Iterable[str], path: StrPath, *, format: str) -> None:
+    with laid_out(lines) as (own, rows):
+        delimiter = "\t" if format == "tsv" else ";" if own == ";" else ","
+        write_text((_line(row, delimiter) for row in rows), path)
+
+
+def _line(row: list[OutputCell], delimiter: str) -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerow(map(_no_formula, row))
+    return text.getvalue()
+
+
+def _no_formula(cell: OutputCell) -> object:
+    """A spreadsheet would run a cell such as "=A1". After an apostrophe it is text."""
+    would_run = isinstance(cell.value, str) and not cell.is_verbatim and _FORMULA.match(cell.value)
+    return f"'{cell.value}" if would_run else cell.value

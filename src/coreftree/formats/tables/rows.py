@@ -1,0 +1,182 @@
+"""From a table's rows to documents, and from documents and their results back to rows."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from coreftree.document import Document
+from coreftree.errors import CoreftreeError
+from coreftree.files import writing
+from coreftree.formats.documents import with_markup
+from coreftree.formats.source import InputFile, Source, check_length, with_source
+from coreftree.formats.streams import shown
+from coreftree.formats.unread import UnreadDocument
+
+NumberedRow = tuple[int, Sequence[Any]]
+
+_SAMPLE = 100
+_INPUT_FIELDS = ("id", "text", "meta", "sentences")
+
+
+class TableRow(NamedTuple):
+    """What a document keeps of its row, as the `layout` of its source."""
+
+    header: tuple[str, ...]
+    cells: tuple[Any, ...]
+    delimiter: str
+    """Empty for a spreadsheet."""
+
+
+def cut_rows(
+    rows: Iterable[NumberedRow], file: InputFile, format: str, delimiter: str
+) -> Iterator[UnreadDocument]:
+    """The first row names the columns. Rows that are wholly empty are passed over."""
+    filled = ((line, cells) for line, cells in rows if any(_as_text(cell).strip() for cell in cells))
+    first = list(islice(filled, 2))
+    if len(first) < 2:
+        raise CoreftreeError(
+            "this table has no row below its header", "Name the columns in the first row.", file.path
+        )
+    header = tuple(map(_as_text, first[0][1]))
+    names = column_names(header)
+    sample = first[1:]
+    if file.text_field is None and "text" not in (name.lower() for name in names):
+        sample += islice(filled, _SAMPLE)
+    text = _text_column(names, [cells for _, cells in sample], file)
+    ids = next((index for index, name in enumerate(names) if name.lower() == "id" and index != text), None)
+    for position, (line, given) in enumerate(chain(sample, filled), 1):
+        cells = (*given[: len(header)], *[""] * (len(header) - len(given)))
+        own_id = "" if ids is None else _as_text(cells[ids])
+        id = own_id or file.default_id(position)
+        if any(_as_text(cell).strip() for cell in given[len(header) :]):
+            cause = f"this row has {len(given)} cells, and the header {len(header)}"
+            remedy = f"Name every column{f', and quote cells that hold {delimiter!r}' if delimiter else ''}."
+            yield UnreadDocument.failed(CoreftreeError(cause, remedy, file.path, line), id)
+            continue
+        meta = {name: _as_json(cells[index]) for index, name in enumerate(names) if index not in (text, ids)}
+        document = Document.from_text(_as_text(cells[text]), id=id, meta=meta)
+        row = TableRow(header, cells, delimiter)
+        read = partial(
+            _document, with_source(document, (), format, "", named=bool(own_id), layout=row), file, line
+        )
+        raw = "\t".join(map(_as_text, (*header, *cells) if position == 1 else cells))
+        yield UnreadDocument(format, id, raw, file.path, line, read)
+
+
+def _document(document: Document, file: InputFile, line: int) -> Document:
+    check_length(len(document.text), file.path, line)
+    return with_markup(document, file.markup)
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """A name of its own for each column, though the header may have blanks and repeats."""
+    names: dict[str, None] = {}
+    for number, label in enumerate(header, 1):
+        name = label.strip() or f"column {number}"
+        while name in names:
+            name += f" {number}"
+        names[name] = None
+    return list(names)
+
+
+def _text_column(names: list[str], sample: list[Sequence[Any]], file: InputFile) -> int:
+    listed = ", ".join(map(shown, names[:30])) + ", ..." * (len(names) > 30)
+    wanted = file.text_field or "text"
+    if wanted in names:
+        return names.index(wanted)
+    if (
+        len(alike := [index for index, name in enumerate(names) if name.lower() == wanted.strip().lower()])
+        == 1
+    ):
+        return alike[0]
+    if file.text_field is not None:
+        cause = f"this table has no column {shown(wanted)} (its columns: {listed})"
+        raise CoreftreeError(cause, "Check --text-field.", file.path)
+    worded = {
+        i for cells in sample for i, cell in enumerate(cells[: len(names)]) if len(_as_text(cell).split()) > 2
+    }
+    if len(names) == 1 or len(worded) == 1:
+        column = min(worded, default=0)
+        if len(names[column].split()) > 3 and names[column].endswith((".", "!", "?")):
+            cause = f"the first row holds a sentence, not a column's name: {shown(names[column])}"
+            raise CoreftreeError(cause, "Add a header row, or name that column with --text-field.", file.path)
+        return column
+    cause = f"it is not clear which column holds the text (the columns: {listed})"
+    raise CoreftreeError(cause, "Choose one with --text-field.", file.path)
+
+
+def _as_text(cell: Any) -> str:
+    return "" if cell is None else str(_as_json(cell))
+
+
+def _as_json(cell: Any) -> Any:
+    if cell is None or isinstance(cell, str | int | float):
+        return cell
+    return cell.isoformat() if hasattr(cell, "isoformat") else str(cell)
+
+
+def output_row(document: Document, record: dict[str, Any]) -> dict[str, Any]:
+    """The document's own row, or else its record's fields, and then the results."""
+    row = document.source.layout if isinstance(document.source, Source) else None
+    if isinstance(row, TableRow):
+        cells = {name: _as_json(cell) for name, cell in zip(column_names(row.header), row.cells, strict=True)}
+        labels = dict(zip(cells, row.header, strict=True))
+        dates = [name for name, cell in zip(cells, row.cells, strict=True) if hasattr(cell, "year")]
+        given = {"delimiter": row.delimiter, "labels": labels, "dates": dates}
+    else:
+        own = {"id": record["id"], "text": record["text"]}
+        cells = own | {
+            f"meta.{name}" if name in own else name: value for name, value in record.get("meta", {}).items()
+        }
+        given = {}
+    results = {name: value for name, value in record.items() if name not in _INPUT_FIELDS}
+    return {"cells": cells, "results": results, **given}
+
+
+class OutputCell(NamedTuple):
+    value: str | int | float | None
+    is_verbatim: bool = False
+    """Whether it stood just so in a delimited file of the user's."""
+    is_date: bool = False
+
+
+@contextmanager
+def laid_out(lines: Iterable[str]) -> Iterator[tuple[str, Iterator[list[OutputCell]]]]:
+    """The input's delimiter, and all rows. They wait on the disk until the header is known."""
+    labels: dict[str, OutputCell] = {}
+    results: dict[str, None] = {}
+    delimiter = ""
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogatepass") as held:
+        for line in lines:
+            row = json.loads(line)
+            delimiter = delimiter or row.get("delimiter", "")
+            for name in row["cells"]:
+                labels.setdefault(
+                    name, OutputCell(row.get("labels", {}).get(name, name), bool(row.get("delimiter")))
+                )
+            results.update(dict.fromkeys(row["results"]))
+            with writing(tempfile.gettempdir()):
+                held.write(line)
+        held.seek(0)
+        order = sorted(results, key=lambda name: name != "rewritten")
+        header = [*labels.values(), *(OutputCell(_unused(name, labels)) for name in order)]
+        yield delimiter, chain([header], (_cells(json.loads(line), labels, order) for line in held))
+
+
+def _unused(name: str, taken: dict[str, OutputCell]) -> str:
+    return _unused(f"coreftree_{name}", taken) if name in taken else name
+
+
+def _cells(row: dict[str, Any], names: Iterable[str], results: list[str]) -> list[OutputCell]:
+    def flat(value: Any) -> Any:
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+
+    verbatim, dates = bool(row.get("delimiter")), row.get("dates", ())
+    given = [OutputCell(flat(row["cells"].get(name)), verbatim, name in dates) for name in names]
+    return given + [OutputCell(flat(row["results"].get(name))) for name in results]
