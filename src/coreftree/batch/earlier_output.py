@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 from coreftree.errors import CoreftreeError
+from coreftree.formats.folders import is_view
 from coreftree.formats.reading import cut_files, find_files
 from coreftree.formats.source import InputFile
 from coreftree.formats.table import FORMATS, format_by_extension
-from coreftree.views import html
-
-_OPENING = 300
-"""Characters by which a page of ours is known."""
 
 
 def is_earlier_output(output: str, inputs: Sequence[str], format: str | None) -> bool:
@@ -22,7 +20,7 @@ def is_earlier_output(output: str, inputs: Sequence[str], format: str | None) ->
         if first is None or not first.format:
             return False
         if FORMATS[first.format].kind == "prose":
-            return first.raw[:_OPENING] == next(iter(html.render_page([])))[:_OPENING]
+            return is_view(Path(output))
         try:
             files = find_files(inputs, InputFile(""), format=format, annotation="gold", output=output)
             document = first.document()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
+from coreftree.formats.streams import opened
 from coreftree.formats.table import EXTENSIONS, FORMATS, extension_of, format_by_extension
 
 ANNOTATIONS = ("gold", "auto")
@@ -16,6 +17,7 @@ _ONTONOTES = re.compile(r"(.+)\.(?:v(\d+)_)?(gold|auto)(\w*)_(conll|skel)(?:\.gz
 _VERSION = re.compile(r"v\d+")
 _ALIKE = (("e2e", "json"), ("txt", "markdown"))
 _NAMED = 20
+_VIEW_TITLE = " · coreftree</title>".encode()
 _NOTES = ("readme", "license", "licence", "copying")
 
 
@@ -23,7 +25,7 @@ def corpus_files(
     folder: Path, annotation: str, format: str | None, output: StrPath | None, *, every_kind: bool = False
 ) -> list[Path]:
     """Beside a corpus, other files are taken for notes. So they are beside records, unless `every_kind`."""
-    files = without_companions(sorted(without(output, walk(folder))))
+    files = without_companions(sorted(path for path in without(output, walk(folder)) if not is_view(path)))
     ontonotes = [path for path in files if _ONTONOTES.fullmatch(path.name)]
     if ontonotes and format in (None, "conll"):
         return _one_of_each(ontonotes, folder, annotation)
@@ -45,6 +47,17 @@ def corpus_files(
         raise CoreftreeError("this folder has no file to read", remedy, folder)
     _refuse_twins([path for path in chosen if kinds.get(path) not in ("prose", "table")], folder)
     return chosen
+
+
+def is_view(path: Path) -> bool:
+    """Whether this is a page that `resolve` wrote, which is no input to the next run."""
+    if format_by_extension(path) != "html":
+        return False
+    try:
+        with opened(str(path)) as stream:
+            return _VIEW_TITLE in stream.read(2000)
+    except CoreftreeError:
+        return False
 
 
 def _name_skipped(why: str, files: list[Path], folder: Path) -> None:
