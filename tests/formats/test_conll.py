@@ -135,6 +135,11 @@ def test_the_word_may_follow_its_number_as_in_conllu(saved, texts):
     assert tagged.words == ("Ivo", "left")
 
 
+def test_an_indented_file_keeps_every_document(conll, saved):
+    indented = "".join(f"  {line}" for line in f"{conll}# a remark\n{conll}".splitlines(keepends=True))
+    assert [document.chains for document in read(saved(indented))] == [read(saved(conll))[0].chains] * 2
+
+
 def test_an_underscore_may_part_brackets(saved, texts):
     (document,) = read(saved("#begin document\n0\tHis\t(2_(1)\n1\tcar\t2)\n#end document"))
     assert texts(document) == [["His car"], ["His"]]

@@ -124,7 +124,7 @@ RELATIVES = {
 
 @pytest.mark.parametrize("relative", RELATIVES)
 def test_each_relative_of_e2e_is_read_and_written_as_e2e(relative, saved, texts, tmp_path):
-    (document,) = coreftree.read(saved(json.dumps(RELATIVES[relative])), format="e2e")
+    (document,) = coreftree.read(saved(json.dumps(RELATIVES[relative])))
     assert (list(document.words), document.sentence_starts, texts(document)) == (WORDS, (0, 5), CHAINS)
     coreftree.write(document, tmp_path / "out.jsonlines")
     assert json.loads((tmp_path / "out.jsonlines").read_text())["clusters"] == [

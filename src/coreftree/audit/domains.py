@@ -14,7 +14,8 @@ from coreftree.audit.splits import Split, plan_splits, size
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
-from coreftree.formats import EXTENSIONS, format_of, write
+from coreftree.formats import FORMATS, format_of, write
+from coreftree.formats.writing import default_output
 from coreftree.scoring.metrics import DocumentCounts, Scores, confidence_intervals, paired_test
 from coreftree.systems.registry import DEFAULT_SYSTEM
 
@@ -68,7 +69,7 @@ def write_splits(
     """Write NAME.train and NAME.test files for another toolkit to run, and return the names."""
     documents = read_side(corpus, "corpus").documents
     splits = plan_splits(documents, genres, folds, seed)
-    suffix = {format: suffix for suffix, format in EXTENSIONS.items()}[format_of(documents[0])]
+    suffix = FORMATS[default_output(format_of(documents[0]))].extensions[-1]
     for split in splits:
         for role, chosen in (("train", split.train), ("test", split.test)):
             write([documents[i] for i in chosen], make_folder(folder) / f"{split.name}.{role}{suffix}")

@@ -23,6 +23,7 @@ from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, check_writable
 from coreftree.formats import format_of, output_format, write
+from coreftree.formats.writing import default_output
 from coreftree.resolver.resolver import Resolver
 from coreftree.scoring.alignment import squeezed
 from coreftree.scoring.metrics import (
@@ -69,7 +70,9 @@ def links(
         swapped, changed = swap_names(corpus, trained, seed)
         if write_swapped is not None:
             write(
-                swapped, write_swapped, format=output_format(write_swapped, None, format_of(corpus[0].given))
+                swapped,
+                write_swapped,
+                format=output_format(write_swapped, None, default_output(format_of(corpus[0].given))),
             )
         if subject.resolver or swapped_response:
             after = _swapped_answers(swapped, subject, swapped_response)

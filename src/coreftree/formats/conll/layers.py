@@ -46,10 +46,10 @@ def read_layers(table: ConllRows, fault: Fault) -> dict[str, Any]:
         # In a parsed document a column of stars says that there are no names, not that nobody looked.
         layers["names"] = names if names or (layers.get("constituents") and "*" in columns[10]) else None
         layers["frames"] = tuple(_frames(table, fault)) or None
-    elif names := next((column for column in columns[6:] if any(map(_NAME.fullmatch, column))), None):
+    elif cells := next((column for column in columns[6:] if any(map(_NAME.fullmatch, column))), None):
         # With fewer columns nothing says what each holds, so one that will not read as names is no fault.
         with suppress(CoreftreeError):
-            layers["names"] = read_spans(names, 0, "name", fault)
+            layers["names"] = read_spans(cells, 0, "name", fault)
     return layers
 
 

@@ -13,7 +13,7 @@ _SPECIAL = frozenset(("[CLS]", "[SEP]", "[PAD]", "<s>", "</s>"))
 _PIECE_MARK = re.compile(r"^(?:##|[Ġ▁])(?=.)")
 
 
-def is_word_level(head: str) -> bool:
+def is_word_level(head: str, path: str) -> bool:
     """Whether a file that starts so is wl-coref's, which alone has no "sentences"."""
     return head.lstrip().startswith("{") and bool(re.search(r'"cased_words"\s*:', head))
 

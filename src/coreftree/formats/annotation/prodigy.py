@@ -1,0 +1,50 @@
+"""Read what Prodigy's recipes `coref.manual` and `rel.manual` store."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
+
+from coreftree.formats.annotation.standoff import Standoff
+from coreftree.formats.annotation.tasks import cut_tasks, mark_of, objects
+from coreftree.formats.json.records import Record, read_records
+from coreftree.formats.source import InputFile
+from coreftree.formats.unread import UnreadDocument
+
+_LINK = re.compile(r'"head_span"\s*:|"_view_id"\s*:\s*"relations"')
+_TOKENS = re.compile(r'"_input_hash"\s*:.*"tokens"\s*:\s*\[\s*\{')
+
+
+def recognises(head: str, path: str) -> bool:
+    first = head.lstrip().partition("\n")[0]
+    if not first.startswith(("{", "[")) or re.search(r'"(?:chains|clusters)"\s*:', first):
+        return False
+    return bool(_LINK.search(head) or _TOKENS.search(first[:100_000]))
+
+
+def cut_documents(pieces: Iterable[str], file: InputFile) -> Iterator[UnreadDocument]:
+    return cut_tasks(read_records(pieces, file), file, "prodigy", _read_task)
+
+
+def _read_task(record: Record, standoff: Standoff) -> tuple[str, object, dict[str, Any]] | None:
+    task = dict(record.fields)
+    if not isinstance(text := task.pop("text", None), str):
+        raise record.error('this has no "text"', "Give the output of `prodigy db-out`.")
+
+    def marked(span: Any) -> Hashable:
+        mark = mark_of(record, span, str(span.get("label") or "") if isinstance(span, dict) else "")
+        standoff.marks.setdefault(mark.parts[0], mark)
+        return mark.parts[0]
+
+    if record.file.chains:
+        if task.get("answer") in ("reject", "ignore"):
+            standoff.notes.add("skipped the tasks with the answer {}", repr(task["answer"]), record.line)
+            return None
+        for span in objects(record, task, "spans"):
+            marked(span)
+        for link in objects(record, task, "relations"):
+            ends = marked(link.get("head_span")), marked(link.get("child_span"))
+            standoff.link(*ends, str(link.get("label") or ""), record.line)
+        task = {name: value for name, value in task.items() if name not in ("tokens", "spans", "relations")}
+    return text, task.pop("id", None), task

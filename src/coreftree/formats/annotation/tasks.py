@@ -1,0 +1,60 @@
+"""What the tools that export JSON have in common: one task for each text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from coreftree.document import Document
+from coreftree.errors import CoreftreeError
+from coreftree.formats.annotation.notes import ReadingNotes
+from coreftree.formats.annotation.placing import unread_document
+from coreftree.formats.annotation.standoff import MarkedSpan, Standoff
+from coreftree.formats.json.records import Record, brief
+from coreftree.formats.source import InputFile
+from coreftree.formats.unread import UnreadDocument
+
+ReadTask = Callable[[Record, Standoff], tuple[str, object, dict[str, Any]] | None]
+"""Adds a task's marks and links, and gives its text, id and other fields; or None, to skip the task."""
+
+
+def cut_tasks(
+    records: Iterable[Record | UnreadDocument], file: InputFile, format: str, read: ReadTask
+) -> Iterator[UnreadDocument]:
+    notes = ReadingNotes(file.path)
+    for record in records:
+        if not isinstance(record, Record):
+            yield record
+            continue
+        id = file.default_id(record.position)
+        try:
+            if task := read(record, standoff := Standoff(notes)):
+                text, given, meta = task
+                named = type(given) in (str, int) and given != ""
+                id = str(given) if named else id
+                genre = meta["genre"] if isinstance(meta.get("genre"), str) else ""
+                document = Document.from_text(text, id=id, genre=genre, meta=meta)
+                yield unread_document(
+                    document, standoff.clusters(text, id), format, file, record.line, named=named
+                )
+        except CoreftreeError as error:
+            # An export is often one long line, so the line alone would not find the task.
+            cause = f"task {record.position}: {error.cause}"
+            yield UnreadDocument.failed(CoreftreeError(cause, error.remedy, file.path, record.line), id)
+    notes.report()
+
+
+def objects(record: Record, holder: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    found = holder.get(name) or []
+    if not isinstance(found, list) or not all(isinstance(item, dict) for item in found):
+        raise record.error(f'"{name}" is not a list of objects', "Export the tasks again.")
+    return found
+
+
+def mark_of(record: Record, span: Any, label: str) -> MarkedSpan:
+    if not isinstance(span, dict) or not type(span.get("start")) is type(span.get("end")) is int:
+        raise record.error(f"{brief(span)} is not a span of characters", 'Give its "start" and "end".')
+    quote = span.get("text")
+    return MarkedSpan(
+        [(span["start"], span["end"])], label, record.line, quote if isinstance(quote, str) else None
+    )
