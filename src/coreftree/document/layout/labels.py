@@ -29,6 +29,8 @@ _TIMED_LINE = re.compile(
 _NICKNAME = re.compile(rf"(?P<before>{_TIME})\s++<[@+]?(?P<name>[^\s<>]{{1,30}})>\s++")
 _LEADING_TIME = re.compile(rf"{_TIME}(?:\s++|$)")
 
+_LONGEST_TURN = 30
+"""Lines, on average."""
 _PARTICLES = frozenset("van von de der den la le di da du bin al".split())  # noqa: SIM905
 _SPOKEN = re.compile(
     r"\bI\b|[?!？！我你]|(?i:\b(?:you|your|we|my|me|our|yes|yeah|okay|ok|thanks|hi|hello|sorry|please)\b)"
@@ -92,7 +94,11 @@ def _likely(labels: list[_Label], lines: list[Line]) -> list[_Label]:
     def is_sure(label: _Label) -> bool:
         index = label.line
         opens = not index or lines[index].gap or index - 1 in labelled or ends_sentence(lines[index - 1].text)
-        return label.timed or counts[label.name] > 1 or (opens and len(label.name) < 40)
+        return (
+            label.timed
+            or (counts[label.name] > 1 and not label.name.islower())
+            or (opens and len(label.name) < 40)
+        )
 
     return list(filter(is_sure, labels))
 
@@ -104,6 +110,8 @@ def _is_transcript(labels: list[_Label], lines: list[Line]) -> bool:
     sentences = sum(ends_sentence(words) or len(words.split()) > 5 for words in said)
     if 2 * sum(label.timed for label in labels) > len(labels):
         return bool(spoken) or (len(labels) > 1 and 2 * sentences >= len(labels))
+    if labels[-1].line - labels[0].line > _LONGEST_TURN * len(labels):
+        return False
     if len(names) < 2:
         return len(labels) > 2 and 2 * spoken >= len(labels)
     if 2 * len(names) <= len(labels) + 1 or max(names.values()) > 2:
@@ -129,13 +137,15 @@ def _speech_start(label: _Label, lines: list[Line]) -> int:
 
 
 def _full_names(names: set[str]) -> dict[str, str]:
-    """Broadcasters write "ANNA BERG:" once, and "BERG:" from then on."""
-    by_surname: dict[str, list[str]] = {}
+    """Broadcasters write "ANNA BERG:" once, and "BERG:" or "AB:" from then on."""
+    by_short_form: dict[str, list[str]] = {}
     for name in names:
         if " " in name:
-            by_surname.setdefault(name.rpartition(" ")[2], []).append(name)
+            for short in (name.split()[-1], "".join(word[0] for word in name.split())):
+                by_short_form.setdefault(short, []).append(name)
     return {
-        name: full[0] if len(full := by_surname.get(name, [])) == 1 and name[1:] else name for name in names
+        name: full[0] if len(full := by_short_form.get(name, [])) == 1 and name[1:] else name
+        for name in names
     }
 
 

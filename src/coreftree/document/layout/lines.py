@@ -23,7 +23,7 @@ _LEADS_ON = re.compile(
     r"|are|was|were|his|her|its|their|said|told|Mrs?\.?|Ms\.?|Dr\.?))$"
 )
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z]{4}")
-_FIGURE = re.compile(r"(?<!\S)[($£€+-]?\d[\d.,:/%)–-]*+(?!\S)")
+_FIGURE = re.compile(r"(?<!\S)[($£€+-]?\d[\d.,:/%)–-]*+(?<!,)(?!\S)")
 _CELL = re.compile(rf"{_FIGURE.pattern}|\S++(?: (?!{_FIGURE.pattern})\S++)*+")
 
 
@@ -112,6 +112,8 @@ def _stops_short(lines: list[Line], index: int) -> bool:
     text, following = lines[index].text, lines[index + 1].text.lstrip("\"'“‘([")[:1]
     if ends_sentence(text) or not (following.isupper() or following.isdigit()) or _LEADS_ON.search(text[-8:]):
         return False
+    if not _starts_block(lines, index):
+        return False
     needed, width = _room(lines, index)
     if _LOWER_CASE_WORD.search(text):
         return needed <= 0.7 * width
@@ -119,12 +121,13 @@ def _stops_short(lines: list[Line], index: int) -> bool:
     if text.istitle() and text.isalpha() and first != text and text.lower() not in SIGNPOSTS:
         # One word may be the first half of a name.
         return needed <= 0.7 * width and word_ranks().get(first.lower(), _EVERYDAY) < _EVERYDAY
-    return needed <= 0.9 * width + 2 and _starts_block(lines, index)
+    return needed <= 0.9 * width + 2
 
 
 def _starts_block(lines: list[Line], index: int) -> bool:
     before = lines[index - 1].text
-    return not index or lines[index].gap or ends_sentence(before) or not _LOWER_CASE_WORD.search(before)
+    is_short = len(before) < _WRAPPED.start or not _LOWER_CASE_WORD.search(before)
+    return not index or lines[index].gap or ends_sentence(before) or is_short or bool(ITEM.match(before))
 
 
 def with_lines_joined(structure: Structure) -> Structure:

@@ -18,6 +18,8 @@ _DIGITS = re.compile(r"\d+")
 _LONGEST = 120
 _DEEPEST = 3
 """Lines of furniture on either side of a page's edge."""
+_MOST_PAGES = 1500
+"""A higher number is more likely a year."""
 _SHORTEST_PAGE = 6
 """Lines. Numbers that count up faster belong to a table."""
 
@@ -41,7 +43,7 @@ def _furniture(lines: list[Line]) -> set[int]:
         _DIGITS.sub("0", " ".join(line.text.split())) if len(line.text) <= _LONGEST else "" for line in lines
     ]
     found = {index for index, line in enumerate(lines) if _PAGE_LABEL.fullmatch(line.text)}
-    found.update(_counting_up(lines), _interruptions(lines, keys))
+    found.update(_page_numbers(lines), _interruptions(lines, keys))
     edges = {index for index, line in enumerate(lines) if line.new_page}
     if edges:
         edges |= {0, len(lines)}
@@ -56,38 +58,56 @@ def _furniture(lines: list[Line]) -> set[int]:
         new = {index for index in new if counts[keys[index]] > 2 or not ends_sentence(keys[index])}
         found |= new
         edges |= {edge for index in new for edge in (index, index + 1)}
-    # A title that later pages repeat is still the title.
-    return {index for index in found if index or any(map(str.isdigit, lines[0].text))}
+    if 0 in found and (subject := lines[0].text.split()[-1]).isalpha():
+        # A header that names what the text is about is its title too, and stays in that one place.
+        if any(subject in line.text for index, line in enumerate(lines) if index not in found):
+            found.remove(0)
+    return found
 
 
-def _counting_up(lines: list[Line]) -> Iterator[int]:
+def _page_numbers(lines: list[Line]) -> Iterator[int]:
+    """Numbers on lines of their own that count up, or that stand far from any other after a blank line."""
     numbers = [(index, int(line.text)) for index, line in enumerate(lines) if _NUMBER.fullmatch(line.text)]
     for (first, number), (second, following) in pairwise(numbers):
-        if following == number + 1 and second - first > _SHORTEST_PAGE and number < 1500:
+        if following == number + 1 and second - first > _SHORTEST_PAGE and number < _MOST_PAGES:
             yield from (first, second)
+    places = [0, *(index for index, _ in numbers), len(lines) + _SHORTEST_PAGE]
+    for (index, number), before, after in zip(numbers, places, places[2:], strict=False):
+        if lines[index].gap and number < _MOST_PAGES and min(index - before, after - index) > _SHORTEST_PAGE:
+            yield index
 
 
 def _interruptions(lines: list[Line], keys: list[str]) -> Iterator[int]:
-    """A few short lines in the middle of a sentence, which are set off, numbered or seen before."""
+    """A few short lines in the middle of a sentence, which are set off, numbered or often seen."""
     counts = Counter(keys)
     for index, line in enumerate(lines[:-2]):
-        if len(line.text) < 20 or ends_sentence(line.text):
+        if ends_sentence(line.text) or not _fills_line(lines, index):
             continue
+        set_off = lines[index + 1].gap or lines[index + 1].new_page
+        numbered = recurs = False
         for after in range(index + 2, min(len(lines), index + 2 + 2 * _DEEPEST)):
-            text = lines[after - 1].text
-            set_off = lines[index + 1].gap or lines[index + 1].new_page
-            apart = set_off and (lines[after].gap or lines[after].new_page)
-            recurs = counts[keys[after - 1]] > 1 and len(text) < 0.8 * len(line.text)
-            numbered = _PAGE_LABEL.fullmatch(text) or (_NUMBER.fullmatch(text) and len(line.text) > 40)
-            is_odd = (
-                keys[after - 1] and not ends_sentence(text) and not text[0].islower() and text[0].isalnum()
-            )
-            if not numbered and not (is_odd and (recurs or set_off)):
+            text, following = lines[after - 1].text, lines[after]
+            if _PAGE_LABEL.fullmatch(text) or _NUMBER.fullmatch(text):
+                numbered = True
+            elif keys[after - 1] and text[0].isalnum() and not (text[0].islower() or ends_sentence(text)):
+                recurs |= counts[keys[after - 1]] > 2 - (text.isupper() or "0" in keys[after - 1])
+                if len(text) > 0.8 * len(line.text) and not following.gap:
+                    break
+            else:
                 break
-            if lines[after].text[0].islower() and not _PAGE_LABEL.fullmatch(lines[after].text):
-                if numbered or recurs or apart:
-                    yield from range(index + 1, after)
-                break
+            apart = set_off and (following.gap or following.new_page)
+            if following.text[0].islower() and not _PAGE_LABEL.fullmatch(following.text):
+                found = numbered or recurs or apart
+            elif not (found := numbered and apart and _fills_line(lines, after) and counts[keys[after]] < 2):
+                continue
+            if found:
+                yield from range(index + 1, after)
+            break
+
+
+def _fills_line(lines: list[Line], index: int) -> bool:
+    width = max(len(line.text) for line in lines[max(0, index - 3) : index + 1])
+    return len(lines[index].text) >= max(25, 0.7 * width)
 
 
 def _splices(prose: str, lines: list[Line], furniture: set[int]) -> Iterator[Splice]:
@@ -100,8 +120,7 @@ def _splices(prose: str, lines: list[Line], furniture: set[int]) -> Iterator[Spl
     for before, after in pairwise(kept):
         line, following = lines[before], lines[after]
         if after > before + 1 or following.new_page:
-            width = max(len(other.text) for other in lines[max(0, before - 3) : before + 1])
-            runs_on = following.text[0].islower() or len(line.text) > max(30, 0.7 * width)
+            runs_on = following.text[0].islower() or _fills_line(lines, before)
             space = "\n" if runs_on and not ends_sentence(line.text) else "\n\n"
             yield Splice(line.end, following.start, space, is_markup=True)
     if kept[-1] + 1 < len(lines):

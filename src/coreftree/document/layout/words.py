@@ -21,6 +21,7 @@ SIGNPOSTS = frozenset(
     see read before after first second third next finally however also ingredients directions todo
     strengths weaknesses advantages disadvantages benefits risks age role position experience education skills
     introduction history overview biography career life legacy plot reception references contents preface
+    dear one two three
     monday tuesday wednesday thursday friday saturday sunday the a an in on for this that it he she we they
     """.split()  # noqa: SIM905
 )

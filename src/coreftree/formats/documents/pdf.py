@@ -24,6 +24,7 @@ from coreftree.formats.unread import UnreadDocument
 # PDFium marks a hyphen at a line's end with one of two characters, and gives no line end after it.
 _LINE = re.compile(r"[^\s\x02\ufffe][^\r\n\x02\ufffe]*+([\x02\ufffe])?")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
+_DRAWN_FIRST = 4
 _ONE_THREAD = threading.Lock()
 """PDFium must never be called from two threads at once."""
 
@@ -54,7 +55,7 @@ def _document(data: bytes, file: InputFile) -> Document:
         for number in range(len(pdf)):
             with closing(pdf[number]) as page, closing(page.get_textpage()) as characters:
                 check_length(size := size + characters.count_chars(), file.path)
-                pages.append(_page_text(list(_lines(characters, pdfium.raw))))
+                pages.append(_page_text(_footer_last(list(_lines(characters, pdfium.raw)))))
     if not any(pages):
         remedy = "If it is a scan, give it text first with an OCR program, such as OCRmyPDF."
         raise CoreftreeError("this PDF has no text", remedy, file.path)
@@ -76,6 +77,13 @@ def _lines(characters: Any, raw: Any) -> Iterator[_PrintedLine]:
         left, bottom, _, top = characters.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
         words = _CONTROL.sub("", match[0].replace("\ufffe", "")).rstrip()
         yield _PrintedLine(words + "-" * bool(match[1]), left, bottom, top - bottom)
+
+
+def _footer_last(lines: list[_PrintedLine]) -> list[_PrintedLine]:
+    """Many programs draw a page's header and footer before its body."""
+    lowest = min((line.baseline for line in lines[_DRAWN_FIRST:]), default=-math.inf)
+    footer = [line for line in lines[:_DRAWN_FIRST] if line.baseline < lowest - line.height]
+    return [line for line in lines if line not in footer] + footer
 
 
 def _page_text(lines: list[_PrintedLine]) -> str:
