@@ -80,6 +80,14 @@ def test_what_is_written_is_one_array_of_predictions(read, tmp_path):
     assert (link["from_id"], link["labels"]) == (pronoun["id"], ["Coreference"])
 
 
+def test_prodigys_tokens_show_that_its_text_was_changed(saved):
+    span = {"start": 0, "end": 3.0, "token_start": 0, "token_end": 0}
+    record = {"text": "Ivo", "tokens": [{"text": "Ivo"}], "spans": [span], "_view_id": "relations"}
+    assert len(coreftree.read(saved(json.dumps(record)))[0].chains) == 1
+    with pytest.raises(CoreftreeError, match="where the text has '<b>'"):
+        coreftree.read(saved(json.dumps(record | {"text": "<b>Ivo"})))
+
+
 def test_prodigy_links_spans_that_it_need_not_list(saved, texts):
     link = {"head_span": {"start": 2, "end": 10}, "child_span": {"start": 17, "end": 19}, "label": "COREF"}
     tasks = [{"text": TEXT, "relations": [link], "answer": answer} for answer in ("accept", "reject")]

@@ -8,7 +8,7 @@ from typing import Any
 
 from coreftree.formats.annotation.standoff import Standoff
 from coreftree.formats.annotation.tasks import cut_tasks, mark_of, objects
-from coreftree.formats.json.records import Record, read_records
+from coreftree.formats.json.records import Record, is_range, read_records
 from coreftree.formats.source import InputFile
 from coreftree.formats.unread import UnreadDocument
 
@@ -32,8 +32,13 @@ def _read_task(record: Record, standoff: Standoff) -> tuple[str, object, dict[st
     if not isinstance(text := task.pop("text", None), str):
         raise record.error('this has no "text"', "Give the output of `prodigy db-out`.")
 
+    tokens = objects(record, task, "tokens") if record.file.chains else []
+
     def marked(span: Any) -> Hashable:
         mark = mark_of(record, span, str(span.get("label") or "") if isinstance(span, dict) else "")
+        first, last = span.get("token_start"), span.get("token_end")
+        if mark.quote is None and tokens and is_range([first, last]):
+            mark = mark._replace(quote="".join(str(token.get("text")) for token in tokens[first : last + 1]))
         standoff.marks.setdefault(mark.parts[0], mark)
         return mark.parts[0]
 

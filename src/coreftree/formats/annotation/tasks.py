@@ -10,7 +10,7 @@ from coreftree.errors import CoreftreeError
 from coreftree.formats.annotation.notes import ReadingNotes
 from coreftree.formats.annotation.placing import unread_document
 from coreftree.formats.annotation.standoff import MarkedSpan, Standoff
-from coreftree.formats.json.records import Record, brief
+from coreftree.formats.json.records import Record, brief, is_range
 from coreftree.formats.source import InputFile
 from coreftree.formats.unread import UnreadDocument
 
@@ -52,9 +52,10 @@ def objects(record: Record, holder: dict[str, Any], name: str) -> list[dict[str,
 
 
 def mark_of(record: Record, span: Any, label: str) -> MarkedSpan:
-    if not isinstance(span, dict) or not type(span.get("start")) is type(span.get("end")) is int:
+    given = [span.get("start"), span.get("end")] if isinstance(span, dict) else []
+    # A data frame with a gap in a column writes its integers as 3.0.
+    edges: Any = [int(edge) if isinstance(edge, float) and edge.is_integer() else edge for edge in given]
+    if not is_range(edges):
         raise record.error(f"{brief(span)} is not a span of characters", 'Give its "start" and "end".')
     quote = span.get("text")
-    return MarkedSpan(
-        [(span["start"], span["end"])], label, record.line, quote if isinstance(quote, str) else None
-    )
+    return MarkedSpan([(edges[0], edges[1])], label, record.line, quote if isinstance(quote, str) else None)

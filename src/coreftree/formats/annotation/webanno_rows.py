@@ -119,7 +119,7 @@ def _add_units(sheet: WebAnnoSheet, rows: list[tuple[int, str]], text: str, offs
                 f"this row has {sum(map(bool, cells))} columns of annotation, and the header declares {width}"
             )
             raise CoreftreeError(cause, "Give every feature a column, with '_' for none.", sheet.path, line)
-        begin, stop = _offsets(row)
+        (begin, stop), word = _offsets(row), word.strip()
         # The specification has a token's word escaped, and not every version of the tools does so.
         spellings = sorted({word, unescaped(word)}, key=lambda form: utf16_length(form) != stop - begin)
         if "." in id:
