@@ -66,6 +66,11 @@ def test_another_file_is_not_overwritten(cli):
     assert "not an audit report" in outcome.err
 
 
+def test_swapped_names_do_not_replace_the_key(refused):
+    arguments = *ERRORS[2:], "--train", "train.conllu", "--write-swapped", "key.conllu"
+    assert "also an input" in refused("audit", "links", *arguments)
+
+
 def test_bars_are_as_long_as_their_figures():
     columns = [Column("name", "Name", "text"), Column("drop", "Drop")]
     rows = [["<a>", 3], ["b", -1], ["c", None]]

@@ -100,7 +100,12 @@ def links(
 ) -> None:
     """Links whose heads were seen in training, seen and unseen entities, and swapped names."""
     from coreftree.audit.links import links
+    from coreftree.formats import check_apart
 
+    if write_swapped is not None:
+        check_apart(
+            write_swapped, [*key, *train, *(response or ()), *filter(None, [model, swapped_response])]
+        )
     options: dict[str, Any] = {"write_swapped": write_swapped, "swapped_response": swapped_response}
     options |= {"model": model, "response": response, "language": language, "layers": layers, "seed": seed}
     _publish(lambda: links(key, train=train, **options), as_json, report)
@@ -197,9 +202,11 @@ def ablations(
     from coreftree.audit.ablations import ablations
     from coreftree.audit.charts import render_chart
     from coreftree.files import atomic_write, check_writable
+    from coreftree.formats import check_apart
 
     if plot is not None:
         check_writable(plot)
+        check_apart(plot, [*corpus, *dev, *filter(None, [config])])
     options: dict[str, Any] = {"seeds": seeds, "epochs": epochs, "config": config, "layers": layers}
     options |= {"language": language or "en", "work": work, "progress": _progress(quiet)}
     part = _publish(lambda: ablations(corpus, dev=dev, **options), as_json, report)

@@ -38,6 +38,10 @@ def test_an_export_in_code_points_or_in_utf16(read, texts, shift):
     assert (document.id, document.meta, texts(document)) == ("7", {"source": "mail"}, CHAINS)
 
 
+def test_a_record_with_a_text_of_its_own_is_not_a_task(read):
+    assert read({"text": "Mine.", "data": {"text": "x"}, "predictions": [1]})[0].text == "Mine."
+
+
 def test_predictions_never_pass_for_annotations(read, texts):
     predicted = task({"result": [], "was_cancelled": True}, id=8, predictions=[{"result": result()}])
     assert texts(read(predicted)[0]) == CHAINS

@@ -1,6 +1,9 @@
 """The files of annotation tools: predictions go out to be corrected, and come back as training data."""
 
+from functools import partial
+
 from coreftree.formats.annotation import brat, foreign, label_studio, prodigy, webanno, webanno_writer
+from coreftree.formats.annotation.folder import check_output
 from coreftree.formats.format import Format
 from coreftree.formats.json import e2e
 from coreftree.formats.json.e2e_relatives import is_word_level
@@ -15,6 +18,7 @@ FORMATS = (
         may_be_empty=True,
         companions=brat.companions,
         save=brat.write,
+        check_output=partial(check_output, "brat", ".ann"),
     ),
     Format(
         "webanno",
@@ -22,6 +26,7 @@ FORMATS = (
         read=webanno.cut_documents,
         recognises=webanno.recognises,
         save=webanno_writer.write,
+        check_output=partial(check_output, "webanno", ".tsv"),
     ),
     Format(
         "label-studio",

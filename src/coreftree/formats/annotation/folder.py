@@ -20,6 +20,18 @@ _LONGEST_NAME = 60
 """Characters, each of up to four of a name's 255 bytes."""
 
 
+def check_output(format: str, suffix: str, path: StrPath) -> None:
+    if os.fspath(path) == "-":
+        raise CoreftreeError(f"cannot write {format} to standard output", "Give a folder with -o.")
+    with writing(path):
+        if Path(path).is_dir():
+            return
+        check_writable(Path(path))
+        if Path(path).suffix.lower() != suffix and Path(path).exists():
+            remedy = f"Give a folder, or for one document a name that ends in {suffix}."
+            raise CoreftreeError(f"cannot write {format} to this file", remedy, path)
+
+
 class OutputFolder:
     """Files that appear together when the block ends without an error.
 
@@ -28,22 +40,15 @@ class OutputFolder:
     """
 
     def __init__(self, path: StrPath, format: str, suffix: str) -> None:
-        self.path, self.format = Path(path), format
-        if os.fspath(path) == "-":
-            raise CoreftreeError(f"cannot write {format} to standard output", "Give a folder with -o.")
+        check_output(format, suffix, path)
+        self.path, self.format, self.suffix = Path(path), format, suffix
         self.single = self.path.suffix.lower() == suffix and not self.path.is_dir()
-        self.suffix = suffix
         self.root = self.path.parent if self.single else self.path
         self._drafts: dict[Path, Path] = {}
         self._stems: set[str] = set()
 
     def __enter__(self) -> Self:
         with writing(self.path):
-            if self.single or not self.root.exists():
-                check_writable(self.path)
-            elif not self.root.is_dir():
-                remedy = f"Give a folder, or for one document a name that ends in {self.suffix}."
-                raise CoreftreeError(f"cannot write {self.format} to this file", remedy, self.path)
             place = self.root if self.root.exists() else self.root.parent
             self._scratch = Path(tempfile.mkdtemp(".part", ".", place))
         return self

@@ -13,7 +13,7 @@ from coreftree.files import StrPath
 from coreftree.formats.annotation.offsets import recounting
 from coreftree.formats.annotation.placing import COREFERENCE, MENTION, clusters_of
 from coreftree.formats.annotation.standoff import Standoff
-from coreftree.formats.annotation.tasks import cut_tasks, mark_of, objects
+from coreftree.formats.annotation.tasks import cut_tasks, first_fields, mark_of, objects
 from coreftree.formats.json.records import Record, brief, dumps, read_records
 from coreftree.formats.losses import Losses
 from coreftree.formats.source import InputFile
@@ -22,14 +22,16 @@ from coreftree.formats.unread import UnreadDocument
 
 _RESULTS = re.compile(r'"(?:annotations|completions|predictions)"\s*:\s*\[')
 _TASK = re.compile(r'"from_name"\s*:|"data"\s*:\s*\{')
-_ONLY_DATA = re.compile(r'\s*\[\s*\{\s*(?:"id"\s*:\s*\d+\s*,\s*)?"data"\s*:\s*\{\s*"text"\s*:')
 _SEVERAL = "tasks have several annotations, so the ground truth or else the last was read: {}"
 
 
 def recognises(head: str, path: str) -> bool:
-    if not head.lstrip().startswith(("[", "{")) or re.search(r'"(?:chains|clusters)"\s*:', head):
+    task = first_fields(head)
+    if not task:
+        return task is not None and bool(_RESULTS.search(head) and _TASK.search(head))
+    if task.keys() & {"text", "tokens", "sentences", "turns"} or not isinstance(task.get("data"), dict):
         return False
-    return bool(_ONLY_DATA.match(head) or (_RESULTS.search(head) and _TASK.search(head)))
+    return "text" in task["data"] or bool(_RESULTS.search(head))
 
 
 def cut_documents(pieces: Iterable[str], file: InputFile) -> Iterator[UnreadDocument]:

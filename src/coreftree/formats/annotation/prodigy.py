@@ -7,20 +7,19 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from coreftree.formats.annotation.standoff import Standoff
-from coreftree.formats.annotation.tasks import cut_tasks, mark_of, objects
+from coreftree.formats.annotation.tasks import cut_tasks, first_fields, mark_of, objects
 from coreftree.formats.json.records import Record, is_range, read_records
 from coreftree.formats.source import InputFile
 from coreftree.formats.unread import UnreadDocument
 
 _LINK = re.compile(r'"head_span"\s*:|"_view_id"\s*:\s*"relations"')
-_TOKENS = re.compile(r'"_input_hash"\s*:.*"tokens"\s*:\s*\[\s*\{')
 
 
 def recognises(head: str, path: str) -> bool:
-    first = head.lstrip().partition("\n")[0]
-    if not first.startswith(("{", "[")) or re.search(r'"(?:chains|clusters)"\s*:', first):
+    task = first_fields(head)
+    if task is None or task.keys() & {"chains", "clusters"}:
         return False
-    return bool(_LINK.search(head) or _TOKENS.search(first[:100_000]))
+    return bool(_LINK.search(head)) or {"_input_hash", "tokens", "relations"} <= task.keys()
 
 
 def cut_documents(pieces: Iterable[str], file: InputFile) -> Iterator[UnreadDocument]:

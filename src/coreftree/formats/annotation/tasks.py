@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -14,8 +16,20 @@ from coreftree.formats.json.records import Record, brief, is_range
 from coreftree.formats.source import InputFile
 from coreftree.formats.unread import UnreadDocument
 
+_OPENING = re.compile(r"\s*(?:\[\s*)?\{")
+
 ReadTask = Callable[[Record, Standoff], tuple[str, object, dict[str, Any]] | None]
 """Adds a task's marks and links, and gives its text, id and other fields; or None, to skip the task."""
+
+
+def first_fields(head: str) -> dict[str, Any] | None:
+    """The first record of a JSON file; empty if it is longer than the head, and None for any other file."""
+    if not (opening := _OPENING.match(head)):
+        return None
+    try:
+        return dict(json.JSONDecoder().raw_decode(head, opening.end() - 1)[0])
+    except (ValueError, RecursionError):
+        return {}
 
 
 def cut_tasks(
