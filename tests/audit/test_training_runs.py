@@ -96,8 +96,8 @@ def test_domains_equal_training_and_resolving_each_split_apart(genres, audit, cl
     genre, documents, inside, _, outside, _, drop, (low, high) = tables["conll"][2]
     scores = coreftree.score("splits/out-3-sea.test.conllu", "splits/out-3-sea.response.conllu", **EXACT)
     assert (genre, documents, outside, drop) == ("sea", 4, approx(scores.conll), approx(inside - outside))
-    assert low <= drop <= high
-    assert low > 0 or system != "latent-trees"
+    assert (low, high) == (-100, 100)  # Four documents bound nothing.
+    assert drop > 0 or system != "latent-trees"
 
     shutil.copy("splits/out-1-law.response.conllu", "splits/in-1.response.conllu")
     assert "this has 4 documents" in cli("audit", *SPLITS, "--responses", "splits").err

@@ -59,7 +59,7 @@ def test_an_interval_leaves_out_zero_just_when_the_p_value_is_small(choices):
 
 def test_four_documents_prove_nothing_however_steady_the_gain():
     gain = paired_test(system([0] * 4), system([3] * 4))["conll"]
-    assert (gain.interval, gain.p) == (None, pytest.approx(1 / 8, abs=0.02))
+    assert (gain.interval, gain.p) == ((-100, 100), pytest.approx(1 / 8, abs=0.02))
 
 
 def test_the_interval_of_a_difference_covers_the_true_one():

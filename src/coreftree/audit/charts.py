@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from math import ceil, floor, log10
 
-from coreftree.audit.report import Chart, Column, ReportTable
+from coreftree.audit.report import Chart, Column, ReportTable, Row
 from coreftree.document.excerpts import excerpt
+from coreftree.scoring.metrics.formulas import UNBOUNDED
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7")
@@ -16,6 +17,11 @@ _LETTER = 6.6
 """A generous width of one character, in pixels."""
 
 Scale = Callable[[float], float]
+
+
+def _whiskers(row: Row, key: str) -> tuple[float, ...]:
+    interval = tuple(row.get(f"{key}_interval") or ())
+    return () if interval == UNBOUNDED else interval
 
 
 def render_chart(table: ReportTable) -> str:
@@ -67,10 +73,7 @@ def _bars(table: ReportTable, chart: Chart, series: Sequence[Column]) -> tuple[i
     rows = [row for row in table.rows if any(row[key] is not None for key in chart.series)]
     labels = [excerpt(" → ".join(str(row[key]) for key in chart.labels if row[key]), 36) for row in rows]
     values = [
-        value
-        for row in rows
-        for key in chart.series
-        for value in (row[key] or 0, *(row.get(f"{key}_interval") or ()))
+        value for row in rows for key in chart.series for value in (row[key] or 0, *_whiskers(row, key))
     ]
     ticks = _ticks(min(0, *values), max(0, *values))
     left = _LETTER * max(map(len, labels)) + 20
@@ -94,7 +97,7 @@ def _bars(table: ReportTable, chart: Chart, series: Sequence[Column]) -> tuple[i
                 f'<rect x="{start:.1f}" y="{y}" width="{end - start:.1f}" height="{thickness - 1}" '
                 f'fill="{colour}"><title>{tip}</title></rect>'
             )
-            if interval := row.get(f"{column.key}_interval"):
+            if interval := _whiskers(row, column.key):
                 low, high, middle = x(interval[0]), x(interval[1]), y + (thickness - 1) / 2
                 marks.append(_line(low, middle, high, middle, "#111"))
                 marks += [_line(edge, middle - 3, edge, middle + 3, "#111") for edge in (low, high)]

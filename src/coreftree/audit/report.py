@@ -10,6 +10,7 @@ from typing import Any, Literal
 from coreftree._version import __version__
 from coreftree.document.excerpts import inert
 from coreftree.errors import CoreftreeWarning
+from coreftree.scoring.metrics.formulas import UNBOUNDED
 
 Row = dict[str, Any]
 Kind = Literal["text", "count", "share", "score", "change", "interval", "passage"]
@@ -30,7 +31,7 @@ class Column:
         if value is None:
             return "-"
         if self.kind == "interval":
-            return "{:.2f} to {:.2f}".format(*value)
+            return "unbounded" if tuple(value) == UNBOUNDED else "{:.2f} to {:.2f}".format(*value)
         if self.kind == "passage":
             return inert("".join(f"[{text}]({role})" if role else text for text, role in value))
         return inert(_PATTERNS[self.kind].format(value))

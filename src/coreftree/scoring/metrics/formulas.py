@@ -32,9 +32,12 @@ class Difference(NamedTuple):
     p: float
 
     @property
-    def interval(self) -> tuple[float, float] | None:
-        """None where the documents are too few to rule out any difference."""
-        return None if (self.low, self.high) == (-100, 100) else (self.low, self.high)
+    def interval(self) -> tuple[float, float]:
+        return self.low, self.high
+
+
+UNBOUNDED = (-100, 100)
+"""The interval of a difference, where the documents are too few to rule out any."""
 
 
 def ratios(counts: Counts) -> tuple[float, float, float]:

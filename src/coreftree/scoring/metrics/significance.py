@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from coreftree.errors import CoreftreeError
-from coreftree.scoring.metrics.formulas import CONLL, METRICS, Difference
+from coreftree.scoring.metrics.formulas import CONLL, METRICS, UNBOUNDED, Difference
 from coreftree.scoring.metrics.scores import Scores
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def _tested(gap: float, chance: np.ndarray, shares: np.ndarray) -> Difference:
     highs = np.where(split, np.where(as_wide, sides[1].clip(min=0), sides[1]), 100).clip(-100, 100)
     # With this many swaps on its side, a difference has a p-value above the level.
     needed = int(_LEVEL * (len(chance) + 1))
-    low, high = (np.sort(lows)[needed - 1], np.sort(highs)[-needed]) if needed else (-100, 100)
+    low, high = (np.sort(lows)[needed - 1], np.sort(highs)[-needed]) if needed else UNBOUNDED
     return Difference(gap, float(low), float(high), (int(as_wide.sum()) + 1) / (len(chance) + 1))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from coreftree.scoring.metrics.formulas import METRICS, Difference, Score
+from coreftree.scoring.metrics.formulas import METRICS, UNBOUNDED, Difference, Score
 
 F1s = Mapping[str, float]
 """Each metric's F1, and "conll"."""
@@ -32,7 +32,7 @@ def score_table(
             row.append("{:.2f} to {:.2f}".format(*intervals[name]))
         if differences:
             gap = differences[name]
-            bounds = "{:+.2f} to {:+.2f}".format(*gap.interval) if gap.interval else "unbounded"
+            bounds = "unbounded" if gap.interval == UNBOUNDED else f"{gap.low:+.2f} to {gap.high:+.2f}"
             row += [f"{versus[name]:.2f}", f"{gap.difference:+.2f}", bounds, f"{gap.p:.4f}"]
         rows.append(row)
     return _aligned(rows)
