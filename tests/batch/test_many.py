@@ -1,12 +1,15 @@
 import gzip
 import json
 import os
+import pickle
 
 import pytest
 
 import coreftree
 from coreftree import workers
 from coreftree.batch import job
+from coreftree.formats.reading import cut_files
+from coreftree.formats.source import InputFile
 
 
 def records(text):
@@ -170,3 +173,36 @@ def test_input_is_read_only_a_little_ahead():
 def test_a_worker_that_dies_is_one_message():
     with pytest.raises(coreftree.CoreftreeError, match="a worker process was killed"):
         list(workers.parallel_map(os._exit, [1, 1], 2))
+
+
+def test_a_mixed_folder_is_read_as_far_as_it_can_be(cli, tmp_path):
+    files = {
+        "a.txt": "Hi.",
+        "a.html": "<p>Hi.",
+        "b.csv": "body\nHi.",
+        "c.jsonl": '{"body": "Hi."}',
+        "d.xyz": "",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    outcome = cli("resolve", tmp_path, "--text-field", "body")
+    assert (outcome.status, ids(outcome.out)) == (0, ["a.html", "a.txt", "b", "c"])
+    assert "skipped 1 file of an unknown kind: d.xyz" in outcome.err
+
+
+def test_records_carry_their_rewritten_markup_and_read_back(cli, tmp_path):
+    page = "<p><b>Anna</b> Berg left.</p><p>She was tired.</p>"
+    (tmp_path / "in.jsonl").write_text(json.dumps({"id": "p", "text": page}))
+    cli("resolve", tmp_path / "in.jsonl", "--markup", "html", "--rewrite", "-o", tmp_path / "out.jsonl")
+    [record] = records((tmp_path / "out.jsonl").read_text())
+    assert record["rewritten"] == page.replace("She", "Anna Berg")
+    assert [edit["original"] for edit in record["edits"]] == ["She"]
+    assert record["chains"][0]["mentions"][0]["prose"] == "Anna Berg"
+    [document] = coreftree.read(tmp_path / "out.jsonl")
+    assert [document.prose_of(mention) for mention in document.chains[0]] == ["Anna Berg", "She"]
+
+
+def test_a_deeply_nested_record_can_be_sent_to_a_worker(tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"text": "Hi.", "deep": ' + "[" * 700 + "]" * 700 + "}")
+    [unread] = cut_files([InputFile(str(tmp_path / "in.jsonl"))], None, allow_empty=False)
+    assert pickle.loads(pickle.dumps(unread)).document().text == "Hi."

@@ -18,7 +18,8 @@ def convert(
     to: Annotated[
         str | None,
         typer.Option(
-            metavar="FORMAT", help="Such as conll, conllu, e2e or json. Default: by the extension of -o."
+            metavar="FORMAT",
+            help="conll, conllu, e2e, json, parquet, csv, brat, webanno or label-studio. Default: by -o.",
         ),
     ] = None,
     input_format: Annotated[

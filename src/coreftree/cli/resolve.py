@@ -36,7 +36,8 @@ def resolve(
         str | None,
         typer.Option(
             metavar="FORMAT",
-            help="txt (rewritten), html (a view), json, csv, conllu... Default: by -o, else as input.",
+            help="txt (rewritten), html (a view), json, parquet, csv, tsv, xlsx, conll, conllu, e2e, brat, "
+            "webanno or label-studio. Default: by -o, else as input.",
         ),
     ] = None,
     output: Annotated[str, typer.Option("--output", "-o", metavar="PATH", help="Where to write.")] = "-",

@@ -12,6 +12,7 @@ from coreftree.formats.table import FORMATS, format_by_extension
 
 _BY_CONTENT = ("conll", "conllu", "e2e")
 """Corpora that often bear each other's extensions."""
+_E2E_KEYS = frozenset(("doc_key", "subtoken_map", "mention_clusters"))
 _BEGIN = re.compile(r"#[ \t]*begin document")
 _CONLL_HEADER = re.compile(r"#[ \t]*begin document[ \t]*(?:\(.*|$)|#begin document|#[ \t]*end document\s*$")
 _CONLLU_HEADER = re.compile(r"#[ \t]*(?:newdoc\s*$|(?:newdoc id|sent_id|global\.\w+)[ \t]*=)")
@@ -104,5 +105,5 @@ def _json_dialect(head: str) -> str:
     except (ValueError, RecursionError):
         # A pretty-printed record can be longer than the head.
         keys = {"doc_key", "sentences"} if '"doc_key"' in head else set()
-    is_e2e = "sentences" in keys and ("doc_key" in keys or not keys & {"text", "chains", "turns"})
+    is_e2e = "sentences" in keys and (bool(keys & _E2E_KEYS) or not keys & {"text", "chains", "turns"})
     return "e2e" if is_e2e else "json"

@@ -79,7 +79,8 @@ def find_files(
     Folders and globs leave out `output`, which an earlier run may have put there.
     """
     if format is not None and format not in FORMATS:
-        raise CoreftreeError(f"cannot read the format {format!r}", f"Choose from {', '.join(FORMATS)}.")
+        names = ", ".join(name for name in FORMATS if name != "unreadable")
+        raise CoreftreeError(f"cannot read the format {format!r}", f"Choose from {names}.")
     if defaults.text_field is not None and format and FORMATS[format].kind not in ("records", "table"):
         raise CoreftreeError(f"{format} input has no fields to choose from", "Leave out --text-field.")
     check_markup(defaults.markup)

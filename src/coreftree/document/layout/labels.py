@@ -31,6 +31,7 @@ _LEADING_TIME = re.compile(rf"{_TIME}(?:\s++|$)")
 
 _LONGEST_TURN = 30
 """Lines, on average."""
+_FEW_SPEAKERS = 8
 _PARTICLES = frozenset("van von de der den la le di da du bin al".split())  # noqa: SIM905
 _SPOKEN = re.compile(
     r"\bI\b|[?!？！我你]|(?i:\b(?:you|your|we|my|me|our|yes|yeah|okay|ok|thanks|hi|hello|sorry|please)\b)"
@@ -115,8 +116,9 @@ def _is_transcript(labels: list[_Label], lines: list[Line]) -> bool:
     if len(names) < 2:
         return len(labels) > 2 and 2 * spoken >= len(labels)
     if 2 * len(names) <= len(labels) + 1 or max(names.values()) > 2:
-        # Records of "Key: value" lines repeat their labels too.
-        return 2 * sentences >= len(labels) or 4 * spoken >= len(labels)
+        # Records of "Key: value" lines, and the parameters in a manual, repeat their labels too.
+        named = len(names) <= _FEW_SPEAKERS and not any(name[0].islower() for name in names)
+        return (named and 2 * sentences >= len(labels)) or 4 * spoken >= len(labels)
     # Where hardly anyone speaks twice, only the words tell a talk from a glossary.
     close = labels[-1].line - labels[0].line < 4 * len(labels)
     personal = spoken + sum(bool(_OPENS_WITH_PRONOUN.match(words)) for words in said[1:])

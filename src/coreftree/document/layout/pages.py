@@ -50,19 +50,28 @@ def _furniture(lines: list[Line]) -> set[int]:
         beside = (index for edge in edges for index in (edge - 1, edge) if 0 <= index < len(lines))
         found.update(index for index in beside if _NUMBER.fullmatch(lines[index].text))
     edges |= {edge for index in found for edge in (index, index + 1)}
+    pages = len({edge for edge in edges if edge - 1 not in edges})
     # From each edge inwards, take the lines that recur at other edges.
     for _ in range(_DEEPEST):
         near = {index for edge in edges for index in (edge - 1, edge) if 0 <= index < len(lines)}
         counts = Counter(keys[index] for index in near)
         new = {index for index in near - found if keys[index] and counts[keys[index]] > 1}
-        new = {index for index in new if counts[keys[index]] > 2 or not ends_sentence(keys[index])}
+        new = {index for index in new if _is_running(keys[index], counts[keys[index]], pages)}
         found |= new
         edges |= {edge for index in new for edge in (index, index + 1)}
-    if 0 in found and (subject := lines[0].text.split()[-1]).isalpha():
-        # A header that names what the text is about is its title too, and stays in that one place.
-        if any(subject in line.text for index, line in enumerate(lines) if index not in found):
-            found.remove(0)
+    # A header that names what the text is about is its title too, and stays in that one place.
+    subject = lines[0].text.split()[-1]
+    body = (line.text for index, line in enumerate(lines) if index not in found)
+    if 0 in found and subject.isalpha() and any(subject in text for text in body):
+        found.remove(0)
     return found
+
+
+def _is_running(key: str, count: int, pages: int) -> bool:
+    """Whether a line recurs at too many edges for chance. A chapter's own header has the page's number."""
+    if key.strip("0") != key and not ends_sentence(key):
+        return True
+    return 4 * count >= pages and (count > 2 or not ends_sentence(key) or count == pages - 1)
 
 
 def _page_numbers(lines: list[Line]) -> Iterator[int]:
@@ -89,10 +98,8 @@ def _interruptions(lines: list[Line], keys: list[str]) -> Iterator[int]:
             text, following = lines[after - 1].text, lines[after]
             if _PAGE_LABEL.fullmatch(text) or _NUMBER.fullmatch(text):
                 numbered = True
-            elif keys[after - 1] and text[0].isalnum() and not (text[0].islower() or ends_sentence(text)):
+            elif _may_be_header(text) and (len(text) < 0.8 * len(line.text) or counts[keys[after - 1]] > 1):
                 recurs |= counts[keys[after - 1]] > 2 - (text.isupper() or "0" in keys[after - 1])
-                if len(text) > 0.8 * len(line.text) and not following.gap:
-                    break
             else:
                 break
             apart = set_off and (following.gap or following.new_page)
@@ -103,6 +110,18 @@ def _interruptions(lines: list[Line], keys: list[str]) -> Iterator[int]:
             if found:
                 yield from range(index + 1, after)
             break
+
+
+def _may_be_header(text: str) -> bool:
+    """Taking a line of prose for one would lose it, so this asks for the capitals of a title."""
+    lower = sum(word.islower() and len(word) > 3 for word in text.split())
+    return (
+        len(text) <= _LONGEST
+        and text[0].isalnum()
+        and not text[0].islower()
+        and not ends_sentence(text)
+        and lower <= 1
+    )
 
 
 def _fills_line(lines: list[Line], index: int) -> bool:

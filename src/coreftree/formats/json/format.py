@@ -8,10 +8,12 @@ from typing import Any
 
 from coreftree.document import Chain, Document
 from coreftree.errors import CoreftreeError
+from coreftree.formats.conllu.writer import add_other_links
 from coreftree.formats.documents.markups import MARKUPS, with_markup
 from coreftree.formats.format import Format
 from coreftree.formats.json.chains import chains_field, given_chains, place_chains
 from coreftree.formats.json.e2e import read_clusters
+from coreftree.formats.json.other_chains import warn_of_other_chains
 from coreftree.formats.json.records import Record, dumps, read_records
 from coreftree.formats.json.tokens import (
     Turn,
@@ -21,14 +23,26 @@ from coreftree.formats.json.tokens import (
     speakers_field,
     with_speakers,
 )
+from coreftree.formats.losses import Losses
 from coreftree.formats.provisional import with_tokens
 from coreftree.formats.source import InputFile, Source, genre_of, with_source
 from coreftree.formats.unread import UnreadDocument
 
 
 def cut_documents(pieces: Iterable[str], file: InputFile) -> Iterator[UnreadDocument]:
+    warned = not file.chains or file.text_field is not None
     for found in read_records(pieces, file):
-        yield found.unread("json", _document) if isinstance(found, Record) else found
+        if isinstance(found, Record):
+            warned = warned or warn_of_other_chains(found, _chains_name(found))
+            yield found.unread("json", _document)
+        else:
+            yield found
+
+
+def _chains_name(record: Record) -> str:
+    if record.file.predicted and "predicted_clusters" in record.fields:
+        return "predicted_clusters"
+    return "clusters" if "clusters" in record.fields and "chains" not in record.fields else "chains"
 
 
 def _document(record: Record) -> Document:
@@ -43,9 +57,7 @@ def _document(record: Record) -> Document:
         if document.tokenised and type(rest.get("part")) is int and rest["part"] >= 0
         else None
     )
-    name = "clusters" if "clusters" in rest and "chains" not in rest else "chains"
-    if record.file.predicted and "predicted_clusters" in rest:
-        name = "predicted_clusters"
+    name = _chains_name(record)
     if not document.tokenised:
         named = chosen is None and isinstance(rest.get("markup"), str) and rest["markup"] in MARKUPS
         own_markup = rest.pop("markup") if named else None
@@ -119,11 +131,14 @@ def record(document: Document, *, tokens: bool | None = None) -> dict[str, Any]:
 
 
 def render_documents(documents: Iterable[Document], predicted: bool) -> Iterator[str]:
+    losses = Losses("json")
     for document in documents:
+        add_other_links(losses, document)
         if predicted and "predicted_clusters" in document.meta:
             meta = {name: value for name, value in document.meta.items() if name != "predicted_clusters"}
             document = replace(document, meta=meta)
         yield dumps(record(document))
+    losses.report()
 
 
 JSON = Format("json", (".json", ".jsonl"), "records", read=cut_documents, render=render_documents)

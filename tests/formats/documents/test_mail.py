@@ -1,0 +1,65 @@
+from email.message import EmailMessage
+
+import pytest
+
+from coreftree import CoreftreeError, CoreftreeWarning, read
+
+
+@pytest.fixture
+def mail(tmp_path):
+    def save(body, name="mail.eml", attach=False, **options):
+        message = EmailMessage()
+        message["From"], message["Subject"] = '"Berg, Zoë" <zoe@example.org>', "The keys"
+        message.set_content(body, **options)
+        if attach:
+            message.add_attachment(b"x", maintype="image", subtype="png", filename="map.png")
+        (tmp_path / name).write_bytes(message.as_bytes())
+        return tmp_path / name
+
+    return save
+
+
+def turns(path):
+    structure = read(path)[0].structure
+    return [(t.speaker, " ".join(structure.prose_between(t.start, t.end).split())) for t in structure.turns]
+
+
+@pytest.mark.parametrize("cte", ["base64", "quoted-printable", "8bit"])
+@pytest.mark.parametrize("charset", ["utf-8", "latin-1"])
+def test_the_body_is_decoded_and_said_by_the_sender(mail, cte, charset):
+    path = mail("I met René.\n", cte=cte, charset=charset)
+    [document] = read(path)
+    assert (document.text, document.meta["subject"]) == ("I met René.\n", "The keys")
+    assert turns(path) == [("Zoë Berg", "I met René.")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "I will.\n\nOn Mon, 3 Jun 2024 at 09:14, Nils Holm <\nnils@example.org> wrote:\n> Will you\n> come?\n>\n"
+        "> On 6/2/24 8:00 AM, Ida wrote:\n>> I am here.\n",
+        "I will.\n\n-----Original Message-----\nFrom: Holm, Nils\nSent: Monday\nTo: Zoe\nSubject: x\n\n"
+        "Will you come?\n\nFrom: Ida [mailto:ida@example.org]\nSent: Sunday\n\nI am here.\n",
+        "<div>I will.</div><div>On Monday, Nils Holm &lt;n@example.org&gt; wrote:</div><blockquote>Will you "
+        "come?<br>Ida wrote:<blockquote>I am here.</blockquote></blockquote>",
+    ],
+)
+def test_each_quoted_reply_has_its_own_speaker(mail, body):
+    path = mail(body, subtype="html" if body.startswith("<") else "plain")
+    assert turns(path) == [("Zoë Berg", "I will."), ("Nils Holm", "Will you come?"), ("Ida", "I am here.")]
+
+
+def test_the_sender_speaks_again_between_quotations(mail):
+    speakers = [name for name, _ in turns(mail("> One?\nYes.\n> Two?\nNo.\n", name="1702.host"))]
+    assert speakers == ["Speaker 2", "Zoë Berg"] * 2
+
+
+def test_attachments_are_named(mail):
+    with pytest.warns(CoreftreeWarning, match="map.png"):
+        read(mail("Here.", attach=True))
+
+
+def test_a_wrong_charset_is_refused(tmp_path):
+    (tmp_path / "a.eml").write_bytes(b"From: a@example.org\n\nRen\xe9 left.")
+    with pytest.raises(CoreftreeError, match="not valid utf-8"):
+        read(tmp_path / "a.eml")

@@ -1,0 +1,97 @@
+"""CSV, TSV and XLSX: one document a row, and the table back with results."""
+
+import csv
+import io
+import json
+from datetime import datetime
+
+import pytest
+
+from coreftree import CoreftreeError, read
+
+STORY = 'Greta Berg left, and said "Go".\nShe was tired.'
+
+
+@pytest.fixture
+def table(tmp_path):
+    def save(rows, name="in.csv", encoding="utf-8", **dialect):
+        with (tmp_path / name).open("w", newline="", encoding=encoding) as file:
+            csv.writer(file, **dialect).writerows(rows)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"delimiter": ";", "encoding": "utf-8-sig"},
+        {"name": "in.tsv", "delimiter": "\t", "encoding": "utf-16"},
+    ],
+)
+def test_each_row_is_a_document_with_its_other_columns(table, options):
+    path = table([["ID", "Text", "year"], ["a", STORY, "2024"], [], ["", "", "1999"]], **options)
+    found = [(document.id, document.text, document.meta) for document in read(path)]
+    assert found == [("a", STORY, {"year": "2024"}), ("in-2", "", {"year": "1999"})]
+
+
+def test_a_tsv_without_quoting_keeps_its_quotation_marks(tmp_path):
+    (tmp_path / "in.tsv").write_text('id\ttext\n1\t"Go," she said.\n2\tHe "left.\n')
+    assert [document.text for document in read(tmp_path / "in.tsv")] == ['"Go," she said.', 'He "left.']
+
+
+def test_the_text_column_is_chosen_or_asked_for(table, refused):
+    assert read(table([["n", "body"], [1, STORY]]))[0].text == STORY
+    path = table([["title", "body"], ["A long day", STORY]])
+    assert "'title', 'body'" in refused("resolve", path)
+    assert "no column 'words'" in refused("resolve", path, "--text-field", "words")
+    assert read(path, text_field="body")[0].meta == {"title": "A long day"}
+    with pytest.raises(CoreftreeError, match="holds a sentence"):
+        read(table([["Greta Berg left the shop."], ["She was very tired."]]))
+
+
+def test_a_bad_row_is_named_and_the_rest_go_on(cli, tmp_path):
+    (tmp_path / "in.csv").write_text('id,text\n1,One, two\n2,Fine.\n3,"Never closed\n4,Lost?\n')
+    status, out, err = cli("resolve", tmp_path / "in.csv")
+    assert (status, [json.loads(line)["id"] for line in out.splitlines()]) == (1, ["2"])
+    assert "line 2: this row has 3 cells" in err and "line 4: cannot read this row or any after it" in err
+
+
+def test_the_table_comes_back_with_results_and_no_formula_of_ours(cli, table, tmp_path):
+    rows = [["n", "chains", "body", "n"], ["-1", "=A1", STORY, "x"], ["2", "", "=Greta left early.", ""]]
+    assert (
+        cli("resolve", table(rows, delimiter=";"), "--text-field", "body", "-o", tmp_path / "out.csv").status
+        == 0
+    )
+    with (tmp_path / "out.csv").open(newline="") as file:
+        back = list(csv.reader(file, delimiter=";"))
+    assert [row[:4] for row in back] == rows
+    assert back[0][4:] == ["rewritten", "coreftree_chains"]
+    assert back[1][4] == STORY.replace("She", "Greta Berg") and json.loads(back[1][5])
+    assert back[2][4] == "'=Greta left early."
+
+
+def test_records_become_a_table_with_all_their_fields(cli, tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"id": 1, "text": "@Ida"}\n{"id": 2, "text": "Hi", "tags": ["a"]}\n')
+    rows = list(csv.reader(io.StringIO(cli("convert", tmp_path / "in.jsonl", "--to", "csv").out)))
+    assert rows == [["id", "text", "tags", "chains"], ["1", "'@Ida", "", "[]"], ["2", "Hi", '["a"]', "[]"]]
+
+
+def test_a_workbook_comes_back_with_its_types_and_no_formula(cli, refused, tmp_path):
+    openpyxl = pytest.importorskip("openpyxl")
+    book = openpyxl.Workbook()
+    for row in [["id", "when", "text"], [7, datetime(2024, 5, 1), "=Greta left."]]:
+        book.active.append(row)
+    book.active["C2"].data_type = "s"
+    book.create_sheet("Notes").append(["x"])
+    book.save(tmp_path / "in.xlsx")
+    outcome = cli("resolve", tmp_path / "in.xlsx", "-o", tmp_path / "out.xlsx")
+    assert outcome.status == 0 and "skipped 'Notes'" in outcome.err
+    row = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
+    assert [cell.value for cell in row[:4]] == [7, datetime(2024, 5, 1), "=Greta left.", "=Greta left."]
+    assert "f" not in [cell.data_type for cell in row]
+
+    (tmp_path / "long.txt").write_text("x" * 40_000)
+    assert "XLSX holds 32,767" in refused("convert", tmp_path / "long.txt", "-o", tmp_path / "long.xlsx")
+    assert not (tmp_path / "long.xlsx").exists()
