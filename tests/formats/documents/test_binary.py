@@ -37,7 +37,8 @@ def pdf(tmp_path):
 def test_a_pdf_has_its_headings_and_paragraphs_without_its_furniture(pdf):
     first = [
         (800, 9, "Harbour News"), (40, 9, "1"), (760, 18, "Rye and ferries"),
-        (742, 11, "The shop by the quay belongs to Greta Lind-"), (728, 11, "qvist, who opened it in the spring."),
+        (742, 11, "The shop by the quay belongs to Greta Lind-"),
+        (728, 11, "qvist, who opened it in the spring."),
         (704, 11, "Her brother kept the books and drove the"),
     ]  # fmt: skip
     second = [(800, 9, "Harbour News"), (760, 11, "van along the coast."), (40, 9, "2")]

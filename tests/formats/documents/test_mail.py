@@ -36,8 +36,8 @@ def test_the_body_is_decoded_and_said_by_the_sender(mail, cte, charset):
 @pytest.mark.parametrize(
     "body",
     [
-        "I will.\n\nOn Mon, 3 Jun 2024 at 09:14, Nils Holm <\nnils@example.org> wrote:\n> Will you\n> come?\n>\n"
-        "> On 6/2/24 8:00 AM, Ida wrote:\n>> I am here.\n",
+        "I will.\n\nOn Mon, 3 Jun 2024 at 09:14, Nils Holm <\nnils@example.org> wrote:\n"
+        "> Will you\n> come?\n>\n> On 6/2/24 8:00 AM, Ida wrote:\n>> I am here.\n",
         "I will.\n\n-----Original Message-----\nFrom: Holm, Nils\nSent: Monday\nTo: Zoe\nSubject: x\n\n"
         "Will you come?\n\nFrom: Ida [mailto:ida@example.org]\nSent: Sunday\n\nI am here.\n",
         "<div>I will.</div><div>On Monday, Nils Holm &lt;n@example.org&gt; wrote:</div><blockquote>Will you "
