@@ -1,6 +1,5 @@
 """The public surface as lines of text: each name, argument, flag, setting and field of the output."""
 
-import dataclasses
 import inspect
 
 import spacy
@@ -11,7 +10,7 @@ import coreftree
 from coreftree.cli.main import app
 from coreftree.integrations import fastcoref, neuralcoref, spacy_component
 from coreftree.integrations.fastcoref import spacy_component as fastcoref_component
-from coreftree.systems.settings import Settings
+from coreftree.systems.registry import SETTING_NAMES
 
 _FACTORIES = {"coreftree": spacy_component, "fastcoref": fastcoref_component, "neuralcoref": neuralcoref}
 _BY_POSITION = {"__iter__", "__len__", "__getitem__"}
@@ -94,7 +93,7 @@ def _lines():
     yield from _fields("resolver.info()", resolver.info())
 
     yield from _flags("coreftree", typer.main.get_command(app))
-    yield from (f"setting {field.name}" for field in dataclasses.fields(Settings))
+    yield from (f"setting {name}" for name in sorted(SETTING_NAMES))
     for factory in _FACTORIES:
         config = spacy.Language.get_factory_meta(factory).default_config
         yield from (f"spaCy component {factory} takes {key}" for key in config)

@@ -24,8 +24,52 @@ def test_pretrained_vectors_carry_over_to_unseen_words(resolver):
 
 def test_without_unseen_vectors_only_unseen_words_change(resolver, vectors):
     blind = train("deep-coref", embeddings=vectors, epochs=2, unseen_vectors=False)
-    assert same_scores(blind, WUGGLE, FEPLE)
+    assert not np.array_equal(arc_scores(blind, WUGGLE), arc_scores(resolver, WUGGLE))
     assert np.array_equal(arc_scores(blind, CORPUS[0]), arc_scores(resolver, CORPUS[0]))
+
+
+def test_unseen_words_get_random_vectors_that_a_saved_model_repeats(vectors, tmp_path):
+    resolver = train("deep-coref", CORPUS[:2], embeddings=vectors, epochs=1, unseen_vectors=False)
+    known, first, again, other, blank = resolver._model.scorer.embedder.vectors(["zorb", "qa", "qa", "qo", ""])
+    assert np.array_equal(first, again)
+    assert abs(np.corrcoef(first, other)[0, 1]) < 0.5
+    assert np.mean(first.astype(float) ** 2) == pytest.approx(1, abs=0.4)
+    assert known.any()
+    assert not blank.any()
+    resolver.save(tmp_path / "model")
+    unseen = story("zorb", "qa")
+    assert np.array_equal(
+        arc_scores(coreftree.load(tmp_path / "model"), unseen), arc_scores(resolver, unseen)
+    )
+
+
+def test_reward_rescaling_learns_the_links_with_other_weights(resolver, vectors):
+    rewarded = train("deep-coref", embeddings=vectors, epochs=2, reward_rescaling=True)
+    assert links(rewarded, WUGGLE)
+    assert not np.array_equal(arc_scores(rewarded, WUGGLE), arc_scores(resolver, WUGGLE))
+
+
+def test_training_goes_on_from_a_model_without_its_vectors_or_pretraining(resolver):
+    log, before = [], arc_scores(resolver, WUGGLE)
+    adapted = coreftree.train(CORPUS[:1], start_from=resolver, config={"epochs": 1}, progress=log.append)
+    assert not any("pretraining" in line for line in log)
+    assert links(adapted, WUGGLE)
+    assert np.array_equal(arc_scores(resolver, WUGGLE), before)
+
+
+def test_the_default_embeddings_are_asked_for_at_their_pinned_commit(monkeypatch):
+    asked = []
+
+    def download(repository, file, *, revision):
+        asked.append((repository, revision))
+        raise OSError("no network")
+
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    for config in ({}, {"embeddings": "some/model@v2"}):
+        with pytest.raises(CoreftreeError, match="no network"):
+            coreftree.train(CORPUS[:1], system="deep-coref", config=config)
+    assert [len(asked[0][1]), asked[1]] == [40, ("some/model", "v2")]
 
 
 def test_the_stages_run_in_order(vectors):

@@ -1,6 +1,6 @@
 import json
 import re
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,8 +13,7 @@ import coreftree
 from coreftree import Chain, Resolver
 from coreftree.arcs.candidates import SIEVES
 from coreftree.learning.linear import unpack_weights
-from coreftree.systems.registry import get_system
-from coreftree.systems.settings import Settings
+from coreftree.systems.registry import SETTING_NAMES, get_system
 from coreftree.systems.system import COMMON_OPTIONS
 from coreftree.training.selection import DevSet
 
@@ -57,12 +56,16 @@ def test_the_training_page_lists_every_setting_with_its_defaults():
     rows = dict(
         re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", page.partition("\n## Settings\n")[2], re.MULTILINE)
     )
-    assert rows.keys() == {setting.name for setting in fields(Settings)}
+    assert rows.keys() == SETTING_NAMES
     systems = [get_system(name) for name in ("latent-trees", "softmax-trees")]
-    for name in COMMON_OPTIONS.union(*(system.options for system in systems)) - {"sieves", "sources"}:
+    for name in COMMON_OPTIONS.union(*(system.options for system in systems)) - {
+        "sieves",
+        "sources",
+        "text_rules",
+    }:
         cells = []
         for system in systems:
-            value = getattr(Settings().updated(system.defaults), name)
+            value = getattr(system.settings().updated(system.defaults), name, None)
             shown = json.dumps(value[0] if name == "root_loss" else value).removesuffix(".0")
             cells.append(shown if name in COMMON_OPTIONS | system.options else "–")
         assert rows[name].replace("`", "") == "; ".join(dict.fromkeys(cells)), name
@@ -73,6 +76,7 @@ def test_the_training_page_lists_every_setting_with_its_defaults():
     [
         ("latent-trees", "latent", False),
         ("latent-trees", "margin", 0),
+        ("latent-trees", "se1", "classifier"),
         ("latent-trees", "averaging", False),
         ("latent-trees", "root_loss", 0.01),
         ("latent-trees", "epochs", 1),

@@ -17,7 +17,7 @@ from coreftree.audit.runs import Config, Journal, Progress, Trainer, digest, sil
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
 from coreftree.scoring.metrics import DocumentCounts, Scores, paired_test
-from coreftree.systems.latent_trees import LATENT_TREES
+from coreftree.systems.latent_trees.recipe import LATENT_TREES
 from coreftree.systems.linear_scorer import choose_features
 from coreftree.training.selection import DevSet
 

@@ -26,7 +26,8 @@ from coreftree.scoring.metrics import DocumentCounts, Scores
 from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.registry import get_system
 from coreftree.systems.system import Training
-from coreftree.training.train import choose_settings, fit
+from coreftree.training.parts import fit
+from coreftree.training.plan import choose_settings
 
 Config = StrPath | Mapping[str, Any] | None
 Progress = Callable[[str], None]

@@ -14,18 +14,20 @@ import typer
 
 from coreftree._version import __version__
 from coreftree.cli.audit import audit
+from coreftree.cli.check import check
 from coreftree.cli.convert import convert
 from coreftree.cli.corpus import corpus
 from coreftree.cli.info import info
 from coreftree.cli.resolve import resolve
 from coreftree.cli.score import score
+from coreftree.cli.split import split
 from coreftree.cli.train import train
 from coreftree.document.excerpts import inert
 from coreftree.errors import CoreftreeError, CoreftreeWarning
 from coreftree.files import writing
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _command in (resolve, train, score, convert, corpus, info):
+for _command in (resolve, train, check, split, score, convert, corpus, info):
     app.command()(_command)
 app.add_typer(audit, name="audit")
 

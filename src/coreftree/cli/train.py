@@ -7,6 +7,24 @@ from typing import Annotated
 
 import typer
 
+SystemName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The recipe, such as latent-trees. Default: softmax-trees.")
+]
+LanguageCode = Annotated[
+    str | None, typer.Option(metavar="CODE", help="The language of the documents. Default: en.")
+]
+Layers = Annotated[
+    str, typer.Option(metavar="given|predicted", help="Use the files' own parses, or the front end's.")
+]
+Parser = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Parse with this spaCy pipeline, stanza:CODE or udpipe:CODE."),
+]
+Config = Annotated[str | None, typer.Option(metavar="TOML", help="A file of settings.")]
+Annotation = Annotated[
+    str, typer.Option(metavar="gold|auto", help="Which files of an OntoNotes folder to read.")
+]
+
 
 def train(
     corpus: Annotated[
@@ -19,18 +37,15 @@ def train(
             metavar="FILE", help="Documents that choose the epoch and root loss, and calibrate confidences."
         ),
     ] = None,
-    system: Annotated[
+    start_from: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The recipe, such as latent-trees. Default: softmax-trees."),
+        typer.Option(metavar="NAME|PATH", help="Go on from a bundled model, such as en, or a model file."),
     ] = None,
-    language: Annotated[str, typer.Option(metavar="CODE", help="The language of the documents.")] = "en",
-    layers: Annotated[
-        str,
-        typer.Option(
-            metavar="given|predicted", help="Train on the files' own parses, or on the front end's."
-        ),
-    ] = "given",
-    config: Annotated[str | None, typer.Option(metavar="TOML", help="A file of settings.")] = None,
+    system: SystemName = None,
+    language: LanguageCode = None,
+    layers: Layers = "given",
+    parser: Parser = None,
+    config: Config = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Sets the order of the documents.")] = 0,
     jobs: Annotated[
         int,
@@ -42,19 +57,14 @@ def train(
             help="Processes that parse and extract features; 0 for all cores.",
         ),
     ] = 1,
-    annotation: Annotated[
-        str, typer.Option(metavar="gold|auto", help="Which files of an OntoNotes folder to train on.")
-    ] = "gold",
+    annotation: Annotation = "gold",
     dev_annotation: Annotated[
         str | None, typer.Option(metavar="gold|auto", help="The same for --dev. Default: as --annotation.")
     ] = None,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
 ) -> None:
     """Train a resolver on documents with chains."""
-    from coreftree.files import check_apart
     from coreftree.training import train as training
-
-    check_apart(output, [*corpus, *(dev or ()), config or ""])
 
     def report(line: str) -> None:
         if not quiet:
@@ -63,7 +73,7 @@ def train(
     training.train(
         corpus,
         dev=dev or None,
-        system=system or training.DEFAULT_SYSTEM,
+        system=system,
         language=language,
         layers=layers,
         config=config,
@@ -73,5 +83,7 @@ def train(
         dev_annotation=dev_annotation,
         output=output,
         progress=report,
+        start_from=start_from,
+        parser=parser,
     )
     report(f"wrote {output}")

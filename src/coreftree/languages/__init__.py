@@ -11,7 +11,7 @@ from coreftree.languages.chinese import CHINESE
 from coreftree.languages.english import ENGLISH
 from coreftree.languages.language import Language
 
-__all__ = ["LANGUAGES", "Language", "get_language", "written_in"]
+__all__ = ["LANGUAGES", "Language", "get_language", "in_language", "written_in"]
 
 LANGUAGES = {language.code: language for language in (ENGLISH, CHINESE, ARABIC)}
 """The languages with tables of their own. Each names its front end and its grammar."""
@@ -32,3 +32,8 @@ def get_language(code: str) -> Language:
 def written_in(script: str) -> Language | None:
     """The language with tables of its own that uses a script."""
     return next((language for language in LANGUAGES.values() if language.script == script), None)
+
+
+def in_language(own: Language, code: str | None) -> Language:
+    """A model's language, or another in its place. The labels that the model learned stay."""
+    return own if code in (None, own.code) else get_language(str(code)).with_tag_set(own.tag_set)

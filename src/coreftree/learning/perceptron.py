@@ -14,9 +14,9 @@ from coreftree.learning.linear import Linear
 class AveragedWeights:
     """Perceptron weights, and their mean over all steps at the cost of one more array."""
 
-    def __init__(self, model: Linear) -> None:
+    def __init__(self, model: Linear, start: np.ndarray | None = None) -> None:
         self._model = model
-        self.current = model.new_weights()
+        self.current = model.new_weights() if start is None else start.copy()
         self._weighted = np.zeros(len(self.current), np.float64)
         self.steps = 0
 
@@ -45,12 +45,13 @@ def train_perceptron(
     latent: bool,
     averaging: bool,
     seed: int,
+    start: np.ndarray | None = None,
 ) -> Iterator[np.ndarray]:
     """Yield the weights after each epoch. An example is a graph and the mask of its correct arcs.
 
     Without `latent`, the target is the static chain: each mention's nearest correct antecedent.
     """
-    weights = AveragedWeights(model)
+    weights = AveragedWeights(model, start)
     random = np.random.default_rng(seed)
     for _ in range(epochs):
         for index in random.permutation(len(examples)):

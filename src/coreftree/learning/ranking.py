@@ -20,12 +20,13 @@ def train_ranking(
     costs: Costs,
     averaging: bool,
     seed: int,
+    start: np.ndarray | None = None,
 ) -> Iterator[np.ndarray]:
     """Yield the weights after each epoch. The anaphors of all documents are shuffled together.
 
     An anaphor is updated only if its best arc, with the costs added, contradicts the gold entities.
     """
-    weights = AveragedWeights(model)
+    weights = AveragedWeights(model, start)
     arc_costs = [costs.of_arcs(graph, correct) for graph, correct in examples]
     anaphors = np.concatenate([_choices(number, graph) for number, (graph, _) in enumerate(examples)])
     random = np.random.default_rng(seed)

@@ -14,7 +14,7 @@ from coreftree.learning.left_to_right import Traits, decode
 from coreftree.learning.linear import Linear
 
 # Most arcs have next to no probability. Leaving them out of the update saves most of its cost.
-_NEGLIGIBLE = 3e-3
+NEGLIGIBLE = 3e-3
 
 
 class Costs(NamedTuple):
@@ -36,7 +36,7 @@ def gradient(scores: np.ndarray, correct: np.ndarray, offsets: np.ndarray) -> np
 
 
 @compiled
-def _adagrad(
+def adagrad_step(
     slots: np.ndarray, gradients: np.ndarray, weights: np.ndarray, state: np.ndarray, rate: float, l1: float
 ) -> None:
     """One step. `state` holds each weight's summed squares and, between the two loops, its gradient."""
@@ -65,6 +65,7 @@ def train_softmax(
     averaging: bool,
     seed: int,
     traits: Sequence[Traits] = (),
+    start: np.ndarray | None = None,
 ) -> Iterator[np.ndarray]:
     """Yield the weights after each epoch, one document a step.
 
@@ -72,7 +73,7 @@ def train_softmax(
     The L1 penalty is paid on each step that touches a weight. Averaging is over the ends of epochs.
     The first examples may have `traits`. They teach the cluster features, on the model's own clusters.
     """
-    weights = model.new_weights()
+    weights = model.new_weights() if start is None else start.copy()
     total = model.new_weights()
     state = np.zeros((len(weights), 2), np.float32)
     state[:, 0] = damping
@@ -87,11 +88,11 @@ def train_softmax(
             if any(costs):
                 scores += costs.of_arcs(graph, correct)
             gradients = gradient(scores, correct, graph.offsets)
-            arcs = model.featured(graph, np.flatnonzero(np.abs(gradients) > _NEGLIGIBLE))
-            _adagrad(model.slots(graph, arcs), gradients[arcs], weights, state, rate, l1)
+            arcs = model.featured(graph, np.flatnonzero(np.abs(gradients) > NEGLIGIBLE))
+            adagrad_step(model.slots(graph, arcs), gradients[arcs], weights, state, rate, l1)
             if reads_clusters:
                 links = arcs[graph.antecedents[arcs] != ROOT]
-                _adagrad(
+                adagrad_step(
                     history.slots(graph, traits[index], links), gradients[links], weights, state, rate, 0.0
                 )
         total += weights

@@ -21,6 +21,9 @@ from coreftree.mentions.dependencies import nominal_heads, phrase_bounds
 from coreftree.mentions.spans import LONGEST_MENTION, Spans, expand, in_text_order, with_heads
 from coreftree.mentions.tokens import NONE, Tokens
 
+LEAST_MENTIONS = 1000
+"""Fewer marked mentions teach nothing that the subtrees do not say."""
+
 _BITS = 19
 # How far an edge may move out from the subtree's, to the left and to the right.
 _REACH = {-1: 4, 1: 10}
@@ -165,17 +168,30 @@ class Boundaries:
 
     @classmethod
     def fit(
-        cls, examples: Sequence[tuple[Graph, np.ndarray]], *, words: bool, seed: int
+        cls,
+        examples: Sequence[tuple[Graph, np.ndarray]],
+        *,
+        words: bool,
+        seed: int,
+        start: Boundaries | None = None,
     ) -> Boundaries | None:
-        """None if the mentions are too few to teach anything that the subtrees do not say."""
-        if sum(int(correct.sum()) for _, correct in examples) < 2000:
+        """None if the mentions are too few, and there is no model to go on from."""
+        if start is None and sum(int(correct.sum()) for _, correct in examples) < 2 * LEAST_MENTIONS:
             return None
         lines = (line for line in _TEMPLATES.replace("\n", ";").split(";") if words or "word" not in line)
-        linear = Linear(
-            [("side", *names) for names in map(parse_template, lines) if names], _SPACE, bits=_BITS
-        )
+        templates = [("side", *names) for names in map(parse_template, lines) if names]
+        linear = start.linear if start else Linear(templates, _SPACE, bits=_BITS)
         *_, weights = train_softmax(
-            linear, examples, epochs=5, costs=Costs(), rate=0.1, l1=0.01, damping=2, averaging=True, seed=seed
+            linear,
+            examples,
+            epochs=5,
+            costs=Costs(),
+            rate=0.1,
+            l1=0.01,
+            damping=2,
+            averaging=True,
+            seed=seed,
+            start=start.weights if start else None,
         )
         return cls(linear, rounded(weights))
 

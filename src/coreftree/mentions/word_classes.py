@@ -121,7 +121,8 @@ class WordClasses:
         pronoun = (closed & (lone_rate > 0.1)) | ((self._novelty < self._usual_novelty) & (lone_rate > 0.5))
         pronoun &= (self._capital < 0.6) & (lone_rate > 0.7 * rate)
         commonest = (np.where(pronoun, 0, rate) * self._distinct).argmax()
-        noun = ~pronoun & (rate > 0.15 * rate[commonest]) & (~closed | (rate > 0.7 * rate[commonest]))
+        few_words = closed & (self._distinct < 0.2 * self._distinct[commonest])
+        noun = ~pronoun & (rate > np.where(few_words, 0.7, 0.15) * rate[commonest])
         before, after = self._belonging(-1), self._belonging(1)
         classes = {
             "PUNCT": self._punctuation,

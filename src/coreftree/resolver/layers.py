@@ -11,12 +11,13 @@ from typing import Any
 from coreftree.document import Document
 from coreftree.document.document import LAYERS
 from coreftree.errors import CoreftreeError, warn
-from coreftree.languages import Language, written_in
+from coreftree.languages import Language, get_language, written_in
 from coreftree.languages.scripts import main_script
 from coreftree.mentions.heads import with_dependencies
 from coreftree.mentions.tag_learning import knows_labels
 from coreftree.parsing.front_ends import front_end_of
 from coreftree.parsing.spacy_parser import SpacyParser
+from coreftree.parsing.spacy_pipelines import load_pipeline
 from coreftree.systems.settings import Settings
 
 # A document without these is taken to have nothing to say: one speaker, no senses, no roles, no inflection.
@@ -68,6 +69,13 @@ def parse_with(parser: Any, language: Language, documents: Iterable[Document]) -
     if front_end and front_end.with_parser:
         return front_end.with_parser(parser, documents)
     return SpacyParser(parser).parse(documents)
+
+
+def parsed_anew(documents: Iterable[Document], parser: Any) -> Iterator[Document]:
+    """For writing: the documents with a spaCy pipeline's parse in place of their own, in its own language."""
+    code = load_pipeline(parser).lang
+    # A writer would copy the old columns from the source.
+    return (replace(one, source=None) for one in parse_with(parser, get_language(code), documents))
 
 
 def _with_parser(

@@ -66,6 +66,12 @@ class LinearScorer:
         return cls(encoder, Linear(templates, encoder.space, bits=bits, root_features=root_features), weights)
 
 
+def start_of(training: Training) -> LinearScorer | None:
+    """The scorer that training goes on from, with the features and templates that it must keep."""
+    assert training.start is None or isinstance(training.start, LinearScorer)
+    return training.start
+
+
 def choose_features(
     training: Training, features: Sequence[Feature], *, every: bool = False
 ) -> FeatureEncoder:

@@ -7,9 +7,9 @@ from importlib import import_module
 from coreftree.errors import CoreftreeError
 
 
-def require(user: str = "this system") -> None:
+def require(user: str = "this system", *packages: str) -> None:
     """Refuse in clear words unless the `neural` extra is installed. `user` names what needs it."""
-    for package in ("torch", "transformers"):
+    for package in packages or ("torch", "transformers"):
         try:
             import_module(package)
         except ImportError:

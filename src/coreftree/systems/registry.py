@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import fields
+
 from coreftree.errors import CoreftreeError
 from coreftree.systems.berkeley.recipe import BERKELEY_FINAL, BERKELEY_SURFACE
 from coreftree.systems.cort.recipe import CORT, CORT_NONLEXICAL
 from coreftree.systems.deep_coref.recipe import DEEP_COREF
 from coreftree.systems.encoder_trees.recipe import ENCODER_TREES
-from coreftree.systems.latent_trees import LATENT_TREES
+from coreftree.systems.latent_trees.recipe import LATENT_TREES
 from coreftree.systems.sieves import SIEVES_SYSTEM
 from coreftree.systems.softmax_trees.recipe import SOFTMAX_TREES
 from coreftree.systems.system import System
@@ -27,6 +29,7 @@ SYSTEMS = {
     )
 }
 DEFAULT_SYSTEM = SOFTMAX_TREES.name
+SETTING_NAMES = frozenset(item.name for system in SYSTEMS.values() for item in fields(system.settings))
 
 
 def get_system(name: str) -> System:

@@ -106,8 +106,6 @@ class Settings:
     learning_rate: float = number(0.1, 1e-9, 100)
     l1: float = number(0.001, 0, 100)
     # Pretrained vectors
-    embeddings: str = string("google-bert/bert-base-uncased")
-    unseen_vectors: bool = flag(True)
     encoder: str = string("FacebookAI/roberta-base")
     encoder_layers: int = count(12, 1, 96)
     tuned_layers: int = count(4, 0, 96)
@@ -143,14 +141,15 @@ class Settings:
 
 
 def read_config(path: StrPath) -> dict[str, Any]:
-    """The settings in a TOML file, checked. A template file's path counts from that file's folder."""
+    """The settings in a TOML file. A path in it counts from that file's folder."""
     try:
         values = tomllib.loads("".join(text_pieces(str(path))))
     except tomllib.TOMLDecodeError as error:
         raise CoreftreeError(f"this is not TOML: {error}", "Write one `name = value` a line.", path) from None
-    settings = Settings().updated(values, path)
-    if "templates" in values:
-        values["templates"] = [str(Path(path).parent / name) for name in settings.templates]
-    if values.get("embeddings") and (beside := Path(path).parent / settings.embeddings).exists():
+    folder, templates, vectors = Path(path).parent, values.get("templates"), values.get("embeddings")
+    if templates is not None:
+        names = Settings().updated({"templates": templates}, path).templates
+        values["templates"] = [str(folder / name) for name in names]
+    if vectors and isinstance(vectors, str) and (beside := folder / vectors).exists():
         values["embeddings"] = str(beside.absolute())
     return values

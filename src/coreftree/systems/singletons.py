@@ -49,11 +49,13 @@ class SingletonFilter:
         return cls(LinearScorer.restore(state, MENTION_FEATURES))
 
     @classmethod
-    def fit(cls, training: Training) -> SingletonFilter:
-        encoder = choose_features(training, MENTION_FEATURES, every=True)
+    def fit(cls, training: Training, start: SingletonFilter | None = None) -> SingletonFilter:
+        encoder = start.scorer.encoder if start else choose_features(training, MENTION_FEATURES, every=True)
         names = [f"{feature.id}_j" for feature in encoder.features]
         templates = merge((*base, name) for base in ((), ("type_j",), ("relation_j",)) for name in names)
-        linear = Linear(templates, encoder.space, bits=18, root_features=False)
+        linear = (
+            start.scorer.linear if start else Linear(templates, encoder.space, bits=18, root_features=False)
+        )
 
         def example(mentions: Mentions, entities: np.ndarray) -> tuple[Graph, np.ndarray]:
             correct = np.stack([entities < 0, entities >= 0], axis=1).ravel()
@@ -69,5 +71,6 @@ class SingletonFilter:
             damping=1,
             averaging=True,
             seed=training.seed,
+            start=start.scorer.weights if start else None,
         )
         return cls(LinearScorer(encoder, linear, rounded(weights)))

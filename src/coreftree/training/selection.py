@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from coreftree.arcs.candidates import Arcs
 from coreftree.document import Document
-from coreftree.learning.decoding import best_arcs, clusters
-from coreftree.resolver.model import decide
+from coreftree.learning.decoding import clusters
+from coreftree.resolver.model import Model
 from coreftree.scoring.metrics import Scores, score_clusters
 from coreftree.systems.confidence import Decision
 from coreftree.systems.pipeline import Pipeline
@@ -20,58 +21,73 @@ Range = tuple[int, int]
 
 
 class _DevDocument(NamedTuple):
+    arcs: Arcs
     encoded: Any
-    blank: Decision
-    spans: list[Range]
+    gold: dict[Range, int]
+    """The entity of each gold mention."""
     entities: np.ndarray
+    """That of each candidate, or -1."""
+
+
+class Judged(NamedTuple):
+    """What calibration learns from, for each document."""
+
+    decisions: list[Decision]
+    entities: list[np.ndarray]
+    """The gold entity of each mention as it is output, or -1."""
 
 
 class DevSet:
     """Development documents, encoded once. Scores are on exact spans, without singletons."""
 
     def __init__(self, pipeline: Pipeline, documents: Sequence[Document], scorer: Scorer) -> None:
+        self.judged = Judged([], [])
+        """By the scorer that was last scored."""
+        self._pipeline = pipeline
         self._keys: list[list[list[Range]]] = []
         self._documents: list[_DevDocument] = []
         undetected = []
         for document in documents:
-            key = [
-                [(m.token_start, m.token_end) for m in chain] for chain in document.chains if len(chain) > 1
-            ]
+            chains = [[(m.token_start, m.token_end) for m in chain] for chain in document.chains]
+            key = [chain for chain in chains if len(chain) > 1]
             mentions = pipeline.mentions(document)
             if not mentions.count:
                 undetected.append(key)
                 continue
             arcs = pipeline.arcs(mentions)
-            spans = list(zip(mentions.start.tolist(), mentions.end.tolist(), strict=True))
-            blank = decide(arcs, np.zeros(len(arcs.i), np.float32))
+            gold = {span: entity for entity, chain in enumerate(chains) for span in chain}
             self._keys.append(key)
             self._documents.append(
-                _DevDocument(scorer.encode(arcs), blank, spans, gold_entities(mentions, document))
+                _DevDocument(arcs, scorer.encode(arcs), gold, gold_entities(mentions, document))
             )
         self._keys += undetected
 
-    @property
-    def entities(self) -> list[np.ndarray]:
-        return [document.entities for document in self._documents]
-
-    def decisions(self, scorer: Scorer) -> list[Decision]:
-        decisions = []
-        for document in self._documents:
-            scores = scorer.scores(document.encoded)
-            decisions.append(
-                document.blank._replace(scores=scores, best=best_arcs(scores, document.blank.offsets))
-            )
-        return decisions
-
     def score(self, scorer: Scorer) -> Scores:
-        responses = [
-            [[document.spans[mention] for mention in cluster] for cluster in clusters(decision.parents)]
-            for document, decision in zip(self._documents, self.decisions(scorer), strict=True)
-        ]
+        model, responses = Model(self._pipeline, scorer, None), []
+        self.judged = Judged([], [])
+        for document in self._documents:
+            analysis, mentions = model.decode(document.arcs, document.encoded), document.arcs.mentions
+            start, end = analysis.spans
+            spans = list(zip(start.tolist(), end.tolist(), strict=True))
+            moved = (start != mentions.start) | (end != mentions.end)
+            as_output = [document.gold.get(span, -1) for span in spans]
+            self.judged.decisions.append(analysis.decision)
+            self.judged.entities.append(np.where(moved, as_output, document.entities))
+            responses.append(_chains(analysis.decision, spans))
         responses += [[]] * (len(self._keys) - len(responses))
         return score_clusters(
             zip(self._keys, responses, strict=True), metrics=("muc", "bcub", "ceafe", "lea")
         )
+
+
+def _chains(decision: Decision, spans: Sequence[Range]) -> list[list[Range]]:
+    """Where a scorer gave two candidates one span, the first chain keeps it."""
+    owners: dict[Range, int] = {}
+    chains = [
+        list(dict.fromkeys(spans[m] for m in cluster if owners.setdefault(spans[m], number) == number))
+        for number, cluster in enumerate(clusters(decision.parents))
+    ]
+    return [chain for chain in chains if len(chain) > 1]
 
 
 @dataclass(frozen=True)
@@ -81,6 +97,7 @@ class Choice:
     epoch: int
     scores: Scores | None = None
     merit: float = -1.0
+    judged: Judged | None = None
 
 
 def _label(run: Run, epoch: int) -> str:
@@ -92,7 +109,7 @@ def _label(run: Run, epoch: int) -> str:
 
 def select(
     runs: Iterable[Run], pipeline: Pipeline, dev: Sequence[Document], report: Callable[[str], None]
-) -> tuple[Choice, DevSet | None]:
+) -> Choice:
     """The best epoch of any run or, without development documents, the last."""
     settings = pipeline.settings
     best: Choice | None = None
@@ -110,7 +127,7 @@ def select(
             merits = {"conll": scores.conll, "lea": scores.lea.f1, "last": 1000 * epoch + scores.conll}
             merit = merits[settings.select_by]
             if improved := best is None or merit > best.merit:
-                best = Choice(scorer, run.settings, epoch, scores, merit)
+                best = Choice(scorer, run.settings, epoch, scores, merit, dev_set.judged)
             figures = f"dev CoNLL {scores.conll:.2f}, LEA {scores.lea.f1:.2f}"
             report(f"{_label(run, epoch)}: {figures}{' *' * improved}")
             if merit > best_merit:
@@ -120,4 +137,4 @@ def select(
     assert best is not None
     if best.scores:
         report(f"kept {_label(Run(best.settings, iter(())), best.epoch)}: dev CoNLL {best.scores.conll:.2f}")
-    return best, dev_set
+    return best

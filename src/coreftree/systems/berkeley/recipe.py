@@ -11,7 +11,7 @@ from coreftree.learning.linear import Linear, rounded
 from coreftree.learning.softmax import Costs, train_softmax
 from coreftree.learning.templates import Template, merge
 from coreftree.systems.berkeley.features import FINAL, SURFACE
-from coreftree.systems.linear_scorer import LinearScorer, choose_features, encode_examples
+from coreftree.systems.linear_scorer import LinearScorer, choose_features, encode_examples, start_of
 from coreftree.systems.system import Run, System, Training
 
 _DAMPING = 1.0
@@ -24,10 +24,12 @@ def _templates(space: FeatureSpace) -> list[Template]:
 
 
 def _fit(training: Training, features: Sequence[Feature]) -> Iterator[Run]:
-    settings = training.pipeline.settings
-    encoder = choose_features(training, features)
+    settings, start = training.pipeline.settings, start_of(training)
+    encoder = start.encoder if start else choose_features(training, features)
     examples = [(graph, correct) for _, graph, correct in encode_examples(training, encoder)]
-    linear = Linear(_templates(encoder.space), encoder.space, bits=settings.hash_bits)
+    linear = (
+        start.linear if start else Linear(_templates(encoder.space), encoder.space, bits=settings.hash_bits)
+    )
     training.report(f"{sum(len(arcs) for _, arcs in examples):,} arcs, {len(linear.templates)} templates")
     for root_loss in training.root_losses:
         epochs = train_softmax(
@@ -40,6 +42,7 @@ def _fit(training: Training, features: Sequence[Feature]) -> Iterator[Run]:
             damping=_DAMPING,
             averaging=settings.averaging,
             seed=training.seed,
+            start=start.weights if start else None,
         )
         yield Run(
             {"root_loss": (root_loss,)},

@@ -12,7 +12,7 @@ from coreftree.learning.ranking import train_ranking
 from coreftree.learning.softmax import Costs
 from coreftree.learning.templates import Template, merge
 from coreftree.systems.cort.features import CORT_FEATURES
-from coreftree.systems.linear_scorer import LinearScorer, choose_features, encode_examples
+from coreftree.systems.linear_scorer import LinearScorer, choose_features, encode_examples, start_of
 from coreftree.systems.system import Run, System, Training
 
 
@@ -26,10 +26,14 @@ def _templates(space: FeatureSpace) -> list[Template]:
 
 
 def _fit(training: Training) -> Iterator[Run]:
-    settings = training.pipeline.settings
-    encoder = choose_features(training, CORT_FEATURES)
+    settings, start = training.pipeline.settings, start_of(training)
+    encoder = start.encoder if start else choose_features(training, CORT_FEATURES)
     examples = [(graph, correct) for _, graph, correct in encode_examples(training, encoder)]
-    linear = Linear(_templates(encoder.space), encoder.space, bits=settings.hash_bits, root_features=False)
+    linear = (
+        start.linear
+        if start
+        else Linear(_templates(encoder.space), encoder.space, bits=settings.hash_bits, root_features=False)
+    )
     training.report(f"{sum(len(arcs) for _, arcs in examples):,} arcs, {len(linear.templates)} templates")
     for root_loss in training.root_losses:
         costs = Costs(*(settings.margin * loss for loss in (settings.false_link_loss, root_loss, 1)))
@@ -40,6 +44,7 @@ def _fit(training: Training) -> Iterator[Run]:
             costs=costs,
             averaging=settings.averaging,
             seed=training.seed,
+            start=start.weights if start else None,
         )
         yield Run(
             {"root_loss": (root_loss,)},

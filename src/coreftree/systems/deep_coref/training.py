@@ -1,4 +1,4 @@
-"""deep-coref's three stages: all pairs, top pairs, then the slack-rescaled max-margin ranking loss."""
+"""deep-coref's three stages: all pairs, top pairs, then max-margin ranking by costs or rewards."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from coreftree.errors import CoreftreeError
 from coreftree.learning.decoding import best_arcs
-from coreftree.learning.graph import ROOT, Graph, spread
+from coreftree.learning.graph import ROOT, Graph, correct_arcs, spread
+from coreftree.learning.rewards import reward_costs
 from coreftree.learning.softmax import Costs
 from coreftree.systems.deep_coref.network import ALONE, DeepCorefInputs, DeepCorefNetwork, Sizes, new_score
 
@@ -24,7 +25,7 @@ _TUNING = 0.1
 _FALSE_SHARE = 0.1
 
 Examples = Sequence[tuple[DeepCorefInputs, np.ndarray]]
-"""Documents, each with the mask of its correct arcs."""
+"""Documents, each with the gold entity of each mention."""
 
 
 class Step(NamedTuple):
@@ -36,6 +37,7 @@ class Step(NamedTuple):
     correct: np.ndarray
     costs: Costs
     random: np.random.Generator
+    entities: np.ndarray | None = None
 
     def pairs(self, arcs: np.ndarray) -> torch.Tensor:
         return self.network.output("pair", self.network.first_layer(self.mentions, self.graph, arcs))
@@ -72,11 +74,11 @@ def top_pairs_loss(step: Step) -> torch.Tensor:
 
 
 def worst_violations(
-    scores: np.ndarray, graph: Graph, correct: np.ndarray, costs: Costs
+    scores: np.ndarray, graph: Graph, correct: np.ndarray, costs: Costs | np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each mention: its best correct arc t, the wrong arc a that maximises
     cost(a) * (margin + s(a) - s(t)), and that arc's cost."""
-    cost = costs.of_arcs(graph, correct)
+    cost = costs.of_arcs(graph, correct) if isinstance(costs, Costs) else costs
     true = best_arcs(np.where(correct, scores, -np.inf), graph.offsets)
     slack = cost * (MARGIN + scores - spread(scores[true], graph.offsets))
     worst = best_arcs(np.where(correct, -np.inf, slack), graph.offsets)
@@ -84,9 +86,20 @@ def worst_violations(
 
 
 def ranking_loss(step: Step) -> torch.Tensor:
+    scores = step.network.arc_scores(step.mentions, step.graph)
+    return _max_margin(step, *worst_violations(scores, step.graph, step.correct, step.costs))
+
+
+def reward_loss(step: Step) -> torch.Tensor:
+    """The ranking loss, where an arc costs the B³ that it loses, and is correct if it loses none."""
+    assert step.entities is not None
+    scores = step.network.arc_scores(step.mentions, step.graph)
+    costs = reward_costs(step.graph, scores, step.entities)
+    return _max_margin(step, *worst_violations(scores, step.graph, costs == 0, costs))
+
+
+def _max_margin(step: Step, true: np.ndarray, worst: np.ndarray, cost: np.ndarray) -> torch.Tensor:
     graph = step.graph
-    scores = step.network.arc_scores(step.mentions, graph)
-    true, worst, cost = worst_violations(scores, graph, step.correct, step.costs)
     # Only two arcs of each mention have a gradient, so only those are scored again to record it.
     arcs = np.concatenate([true, worst])
     links = np.flatnonzero(graph.antecedents[arcs] != ROOT)
@@ -112,9 +125,13 @@ def _initial(name: str, shape: tuple[int, ...], random: np.random.Generator) -> 
 class _Learner:
     """All chance comes from its own generator, so PyTorch's global state is neither read nor changed."""
 
-    def __init__(self, examples: Examples, sizes: Sizes, costs: Costs, seed: int) -> None:
+    def __init__(
+        self, examples: Examples, sizes: Sizes, costs: Costs, seed: int, start: DeepCorefNetwork | None
+    ) -> None:
         self._examples, self._costs, self._random = examples, costs, np.random.default_rng(seed)
         weights = {name: _initial(name, shape, self._random) for name, shape in sizes.shapes().items()}
+        if start:
+            weights = {name: weight.clone().requires_grad_() for name, weight in start.weights.items()}
         self.network = DeepCorefNetwork(weights)
 
     def _drop(self, values: torch.Tensor) -> torch.Tensor:
@@ -144,10 +161,11 @@ class _Learner:
 
     @torch.enable_grad()
     def _backward(
-        self, objective: Callable[[Step], torch.Tensor], inputs: DeepCorefInputs, correct: np.ndarray
+        self, objective: Callable[[Step], torch.Tensor], inputs: DeepCorefInputs, entities: np.ndarray
     ) -> float:
         mentions = self.network.mentions(inputs, slice(None), self._drop)
-        loss = objective(Step(self.network, mentions, inputs.graph, correct, self._costs, self._random))
+        graph, correct = inputs.graph, correct_arcs(inputs.graph, entities)
+        loss = objective(Step(self.network, mentions, graph, correct, self._costs, self._random, entities))
         loss.backward()
         return float(loss.item())
 
@@ -161,12 +179,16 @@ def train_network(
     rate: float,
     seed: int,
     report: Callable[[str], None],
+    rewards: bool = False,
+    start: DeepCorefNetwork | None = None,
 ) -> Iterator[DeepCorefNetwork]:
     """Pretrain on each objective for half of `epochs`, then yield the network after each epoch of ranking."""
-    learner = _Learner(examples, sizes, costs, seed)
-    for name, objective, share in (("all pairs", all_pairs_loss, 1), ("top pairs", top_pairs_loss, 0.5)):
+    learner = _Learner(examples, sizes, costs, seed, start)
+    pretraining = ("all pairs", all_pairs_loss, 1), ("top pairs", top_pairs_loss, 0.5)
+    for name, objective, share in () if start else pretraining:
         for epoch, loss in enumerate(learner.stage(objective, [rate * share] * ceil(epochs / 2)), 1):
             report(f"pretraining on {name}, epoch {epoch}: loss {loss:.1f}")
-    for _ in learner.stage(ranking_loss, np.linspace(rate / 2, 0, epochs, endpoint=False).tolist()):
+    rates = np.linspace(rate / 2, 0, epochs, endpoint=False).tolist()
+    for _ in learner.stage(reward_loss if rewards else ranking_loss, rates):
         # Rounded as a file will hold them, so that a model scores alike before and after saving.
         yield DeepCorefNetwork.of(learner.network.arrays(), sizes)

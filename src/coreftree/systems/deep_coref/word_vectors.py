@@ -13,13 +13,14 @@ import numpy as np
 from coreftree.errors import CoreftreeError
 from coreftree.formats.streams import shown, text_pieces
 from coreftree.mentions.labels import stable_hash
+from coreftree.systems.deep_coref.hub_vectors import read_embeddings
 
 DIMENSIONS = 50
 COMMONEST_WORDS = 100_000
 """Files list the commonest words first. Beyond this many, only the words of the training data are kept."""
 
 _DIGIT = re.compile(r"\d")
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?(@\w[\w.-]*)?")
 _FILE_SUFFIXES = (".txt", ".vec", ".gz", ".bin", ".w2v", ".zip")
 _FORMAT = "Give a word2vec or GloVe text file: on each line a word, then its numbers."
 
@@ -36,11 +37,13 @@ def rows_of(vocabulary: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class WordVectors:
-    """One vector for each word or, given a tokenizer, for each of its pieces. Any other word gets zeros."""
+    """One vector for each word or, given a tokenizer, for each of its pieces."""
 
     table: np.ndarray  # [1 + words or pieces, DIMENSIONS] float16; the first row is zeros
     hashes: np.ndarray  # [words] sorted
     tokenizer: Any = None
+    random_unseen: bool = False
+    """Whether a word without a vector gets a random one, always the same, or else zeros."""
 
     @classmethod
     def of_words(cls, words: Sequence[str], vectors: np.ndarray) -> WordVectors:
@@ -51,7 +54,13 @@ class WordVectors:
     def __call__(self, words: Sequence[str]) -> np.ndarray:
         """[words, DIMENSIONS] float16"""
         if self.tokenizer is None:
-            return self.table[rows_of(self.hashes, _hashes(words))]
+            hashes = _hashes(words)
+            rows = rows_of(self.hashes, hashes)
+            vectors = self.table[rows]
+            if self.random_unseen:
+                unseen = (rows == 0) & np.array(list(map(bool, words)), bool)
+                vectors[unseen] = _random_vectors(hashes[unseen])
+            return vectors
         # The space marks the start of a word for byte-level tokenizers. None of them takes a lone surrogate.
         texts = [" " + _key(word[:100]).encode(errors="replace").decode() if word else "" for word in words]
         pieces = [self.tokenizer.encode(text, add_special_tokens=False).ids for text in texts]
@@ -66,7 +75,8 @@ class WordVectors:
 
     def arrays(self) -> dict[str, np.ndarray]:
         tokenizer = b"" if self.tokenizer is None else self.tokenizer.to_str().encode()
-        return {"table": self.table, "hashes": self.hashes, "tokenizer": np.frombuffer(tokenizer, np.uint8)}
+        arrays = {"table": self.table, "hashes": self.hashes, "tokenizer": np.frombuffer(tokenizer, np.uint8)}
+        return arrays | {"random_unseen": np.array([self.random_unseen])}
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray]) -> WordVectors:
@@ -75,11 +85,21 @@ class WordVectors:
         entries = len(hashes) if tokenizer is None else tokenizer.get_vocab_size()
         if table.shape != (1 + entries, DIMENSIONS):
             raise ValueError(f"{table.shape} is not the shape of {entries} word vectors")
-        return cls(table, hashes, tokenizer)
+        return cls(table, hashes, tokenizer, bool(np.any(arrays.get("random_unseen", False))))
 
 
 def _hashes(words: Sequence[str]) -> np.ndarray:
     return np.array([stable_hash(_key(word)) for word in words], np.uint32)
+
+
+def _random_vectors(hashes: np.ndarray) -> np.ndarray:
+    """Uniform, with the pretrained vectors' mean square of 1. SplitMix64, unlike NumPy's generators, is sure
+    to give the same numbers in every release."""
+    bits = (hashes.astype(np.uint64)[:, None] << np.uint64(8)) + np.arange(DIMENSIONS, dtype=np.uint64)
+    bits *= np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
+    return ((bits >> np.uint64(40)) / 2**23 - 1) * np.sqrt(3)
 
 
 def _table(vectors: np.ndarray) -> np.ndarray:
@@ -190,32 +210,17 @@ def _vector(values: list[str], path: str, line: int) -> np.ndarray:
     raise CoreftreeError(f"{shown(bad)} is not a finite number", _FORMAT, path, line)
 
 
-def _fetch(name: str, *, offline: bool) -> tuple[Any, np.ndarray]:
-    from transformers import AutoModel, AutoTokenizer
-
-    from coreftree.systems.encoder_trees.encoder import quietly
-
-    options = {"trust_remote_code": False, "local_files_only": offline}
-    with quietly():
-        model = AutoModel.from_pretrained(name, use_safetensors=True, **options)
-        pieces = AutoTokenizer.from_pretrained(name, **options)
-    tokenizer = _tokenizer(pieces.backend_tokenizer.to_str())
-    vectors = model.get_input_embeddings().weight.detach().float().numpy()
-    if not len(pieces.all_special_ids) < tokenizer.get_vocab_size() <= len(vectors):
-        raise ValueError("its tokenizer does not fit its embeddings")
-    return tokenizer, vectors[: tokenizer.get_vocab_size()]
-
-
 def _input_embeddings(name: str) -> WordVectors:
-    # The copy on disk comes first: training then needs no network, and a new upload changes nothing.
-    for offline in (True, False):
-        try:
-            tokenizer, vectors = _fetch(name, offline=offline)
-        except Exception as error:  # The hub, its HTTP client, tokenizers and safetensors share no class.
-            reason = str(error).strip().partition("\n")[0][:200].rstrip(".")
-        else:
-            return WordVectors(_table(reduced(vectors)), NO_VECTORS.hashes, tokenizer)
-    raise CoreftreeError(
-        f"cannot load the embeddings {name!r} ({reason})",
-        "Check the connection, or set `embeddings` to a word2vec text file, a model's folder or a hub name.",
-    )
+    try:
+        description, vectors = read_embeddings(name)
+        tokenizer = _tokenizer(description)
+        if not len(tokenizer.get_added_tokens_decoder()) < tokenizer.get_vocab_size() <= len(vectors):
+            raise ValueError("its tokenizer does not fit its embeddings")
+    except Exception as error:  # The hub, its HTTP client, tokenizers and safetensors share no class.
+        reason = str(error).strip().partition("\n")[0][:200].rstrip(".")
+        raise CoreftreeError(
+            f"cannot load the embeddings {name!r} ({reason})",
+            "Check the connection, or set `embeddings` to a word2vec text file, or to the folder or hub name "
+            "of a model with model.safetensors and tokenizer.json.",
+        ) from None
+    return WordVectors(_table(reduced(vectors[: tokenizer.get_vocab_size()])), NO_VECTORS.hashes, tokenizer)

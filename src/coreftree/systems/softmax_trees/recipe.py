@@ -12,6 +12,7 @@ from coreftree.arcs.features import FeatureEncoder
 from coreftree.arcs.general_features import GENERAL_FEATURES
 from coreftree.arcs.joins import Indices, nearest, same_key, where
 from coreftree.arcs.rules import rule_links
+from coreftree.errors import CoreftreeError
 from coreftree.learning.graph import ANAPHOR, ROOT, Graph
 from coreftree.learning.induction import induce_templates
 from coreftree.learning.left_to_right import Traits
@@ -20,11 +21,19 @@ from coreftree.learning.softmax import Costs, train_softmax
 from coreftree.learning.templates import Template, merge
 from coreftree.mentions.morphology import INANIMATE, SINGULAR
 from coreftree.mentions.table import Mentions
-from coreftree.systems.linear_scorer import LinearScorer, choose_features, encode_examples, read_templates
+from coreftree.systems.linear_scorer import (
+    LinearScorer,
+    choose_features,
+    encode_examples,
+    read_templates,
+    start_of,
+)
 from coreftree.systems.partial_labels import encode_snippets
 from coreftree.systems.settings import Settings
 from coreftree.systems.softmax_trees.scorer import ClusterScorer, restore_scorer
 from coreftree.systems.system import Run, System, Training
+
+_LEAST_BITS = 13
 
 
 def _propose(mentions: Mentions, settings: Settings) -> list[Indices]:
@@ -100,8 +109,16 @@ def _induce(
 
 def _fit(training: Training) -> Iterator[Run]:
     settings = training.pipeline.settings
-    encoder = choose_features(training, GENERAL_FEATURES)
-    templates = merge(_backbone(encoder), read_templates(settings.templates, GENERAL_FEATURES, encoder.space))
+    if settings.cluster_features and settings.hash_bits < _LEAST_BITS:
+        cause = f"hash_bits cannot be {settings.hash_bits}: the cluster features alone need more weights"
+        raise CoreftreeError(cause, f"Give {_LEAST_BITS} or more, or set cluster_features = false.")
+    start = training.start.templates if isinstance(training.start, ClusterScorer) else start_of(training)
+    if start:
+        encoder, templates = start.encoder, start.linear.templates
+    else:
+        encoder = choose_features(training, GENERAL_FEATURES)
+        templates = read_templates(settings.templates, GENERAL_FEATURES, encoder.space)
+        templates = merge(_backbone(encoder), templates)
 
     def keep(arcs: Arcs) -> tuple[np.ndarray, list[Traits]]:
         mentions = arcs.mentions
@@ -112,7 +129,7 @@ def _fit(training: Training) -> Iterator[Run]:
         examples.append((graph, correct))
         pronouns.append(pronoun)
         traits += own_traits
-    if settings.induction:
+    if settings.induction and not start:
         templates = merge(templates, _induce(examples, pronouns, encoder, training))
     examples += encode_snippets(training, encoder)
     arc_count = sum(len(correct) for _, correct in examples)
@@ -133,6 +150,7 @@ def _fit(training: Training) -> Iterator[Run]:
             averaging=settings.averaging,
             seed=training.seed,
             traits=traits,
+            start=start.weights if start else None,
         )
         scorers = (LinearScorer(encoder, linear, rounded(weights)) for weights in epochs)
         yield Run({"root_loss": (root_loss,)}, map(ClusterScorer, scorers) if traits else scorers)
@@ -151,6 +169,7 @@ SOFTMAX_TREES = System(
         "template_length": 4, "max_templates": 60, "epochs": 10, "patience": 3, "root_loss": 1.5,
         "learning_rate": 0.025,
     },
+    adapting={"epochs": 5},
     options=frozenset({
         "events", "cluster_features", "induction", "pruning", "template_length", "max_templates", "templates",
         "hash_bits", "averaging", "root_loss", "learning_rate", "l1",

@@ -1,8 +1,9 @@
-"""`latent-trees`: the system of Fernandes, dos Santos & Milidiú 2014."""
+"""Candidate sieves, induced templates and the large-margin perceptron."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,19 +11,39 @@ from coreftree.arcs.candidates import Arcs, sieved
 from coreftree.arcs.features import FeatureEncoder
 from coreftree.arcs.joins import union
 from coreftree.arcs.paper_features import PAPER_FEATURES
-from coreftree.learning.graph import ROOT, Graph
+from coreftree.learning.graph import ROOT
 from coreftree.learning.induction import induce_templates
 from coreftree.learning.linear import Linear, rounded
 from coreftree.learning.perceptron import train_perceptron
 from coreftree.learning.templates import Template, merge
-from coreftree.systems.linear_scorer import LinearScorer, choose_features, encode_examples, read_templates
-from coreftree.systems.settings import Settings
+from coreftree.systems.latent_trees.pair_classifier import (
+    SE1,
+    Examples,
+    StackedScorer,
+    cross_fit,
+    restore_scorer,
+    stacked,
+    with_verdict,
+)
+from coreftree.systems.linear_scorer import (
+    LinearScorer,
+    choose_features,
+    encode_examples,
+    read_templates,
+    start_of,
+)
+from coreftree.systems.settings import Settings, choice
 from coreftree.systems.system import Run, System, Training
 
 # With development data, the language's root loss is tried at these multiples.
 _ROOT_LOSS_FACTORS = (2 / 3, 1, 4 / 3, 2)
 # The margin is stated for this many templates. Scores grow with their number, so the margin does too.
 _PAPER_TEMPLATES = 200
+
+
+@dataclass(frozen=True)
+class LatentTreesSettings(Settings):
+    se1: str = choice("rules", "rules", "classifier")
 
 
 def _matched(arcs: Arcs, settings: Settings) -> np.ndarray:
@@ -33,8 +54,8 @@ def _matched(arcs: Arcs, settings: Settings) -> np.ndarray:
 
 
 def _induce(
-    examples: Sequence[tuple[Graph, np.ndarray]],
-    matched: Sequence[np.ndarray],
+    examples: Examples,
+    matched: Sequence[np.ndarray] | None,
     encoder: FeatureEncoder,
     training: Training,
 ) -> list[Template]:
@@ -42,7 +63,7 @@ def _induce(
     settings = training.pipeline.settings
     selections = [
         [graph.antecedents != ROOT for graph, _ in examples],
-        *([matched] if settings.merging else []),
+        *([matched] if matched else []),
     ]
     return merge(*(
         induce_templates(
@@ -59,15 +80,24 @@ def _induce(
 
 
 def _fit(training: Training) -> Iterator[Run]:
-    settings = training.pipeline.settings
-    encoder = choose_features(training, PAPER_FEATURES)
-    templates = read_templates(settings.templates, PAPER_FEATURES, encoder.space)
-    merges = settings.induction and settings.merging
+    settings, start = training.pipeline.settings, start_of(training)
+    assert isinstance(settings, LatentTreesSettings)
+    encoder = start.encoder if start else choose_features(training, PAPER_FEATURES)
+    merges = settings.induction and settings.merging and not start
     encoded = encode_examples(training, encoder, lambda arcs: _matched(arcs, settings) if merges else None)
-    examples = [(graph, correct) for _, graph, correct in encoded]
-    if settings.induction:
-        matched = [mask for mask, _, _ in encoded]
-        templates = merge(_induce(examples, matched, encoder, training), templates)
+    examples: Examples = [(graph, correct) for _, graph, correct in encoded]
+    matched = [mask for mask, _, _ in encoded]
+    classifier = start.classifier if isinstance(start, StackedScorer) else None
+    if start:
+        templates = start.linear.templates
+    else:
+        templates = read_templates(settings.templates, PAPER_FEATURES, encoder.space)
+        if settings.se1 == "classifier" and SE1 in encoder.space.pair:
+            own = merge([(name,) for name in encoder.space.basic], _induce(examples, None, encoder, training))
+            classifier, examples = cross_fit(examples, encoder, own, training.seed)
+            encoder = replace(encoder, features=with_verdict(encoder.features, classifier))
+        if settings.induction:
+            templates = merge(_induce(examples, matched if merges else None, encoder, training), templates)
     # A corpus of a few sentences grows no tree, and then the basic features are all there is.
     templates = templates or [(name,) for name in encoder.space.basic]
     arc_count = sum(len(correct) for _, correct in examples)
@@ -89,10 +119,11 @@ def _fit(training: Training) -> Iterator[Run]:
             latent=settings.latent,
             averaging=settings.averaging,
             seed=training.seed,
+            start=start.weights if start else None,
         )
         yield Run(
             {"root_loss": (root_loss,)},
-            (LinearScorer(encoder, linear, rounded(weights)) for weights in epochs),
+            (stacked(LinearScorer(encoder, linear, rounded(weights)), classifier) for weights in epochs),
         )
 
 
@@ -100,11 +131,13 @@ LATENT_TREES = System(
     name="latent-trees",
     description="latent trees, induced templates and a large-margin perceptron (Fernandes et al. 2014)",
     propose=lambda mentions, settings: sieved(mentions, settings.sieves, settings.distance),
-    restore=lambda state: LinearScorer.restore(state, PAPER_FEATURES),
+    restore=restore_scorer,
     fit=_fit,
     options=frozenset({
         "sieves", "induction", "pruning", "merging", "template_length", "max_templates", "templates",
-        "hash_bits", "averaging", "latent", "margin", "root_loss",
+        "hash_bits", "averaging", "latent", "margin", "root_loss", "se1",
     }),
     follows_language=True,
+    settings=LatentTreesSettings,
+    adapting={"epochs": 5},
 )  # fmt: skip

@@ -1,0 +1,1 @@
+"""`latent-trees`: the system of Fernandes, dos Santos & Milidiú 2014."""
