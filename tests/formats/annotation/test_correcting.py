@@ -70,6 +70,14 @@ def test_resolve_writes_for_a_tool_and_score_reads_it(tool, cli, saved, tmp_path
     assert coreftree.score(tmp_path / "plain.jsonl", tmp_path / "out").conll == 100
 
 
+@pytest.mark.parametrize("tool", TOOLS)
+def test_a_page_goes_out_without_its_tags(tool, cli, saved, texts, tmp_path):
+    page = saved("<p><b>Anna</b> left &amp; she slept.</p>", "page.html")
+    assert cli("resolve", page, "-m", "sieves", "--to", tool, "-o", tmp_path / "out").status == 0
+    (document,) = coreftree.read(tmp_path / "out")
+    assert (document.text.strip(), texts(document)) == ("Anna left & she slept.", [["Anna", "she"]])
+
+
 @pytest.mark.parametrize("tool", ["brat", "webanno"])
 def test_zeros_are_reported_and_contractions_kept(tool, conllu, saved, texts, tmp_path):
     with pytest.warns(CoreftreeWarning) as caught:

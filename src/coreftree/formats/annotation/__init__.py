@@ -4,6 +4,7 @@ from functools import partial
 
 from coreftree.formats.annotation import brat, foreign, label_studio, prodigy, webanno, webanno_writer
 from coreftree.formats.annotation.folder import check_output
+from coreftree.formats.annotation.placing import record_without_markup
 from coreftree.formats.format import Format
 from coreftree.formats.json import e2e
 from coreftree.formats.json.e2e_relatives import is_word_level
@@ -17,6 +18,7 @@ FORMATS = (
         recognises=brat.recognises,
         may_be_empty=True,
         companions=brat.companions,
+        line=record_without_markup,
         save=brat.write,
         check_output=partial(check_output, "brat", ".ann"),
     ),
@@ -25,6 +27,7 @@ FORMATS = (
         (".tsv",),
         read=webanno.cut_documents,
         recognises=webanno.recognises,
+        line=record_without_markup,
         save=webanno_writer.write,
         check_output=partial(check_output, "webanno", ".tsv"),
     ),
@@ -32,6 +35,7 @@ FORMATS = (
         "label-studio",
         read=label_studio.cut_documents,
         recognises=label_studio.recognises,
+        line=record_without_markup,
         save=label_studio.write,
     ),
     Format("prodigy", read=prodigy.cut_documents, recognises=prodigy.recognises),

@@ -12,7 +12,13 @@ from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
 from coreftree.formats.annotation.folder import OutputFolder
 from coreftree.formats.annotation.notes import ReadingNotes
-from coreftree.formats.annotation.placing import COREFERENCE, MENTION, clusters_of, unread_document
+from coreftree.formats.annotation.placing import (
+    COREFERENCE,
+    MENTION,
+    clusters_of,
+    unread_document,
+    without_markup,
+)
 from coreftree.formats.annotation.standoff import MarkedSpan, Standoff
 from coreftree.formats.losses import Losses
 from coreftree.formats.source import STDIN, InputFile, check_length
@@ -125,7 +131,7 @@ def _quote(tail: str | None, parts: list[tuple[int, int]]) -> str | None:
 def write(documents: Iterable[Document], path: StrPath) -> None:
     losses, types = Losses("brat"), {MENTION}
     with OutputFolder(path, "brat", ".ann") as folder:
-        for document in documents:
+        for document in map(without_markup, documents):
             folder.add(document, {".ann": _annotations(document, losses, types), ".txt": document.text})
         folder.add_unless_there("annotation.conf", _CONFIGURATION.format("\n".join(sorted(types))))
     losses.report()

@@ -11,7 +11,7 @@ from typing import Any
 from coreftree.document import Document
 from coreftree.files import StrPath
 from coreftree.formats.annotation.offsets import recounting
-from coreftree.formats.annotation.placing import COREFERENCE, MENTION, clusters_of
+from coreftree.formats.annotation.placing import COREFERENCE, MENTION, clusters_of, without_markup
 from coreftree.formats.annotation.standoff import Standoff
 from coreftree.formats.annotation.tasks import cut_tasks, first_fields, mark_of, objects
 from coreftree.formats.json.records import Record, brief, dumps, read_records
@@ -126,7 +126,7 @@ def write(documents: Iterable[Document], path: StrPath) -> None:
 def _array(documents: Iterable[Document]) -> Iterator[str]:
     """One array, as the import wants it. Chains are predictions, which an annotator starts from."""
     losses, opening = Losses("label-studio"), "[\n"
-    for document in documents:
+    for document in map(without_markup, documents):
         yield opening + dumps(_task(document, losses)).rstrip("\n")
         opening = ",\n"
     yield "[]\n" if opening == "[\n" else "\n]\n"

@@ -5,10 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from coreftree.document import Chain, Document, Mention
+from coreftree.document.prose import ProseView
 from coreftree.formats.annotation.standoff import Clusters, MarkedSpan
 from coreftree.formats.conllu.entities import merged
+from coreftree.formats.json.format import record
 from coreftree.formats.losses import Losses
 from coreftree.formats.provisional import with_tokens
 from coreftree.formats.source import InputFile, check_length, genre_of, with_source
@@ -53,6 +56,17 @@ def _mention(document: Document, mark: MarkedSpan) -> Mention:
         parts=tuple(ranges) if len(ranges) > 1 else (),
         fields=(("etype", mark.label),) if mark.label not in ("", MENTION) else (),
     )
+
+
+def without_markup(document: Document) -> Document:
+    """Tags would distract whoever annotates, and come back as words. Plain text stays as it is."""
+    structure = document.own_structure
+    return ProseView(document).document if structure and structure.markup not in (None, "text") else document
+
+
+def record_without_markup(document: Document, fields: dict[str, Any]) -> dict[str, Any]:
+    shown = without_markup(document)
+    return fields if shown is document else record(shown, tokens=True)
 
 
 def clusters_of(document: Document, losses: Losses, *, gaps: bool) -> Clusters:

@@ -10,7 +10,7 @@ from coreftree.document import Document
 from coreftree.files import StrPath
 from coreftree.formats.annotation.folder import OutputFolder
 from coreftree.formats.annotation.offsets import Range, utf16_length
-from coreftree.formats.annotation.placing import clusters_of
+from coreftree.formats.annotation.placing import clusters_of, without_markup
 from coreftree.formats.losses import Losses
 from coreftree.formats.provisional import with_tokens
 
@@ -26,7 +26,7 @@ _LETTERS = {"\t": "t", "\n": "n", "\f": "f", "\r": "r", "\b": "b"}
 def write(documents: Iterable[Document], path: StrPath) -> None:
     losses = Losses("webanno")
     with OutputFolder(path, "webanno", ".tsv") as folder:
-        for document in documents:
+        for document in map(without_markup, documents):
             folder.add(document, {".tsv": "".join(_lines(with_tokens(document), losses))})
     losses.report()
 
