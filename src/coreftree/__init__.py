@@ -13,17 +13,21 @@ from coreftree.document import Chain, Document, Link, Mention
 from coreftree.errors import CoreftreeError, CoreftreeWarning
 
 if TYPE_CHECKING:
+    from coreftree.entities.entity import Entity
     from coreftree.formats import read, write
     from coreftree.resolver.resolver import Resolver, load
     from coreftree.resolver.result import Result
+    from coreftree.rewriting.chunks import Chunk
     from coreftree.scoring import score
     from coreftree.training.train import train
 
 __all__ = [
     "Chain",
+    "Chunk",
     "CoreftreeError",
     "CoreftreeWarning",
     "Document",
+    "Entity",
     "Link",
     "Mention",
     "Resolver",
@@ -40,6 +44,8 @@ _former_paths.install()
 
 # Imported on first use, so that scoring and converting never pay for Numba or spaCy.
 _HOMES = {
+    "Chunk": "rewriting.chunks",
+    "Entity": "entities.entity",
     "Resolver": "resolver.resolver",
     "Result": "resolver.result",
     "load": "resolver.resolver",

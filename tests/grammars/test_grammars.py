@@ -1,7 +1,7 @@
 import pytest
 from annotated import annotated
 
-from coreftree.entities.naming import find_name
+from coreftree.entities.linking import Entities
 from coreftree.grammars import grammar_for
 from coreftree.rewriting.rewrite import rewrite
 
@@ -143,7 +143,7 @@ def test_all_mentions(notation, expected):
 def test_naming(notation, main, name):
     document = annotated(notation)
     [chain] = document.chains
-    found = find_name(grammar_for(document, "en"), chain)
+    found = Entities(document, language="en").description(chain)
     assert (chain.main.text, found and found.text) == (main, name)
 
 

@@ -67,7 +67,7 @@ def test_options(options, starts):
         {"protect": (0, 5)},
         {"protect": [(5, 0)]},
         {"chunks": 500},
-        {"chunks": ["Annabel left."]},
+        {"chunks": ["Nobody was here."]},
         {"chunks": [-1]},
     ],
 )

@@ -12,7 +12,6 @@ from coreftree.arcs.candidates import SIEVES, Arcs, sieved
 from coreftree.audit.corpus import Entities, Range, numbered
 from coreftree.audit.report import Chart, Column, ReportTable, share, table_of
 from coreftree.learning.graph import ROOT
-from coreftree.resolver.found import spans_of
 from coreftree.resolver.model import Analysis
 from coreftree.scoring.metrics import Scores
 from coreftree.scoring.metrics.formulas import ratios
@@ -21,7 +20,7 @@ _RATIOS = (Column("recall", "Recall"), Column("precision", "Precision"), Column(
 
 
 def candidate_spans(analysis: Analysis) -> list[Range]:
-    starts, ends = spans_of(analysis)
+    starts, ends = analysis.spans
     return list(zip(starts.tolist(), ends.tolist(), strict=True))
 
 

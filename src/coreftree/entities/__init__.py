@@ -1,1 +1,1 @@
-"""What a chain stands for: its name."""
+"""Who and what a text is about: names, types, aliases, defined terms, known entities and chunks."""

@@ -4,8 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 
 from coreftree.document import Chain, Document, Mention
+from coreftree.entities.columns import Columns
+from coreftree.entities.known import words_of
+from coreftree.entities.referents import Key, Referent, Use, key_of
+from coreftree.entities.uses import Uses
+from coreftree.entities.words import CLOSING_QUOTES, HONORIFICS, LEGAL_FORMS, OPENING_QUOTES, PERSON
 from coreftree.grammars import Grammar, Kind, Name, grammar_for
 
 _SHORT = 6
@@ -21,13 +28,129 @@ def choose_main(document: Document, mentions: Sequence[Mention], *, language: st
     return ranks.index(max(ranks))
 
 
-def find_name(grammar: Grammar, chain: Chain) -> Name | None:
-    """The name that the main mention gives, or failing that one of the next best."""
-    if name := grammar.name(chain.main):
+def best_use(c: Columns, referent: Referent, uses: Sequence[Use]) -> tuple[Use | None, str]:
+    """The use that gives the fullest name, and the entity's proper name, or "" if it has none."""
+    names = [use for use in uses if use.kind == "name"]
+
+    def rank(use: Use) -> tuple[int, ...]:
+        # What the text gives as another name, or in a heading's capitals, counts only for want of better.
+        words = sum(word not in LEGAL_FORMS for word in use.key)
+        shouted = use.text.isupper() and len(use.key) > 1
+        secondary = use.defining and not any(other.text.isupper() for other in names[:1])
+        return not secondary, not use.text.isupper() or shouted, words, len(use.key), not shouted, _size(use)
+
+    best = max(names, key=rank, default=None)
+    if referent.known:
+        return best, referent.known.name
+    if best is None or len(referent.label.split()) > len(best.key):
+        return best, referent.label
+    return best, _clean(c, best, referent)
+
+
+def _size(use: Use) -> int:
+    return sum(map(len, use.key)) + (use.title in HONORIFICS)
+
+
+def _clean(c: Columns, use: Use, referent: Referent) -> str:
+    """Without a nickname, and with the "Mrs." that a surname alone needs."""
+    start = use.start - ((len(use.key) == 1 and use.title in HONORIFICS) or use.title == "mrs")
+    text = c.text(start, use.end)
+    for token in range(use.start + 1, use.end - 3):
+        if c.words[token] in OPENING_QUOTES and c.words[token + 2] in CLOSING_QUOTES:
+            text = f"{c.text(start, token)} {c.text(token + 3, use.end)}"
+    shouted = text.isupper() and referent.type == PERSON and len(use.key) > 1
+    return text.title() if shouted else text
+
+
+def proper_name(c: Columns, referent: Referent, uses: Sequence[Use], best: Use | None, text: str) -> Name:
+    """An entity's name as it stands in a sentence, with its article if the text gives it one."""
+    kind, place = referent.type, best or uses[0]
+    if best and kind != PERSON and not text.lower().startswith("the "):
+        alike = [use for use in uses[:50] if use.key == best.key and c.deprels[use.head] != "compound"]
+        if 2 * sum(c.lower[use.first - 1] == "the" for use in alike) >= len(alike) > 0:
+            text = f"the {text}"
+    # "the Beatles are", but "the United States is"
+    plural = (
+        None if best and kind != PERSON and best.key[-1].endswith("s") and not best.text.isupper() else False
+    )
+    mention = c.document.mention(place.start, place.end, head=place.head)
+    return Name(mention, ((-1, text),), place.head, place.start, place.end, True, plural, kind or "")
+
+
+@lru_cache(maxsize=4096)
+def _key(name: str) -> Key:
+    return key_of(words_of(name))
+
+
+def is_short_form(use: Use, name: str, referent: Referent) -> bool:
+    """Whether the entity's name says more than this use does. An alias of its own says as much."""
+    key = _key(name)
+    if use.kind == "term" or (referent.known and use.key != key and not set(key) < set(use.key)):
+        return True
+    return (
+        len(use.key) < len(key)
+        and (set(use.key) <= set(key) or use.text.isupper())
+        and not (use.title and key == (use.title, *use.key))
+    )
+
+
+def gives_full_name(use: Use, name: str, referent: Referent) -> bool:
+    """Whether a search for the entity would find this use. It may lack a middle name or a legal form."""
+    if not is_short_form(use, name, referent):
+        return use.kind == "name"
+    key = _key(name)
+    if referent.type == PERSON and len(use.key) > 1:
+        return set(use.key) <= set(key)
+    return all(word in use.key or word in LEGAL_FORMS for word in key)
+
+
+def whole_name(grammar: Grammar, chain: Chain, uses: Uses) -> Name | None:
+    """The words that the main mention gives for a chain without a name, or failing that the next best."""
+    if name := _uncut(grammar, chain.main, uses):
         return name
     ranks = _ranks(grammar, chain.mentions)
     best = sorted(range(len(ranks)), key=ranks.__getitem__, reverse=True)[:_TRIED]
-    return next(filter(None, (grammar.name(chain.mentions[index]) for index in best)), None)
+    return next(filter(None, (_uncut(grammar, chain.mentions[index], uses) for index in best)), None)
+
+
+def _uncut(grammar: Grammar, mention: Mention, uses: Uses) -> Name | None:
+    """The grammar's name, but never one that stops inside a proper name or at the role word before it."""
+    if uses.columns.english and (listed := _listed_names(grammar, mention, uses)):
+        return listed
+    name = grammar.name(mention)
+    if name is None or not uses.columns.english:
+        return name
+    use = uses.at.get(name.end)
+    if (
+        use
+        and use.end <= mention.token_end
+        and (use.first < name.end or grammar.upos(name.end - 1) == "NOUN")
+    ):
+        return replace(name, pieces=name.pieces + grammar.pieces(range(name.end, use.end)), end=use.end)
+    return name
+
+
+def _listed_names(grammar: Grammar, mention: Mention, uses: Uses) -> Name | None:
+    """ "Mayor Ann Lee and architect Tom Ode" gives "Ann Lee and Tom Ode"."""
+    c, start, end = uses.columns, mention.token_start, mention.token_end
+    if end - start > 30 or "and" not in c.lower[start:end]:
+        return None
+    end -= c.lower[end - 1] in ("'s", "'")
+    cuts = [t for t in range(start, end) if c.lower[t] in (",", "and") and t not in uses.at]
+    names = []
+    for first, last in zip([start, *(cut + 1 for cut in cuts)], [*cuts, end], strict=True):
+        use = uses.at.get(last - 1)
+        if first == last:
+            continue
+        if not use or use.kind != "name" or use.bearer.type != PERSON or use.end != last:
+            return None
+        if any(c.upos[t] not in ("NOUN", "PROPN", "ADJ", "DET", "PRON") for t in range(first, use.first)):
+            return None
+        names.append(_clean(c, use, use.bearer))
+    if not 2 <= len(names) <= 4 or c.lower[cuts[-1]] != "and":
+        return None
+    text = f"{', '.join(names[:-1])} and {names[-1]}"
+    return Name(mention, ((-1, text),), grammar.head(mention), start, end, proper=True, plural=True)
 
 
 def _ranks(grammar: Grammar, mentions: Sequence[Mention]) -> list[tuple[int, ...]]:

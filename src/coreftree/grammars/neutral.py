@@ -46,6 +46,8 @@ class Name:
     proper: bool
     plural: bool | None = None
     """None where the number is in doubt."""
+    type: str | None = None
+    """The entity's, where more than the head token is known of it."""
 
     @property
     def text(self) -> str:
@@ -196,6 +198,14 @@ class Grammar(TokenReader):
             return None
         initial = not in_name and mention.text[:1].isupper() and self.is_initial(mention.token_start)
         return Change(mention.start, mention.end, capitalised(name.text) if initial else name.text)
+
+    def replace_speaker(self, token: int, name: Name, sex: str) -> list[Change]:
+        """The edits that put a name in the place of "I", "we" or "you", and make its verbs agree."""
+        return []
+
+    def fitted(self, mention: Mention, change: Change) -> Change:
+        """The change with the capitals and the full stop that the mention's place asks for."""
+        return change
 
     def stands_alone(self, mention: Mention) -> bool:
         """Whether the mention is made of whole written words, not of a clitic or a part of a contraction."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from coreftree.document import Document, Mention
 
 # Penn tags of English and Chinese, for documents that have no UD tags.
-_UPOS = {
+UPOS_OF_TAG = {
     tag: upos
     for upos, tags in {
         "PROPN": "NNP NNPS NR",
@@ -53,7 +53,7 @@ class TokenReader:
         return self._read(self.document.tags, token)
 
     def upos(self, token: int) -> str:
-        return self._read(self.document.upos, token) or _UPOS.get(self.tag(token), "")
+        return self._read(self.document.upos, token) or UPOS_OF_TAG.get(self.tag(token), "")
 
     def deprel(self, token: int) -> str:
         return self._read(self.document.deprels, token)

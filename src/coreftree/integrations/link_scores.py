@@ -8,7 +8,6 @@ import numpy as np
 
 from coreftree.learning.decoding import softmax, tree_roots
 from coreftree.learning.graph import ROOT, spread
-from coreftree.resolver.found import spans_of
 from coreftree.resolver.internals import analysis_of, model_of
 from coreftree.resolver.result import Result
 
@@ -24,7 +23,7 @@ class LinkScores:
         analysis = analysis_of(result)
         if analysis is None:
             return
-        document, decision, (starts, ends) = result.document, analysis.decision, spans_of(analysis)
+        document, decision, (starts, ends) = result.document, analysis.decision, analysis.spans
         self.tokens = list(zip(starts.tolist(), ends.tolist(), strict=True))
         self.characters = [(document.starts[start], document.ends[end - 1]) for start, end in self.tokens]
         self._antecedents, self._offsets = decision.antecedents, decision.offsets

@@ -12,8 +12,8 @@ from coreftree.document.explanation import AGAINST, IN_FAVOUR, Explanation, Opti
 from coreftree.errors import CoreftreeError
 from coreftree.learning.decoding import softmax, tree_roots
 from coreftree.learning.graph import ROOT
-from coreftree.resolver.found import spans_of
-from coreftree.resolver.model import Analysis, Model
+from coreftree.resolver.model import Model
+from coreftree.resolver.steering import Steered
 from coreftree.systems.phrasing import in_plain_words
 
 _RUNNERS_UP = 3
@@ -31,24 +31,35 @@ def _weightiest(reasons: Sequence[Reason]) -> list[Reason]:
 
 
 class Explainer:
-    def __init__(self, model: Model, document: Document, analysis: Analysis | None) -> None:
+    def __init__(self, model: Model, document: Document, steered: Steered | None) -> None:
+        analysis, self._rulings = steered or (None, {})
         self._model, self._document, self._analysis = model, document, analysis
         self._in_chains = {(m.token_start, m.token_end): m for chain in document.chains for m in chain}
         self._spans: list[tuple[int, int]] = []
         if analysis:
-            (starts, ends), decision = spans_of(analysis), analysis.decision
+            (starts, ends), decision = analysis.spans, analysis.decision
             self._spans = list(zip(starts.tolist(), ends.tolist(), strict=True))
             self._chain = tree_roots(decision.parents)
             temperature = model.calibration.temperature if model.calibration else 1.0
             self._probabilities = softmax(decision.scores / temperature, decision.offsets)
-        self._rows = {span: row for row, span in enumerate(self._spans)}
+        # Where an encoder gives two candidates one span, the linked one stands for it, or else the first.
+        linked = np.bincount(self._chain)[self._chain] > 1 if analysis else ()
+        self._rows = {
+            self._spans[row]: row for row in sorted(range(len(linked)), key=lambda row: (linked[row], -row))
+        }
 
     def __call__(self, mention: Mention | int) -> Explanation:
         row = self._row(mention)
         assert self._analysis is not None
         arcs, encoded = self._analysis.arcs, self._analysis.encoded
         decision, confidences = self._analysis.decision, self._analysis.confidences
-        chosen = int(decision.best[row])
+        chosen, ruling = int(decision.best[row]), self._rulings.get(row)
+        own, antecedent = self._mention(row), self._mention(decision.antecedents[chosen])
+        assert own is not None
+        if ruling and ruling.drew_link:
+            return Explanation(
+                own, Option(antecedent, round(float(confidences[row]), 4)), (), (), ruling.text
+            )
 
         # Mentions of one chain are no rivals to each other, so each chain stands once, by its best arc.
         group = np.arange(decision.offsets[row], decision.offsets[row + 1])
@@ -64,10 +75,10 @@ class Explainer:
         rivals = sorted(mass, key=mass.__getitem__, reverse=True)[:_RUNNERS_UP]
 
         reasons = self._model.scorer.reasons(arcs, encoded, chosen, rivals[0] if rivals else chosen)
-        own, antecedent = self._mention(row), self._mention(arcs.i[chosen])
-        assert own is not None
+        rule = ruling.text if ruling else None
         if isinstance(reasons, str):
-            return Explanation(own, Option(antecedent, probability if antecedent else None), (), (), reasons)
+            chosen_option = Option(antecedent, probability if antecedent else None)
+            return Explanation(own, chosen_option, (), (), rule or reasons)
         rivals = rivals[:1] + [arc for arc in rivals[1:] if mass[arc] * scale >= _UNLIKELY]
         runners_up = tuple(Option(self._mention(arcs.i[arc]), mass[arc] * scale) for arc in rivals)
         roles = own, antecedent, runners_up[0].antecedent if runners_up else None
@@ -75,7 +86,7 @@ class Explainer:
             replace(reason, conditions=tuple(in_plain_words(phrase, *roles) for phrase in reason.conditions))
             for reason in _weightiest(reasons)
         )
-        return Explanation(own, Option(antecedent, probability), runners_up, worded)
+        return Explanation(own, Option(antecedent, probability), runners_up, worded, rule)
 
     def _mention(self, row: int) -> Mention | None:
         if row == ROOT:
@@ -91,7 +102,7 @@ class Explainer:
         elif isinstance(mention, int):
             around = [
                 (end - start, row)
-                for row, (start, end) in enumerate(self._spans)
+                for (start, end), row in self._rows.items()
                 if document.starts[start] <= mention < document.ends[end - 1]
             ]
             if around:

@@ -13,23 +13,9 @@ from coreftree.learning.graph import ROOT
 from coreftree.resolver.model import Analysis, Model
 
 
-def spans_of(analysis: Analysis) -> tuple[np.ndarray, np.ndarray]:
-    """The start and end token to report for each candidate."""
-    return analysis.arcs.mentions.start, analysis.arcs.mentions.end
-
-
-def types_of(analysis: Analysis) -> tuple[str, ...] | None:
-    """The model's own entity types, where it predicts them."""
-    return None
-
-
-def keeps_analysis(model: Model) -> bool:
-    return model.pipeline.system.name == "encoder-trees"
-
-
 def with_findings(parsed: Document, analysis: Analysis) -> Document:
     """The document without chains, and with the layers that the model derived or predicted."""
-    document = replace(parsed, chains=(), entity_types=types_of(analysis) or parsed.entity_types)
+    document = replace(parsed, chains=(), entity_types=analysis.entity_types or parsed.entity_types)
     if document.heads is not None:
         return document
     derived = analysis.arcs.mentions.tokens.document
@@ -47,8 +33,11 @@ def read_off(
     kept = np.full(table.count, gold_mentions)
     if model.singletons and not gold_mentions:
         kept = model.singletons.keeps(analysis.arcs)
+    if parsed.structure and parsed.structure.markup and parsed.structure.code:
+        code = np.array([*map(parsed.is_code, table.head.tolist()), False])
+        parents, kept = np.where(code[:-1] | code[parents], ROOT, parents), kept & ~code[:-1]
     parts = {(m.token_start, m.token_end): m.parts for chain in parsed.chains for m in chain}
-    rows = list(zip(*(column.tolist() for column in (*spans_of(analysis), table.head, parents)), strict=True))
+    rows = list(zip(*(column.tolist() for column in (*analysis.spans, table.head, parents)), strict=True))
     confidences, language = rounded.tolist(), model.pipeline.language.code
 
     mentions: dict[int, Mention] = {}
@@ -61,8 +50,9 @@ def read_off(
                 head = own_parts[0][0]
             confidence = None if parent == ROOT else confidences[index]
             mentions[index] = document.mention(start, end, head=head, confidence=confidence, parts=own_parts)
-        members = tuple([mentions[index] for index in cluster])
+        members = tuple(sorted([mentions[index] for index in cluster], key=lambda mention: mention.order))
         chains.append(Chain(members, choose_main(document, members, language=language)))
+    chains.sort(key=lambda chain: chain.mentions[0].order)
     linked = np.flatnonzero(parents != ROOT).tolist()
-    links = tuple([Link(mentions[rows[index][3]], mentions[index]) for index in linked])
-    return document.with_chains(chains), links
+    links = [Link(mentions[rows[index][3]], mentions[index]) for index in linked]
+    return document.with_chains(chains), tuple(sorted(links, key=lambda link: link.anaphor.order))

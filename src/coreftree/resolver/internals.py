@@ -26,7 +26,8 @@ def analysis_of(result: Result) -> Analysis | None:
 
     Unless the result kept it, it is worked out again.
     """
-    return result._analyse()
+    steered = result._analyse()
+    return steered.analysis if steered else None
 
 
 def view_of(result: Result) -> View:

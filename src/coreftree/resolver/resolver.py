@@ -10,16 +10,19 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from coreftree.document import Document
 from coreftree.document.document import LAYERS
+from coreftree.entities.known import Background, KnownItems
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
-from coreftree.languages import get_language
-from coreftree.resolver.found import keeps_analysis, read_off
+from coreftree.languages import LANGUAGES, get_language
+from coreftree.resolver.found import read_off
 from coreftree.resolver.inputs import Input, as_document
 from coreftree.resolver.layers import check_choice, with_layers
 from coreftree.resolver.model import Model
 from coreftree.resolver.model_file import FORMAT_VERSION, from_bytes, read_model, save_model, to_bytes
 from coreftree.resolver.result import Result
+from coreftree.resolver.steering import analyse
 from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.settings import Settings
 from coreftree.systems.sieves import SIEVES_SYSTEM, RuleScorer
@@ -29,9 +32,9 @@ from coreftree.systems.system import COMMON_OPTIONS
 BUNDLED = {
     "en": ("en.coreftree", "en"),
     "en-accurate": ("en-accurate.coreftree", "en"),
+    "en-fast": ("en.coreftree", "en"),
     "xx": ("xx.coreftree", "xx"),
-    "zh": ("xx.coreftree", "zh"),
-    "ar": ("xx.coreftree", "ar"),
+    **{code: ("xx.coreftree", code) for code, language in LANGUAGES.items() if language.fills_gaps},
 }
 _FOLDER = Path(__file__).parent.parent / "bundled"
 
@@ -48,15 +51,31 @@ class Resolver:
         return self._model.pipeline.language.code
 
     def __call__(
-        self, text: Input, *, threshold: float = 0.0, layers: str = "given", gold_mentions: bool = False
+        self,
+        text: Input,
+        *,
+        threshold: float = 0.0,
+        layers: str = "given",
+        gold_mentions: bool = False,
+        known: KnownItems | None = None,
+        author: str | None = None,
     ) -> Result:
         """Resolve a text, a list of tokens, a list of tokenised sentences, a list of turns (mappings with
         "speaker" and "text"), a `Document` or a spaCy `Doc`.
 
         Links less sure than `threshold` are cut. With `layers="predicted"` a document's own parse is
-        ignored. With `gold_mentions` the mentions of its chains are linked, and no others.
+        ignored. With `gold_mentions` the mentions of its chains are linked, and no others. `known` lists
+        entities by their names, and `author` is who says "I" or "we".
         """
-        return next(self.pipe([text], threshold=threshold, layers=layers, gold_mentions=gold_mentions))
+        results = self.pipe(
+            [text],
+            threshold=threshold,
+            layers=layers,
+            gold_mentions=gold_mentions,
+            known=known,
+            author=author,
+        )
+        return next(results)
 
     def pipe(
         self,
@@ -65,6 +84,8 @@ class Resolver:
         threshold: float = 0.0,
         layers: str = "given",
         gold_mentions: bool = False,
+        known: KnownItems | None = None,
+        author: str | None = None,
     ) -> Iterator[Result]:
         """Resolve many inputs, lazily and in order."""
         check_choice(layers)
@@ -72,7 +93,7 @@ class Resolver:
             raise CoreftreeError(f"the threshold cannot be {threshold!r}", "Give a probability from 0 to 1.")
         if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
             raise CoreftreeError("pipe takes many texts", "For one text, call the resolver itself.")
-        pipeline = self._model.pipeline
+        background, pipeline = Background.of(known, author), self._model.pipeline
         documents = (as_document(text, pipeline.language) for text in texts)
         if not gold_mentions:
             # The front end would split tokens at the edges of the input's mentions.
@@ -80,18 +101,18 @@ class Resolver:
         needed = pipeline.layers if pipeline.system.fit else frozenset()
         trees, predicted = pipeline.settings.trees, layers == "predicted"
         parsed = with_layers(documents, pipeline.language, trees, needed, predicted=predicted)
-        return (self._resolve(document, threshold, gold_mentions) for document in parsed)
+        return (self._resolve(document, background, threshold, gold_mentions) for document in parsed)
 
-    def _resolve(self, parsed: Document, threshold: float, gold_mentions: bool) -> Result:
-        if gold_mentions and not parsed.chains:
+    def _resolve(self, parsed: Document, background: Background, threshold: float, gold: bool) -> Result:
+        if gold and not parsed.chains:
             warn(f"document {parsed.name!r} marks no mentions, so there is nothing to link")
         model = self._model
-        analysis = model.analyse(parsed, gold_mentions=gold_mentions)
-        if analysis is None:
-            return Result(self, parsed, parsed.with_chains(()), (), gold_mentions=gold_mentions)
-        document, links = read_off(model, parsed, analysis, threshold=threshold, gold_mentions=gold_mentions)
-        kept = analysis if keeps_analysis(model) else None
-        return Result(self, parsed, document, links, gold_mentions=gold_mentions, analysis=kept)
+        steered = analyse(model, parsed, background, gold_mentions=gold)
+        if steered is None:
+            return Result(self, parsed, parsed.with_chains(()), (), gold_mentions=gold, background=background)
+        document, links = read_off(model, parsed, steered.analysis, threshold=threshold, gold_mentions=gold)
+        kept = steered if model.keeps_analysis else None
+        return Result(self, parsed, document, links, gold_mentions=gold, background=background, kept=kept)
 
     def info(self) -> dict[str, Any]:
         """What `coreftree info --json` prints."""
@@ -116,7 +137,7 @@ class Resolver:
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._name is not None:
-            return _load_named, (self._name, self.language)
+            return _load_named, (self._name, self.language, self._model.pipeline.settings.text_rules)
         return _from_bytes, (to_bytes(self._model),)
 
     def __repr__(self) -> str:
@@ -134,13 +155,18 @@ def _in_language(model: Model, language: str | None) -> Model:
 
 
 @cache
-def _load_named(name: str, language: str | None) -> Resolver:
+def _load_named(name: str, language: str | None, text_rules: bool | None = None) -> Resolver:
+    if text_rules is None:
+        # A pickle of release 0.1.0, whose `en` is today's `en-fast`, and which had no text rules.
+        return _load_named("en-fast" if name == "en" else name, language, False)
     if name == SIEVES_SYSTEM.name:
         settings = Settings().updated(SIEVES_SYSTEM.defaults)
         pipeline = Pipeline(SIEVES_SYSTEM, settings, get_language(language or "en"), frozenset(LAYERS))
         return Resolver(Model(pipeline, RuleScorer(), None), name)
     file, own_language = BUNDLED[name]
-    return Resolver(_in_language(read_model(_FOLDER / file), language or own_language), name)
+    model = _in_language(read_model(_FOLDER / file), language or own_language)
+    settings = replace(model.pipeline.settings, text_rules=text_rules)
+    return Resolver(replace(model, pipeline=replace(model.pipeline, settings=settings)), name)
 
 
 def load(model: StrPath = "en", *, language: str | None = None) -> Resolver:
@@ -152,7 +178,7 @@ def load(model: StrPath = "en", *, language: str | None = None) -> Resolver:
     if isinstance(model, str) and model in names:
         if Path(model).is_file():
             warn(f"{model} is a bundled model's name; for the file of that name, give ./{model}")
-        return _load_named(model, language)
+        return _load_named(model, language, model in BUNDLED and BUNDLED[model][1] == "en")
     if not isinstance(model, str | os.PathLike):
         raise CoreftreeError(f"cannot load {model!r}", "Give a model's name or path.")
     if not os.path.exists(model):  # noqa: PTH110 (Path raises on long names)

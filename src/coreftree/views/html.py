@@ -14,6 +14,7 @@ from typing import Any
 from coreftree.document import Document, Link, Mention
 from coreftree.document.excerpts import excerpt, inert
 from coreftree.document.explanation import Explanation, Option
+from coreftree.entities.entity import Entity
 from coreftree.views.display import Bracket, brackets, counted
 
 MAX_EXPLAINED = 5_000
@@ -32,6 +33,7 @@ class View:
     document: Document
     links: Sequence[Link] = ()
     explain: Callable[[Mention], Explanation] | None = None
+    entities: Sequence[Entity] = ()
 
 
 def render_page(views: Iterable[View]) -> Iterator[str]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 from itertools import takewhile
 
+from coreftree.caching import cached_property
 from coreftree.document import Mention
 from coreftree.grammars.english.names import EnglishNames
+from coreftree.grammars.english.speakers import SPEAKERS_POSSESSIVES, in_third_person
 from coreftree.grammars.english.verbs import (
     SINGULAR_VERBS,
     agreeing,
@@ -90,9 +91,24 @@ class English(EnglishNames):
             change = self._for_pronoun(first, name)
         else:
             change = self._for_phrase(mention, name)
-        if change and not in_name and self.document.text.startswith(".", change.end):
+        return change if change is None or in_name else self.fitted(mention, change)
+
+    def replace_speaker(self, token: int, name: Name, sex: str) -> list[Change]:
+        mention = self.document.mention(token, token + 1)
+        if self.lower(token) in SPEAKERS_POSSESSIVES:
+            genitive = (
+                None if self._is_bound(token) and self.lower(token + 1) != "own" else self._genitive(name)
+            )
+            changes = [Change(mention.start, mention.end, genitive)] if genitive else []
+        else:
+            changes = in_third_person(self, token, name, sex)
+        return [self.fitted(mention, c) if c.start == mention.start else c for c in changes]
+
+    def fitted(self, mention: Mention, change: Change) -> Change:
+        first = mention.token_start
+        if self.document.text.startswith(".", change.end):
             change = change._replace(text=change.text.removesuffix("."))  # "Inc." at a sentence's end
-        if change is None or in_name or not self.word(first)[:1].isupper():
+        if not self.word(first)[:1].isupper() or (self.word(first) == "I" and not self.is_initial(first)):
             return change
         if len(self.word(first)) > 1 and self.word(first).isupper() and self.is_personal(first):
             return change._replace(text=change.text.upper())
@@ -140,7 +156,8 @@ class English(EnglishNames):
         """A singular name takes "they" only if it is a person or a group: otherwise the link is wrong."""
         if pronoun not in _PLURAL:
             return not name.plural
-        return name.plural is not False or self.entity_type(name.head) in _TAKE_THEY
+        kind = self.entity_type(name.head) if name.type is None else name.type
+        return name.plural is not False or kind in _TAKE_THEY
 
     def _is_defined_as(self, token: int, name: Name) -> bool:
         """Catches "It's Anna" where the second "Anna" is no mention, as OntoNotes has it."""

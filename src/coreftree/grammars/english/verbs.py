@@ -83,7 +83,7 @@ def with_singular_verb(tokens: Grammar, token: int, name: Name) -> Change | None
     if document.text[verb_start : verb_start + len(word)] != word:
         return None
     between = document.text[alone.end : verb_start]
-    return Change(start, verb_start + len(word), name.text + between + _third_singular(word))
+    return Change(start, verb_start + len(word), name.text + between + third_singular(word))
 
 
 def agreeing(tokens: Grammar, plural_verb: str, name: Name) -> str | None:
@@ -99,7 +99,7 @@ def _after_adverbs(tokens: Grammar, token: int) -> int:
     return token + 4
 
 
-def _third_singular(verb: str) -> str:
+def third_singular(verb: str) -> str:
     if verb in SINGULAR_VERBS:
         return SINGULAR_VERBS[verb]
     if verb.endswith("y") and verb[-2:-1] not in "aeiou":

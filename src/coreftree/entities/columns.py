@@ -1,0 +1,120 @@
+"""A document's layers as plain lists, for rules that read a few tokens around each name."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from unicodedata import normalize
+
+from coreftree.caching import cached_property
+from coreftree.document import Document
+from coreftree.grammars.tokens import UPOS_OF_TAG
+from coreftree.languages import get_language
+from coreftree.languages.language import table
+from coreftree.mentions.lexicon import UNLISTED, LexiconEntry, load_lexicon
+
+_MARGIN = 8
+_TYPE_OF_LABEL = table({"PERSON PER": "person", "ORG": "organization", "GPE LOC FAC": "place"})
+_QUOTATION = re.compile(r'“[^“”]*”|「[^「」]*」|«[^«»]*»|"(?:[^"\n]|\n(?!\s*\n))*"')
+_LOOSE_HYPHEN = re.compile(r" ([-–]) | (?=['’]s\b|,)")
+
+
+def fold(word: str) -> str:
+    """The form in which words are compared: "U.S." is "us"."""
+    word = word.lower()
+    if not word.isascii():
+        word = normalize("NFC", word).replace("’", "'")
+    return word.replace(".", "") or word
+
+
+class Columns:
+    """A missing layer reads as "", and so do the few tokens beyond either end of the document."""
+
+    def __init__(self, document: Document, language: str) -> None:
+        self.document = document
+        self.english = language == "en"
+        self.size = len(document.words)
+        self.words = self._padded(document.words)
+        folded = {word: fold(word) for word in set(self.words)}
+        self.lower = list(map(folded.__getitem__, self.words))
+        self.tags = self._padded(document.tags)
+        self.upos = self._padded(document.upos or [UPOS_OF_TAG.get(tag, "") for tag in document.tags or ()])
+        self.deprels = self._padded(document.deprels)
+        self.types = self._padded(document.entity_types)
+        if document.entity_types is None:
+            for start, end, label in document.names or ():
+                self.types[start:end] = [_TYPE_OF_LABEL.get(label, "")] * (end - start)
+        self.heads = [*(document.heads or [-1] * self.size), *[-1] * _MARGIN]
+        self.sentence_starts = frozenset(document.sentence_starts)
+        self._lexicon = load_lexicon(get_language(language).lexicon if self.english else None)
+        # In tokens that were joined by spaces, spacing says nothing.
+        self.spaced = document.text.count(" ,") + document.text.count(" .") > document.text.count(",") / 2
+
+    def _padded(self, column: Sequence[str] | None) -> list[str]:
+        return [*(column or [""] * self.size), *[""] * _MARGIN]
+
+    def entry(self, token: int) -> LexiconEntry:
+        return self.look_up(self.lower[token])
+
+    def look_up(self, word: str) -> LexiconEntry:
+        return self._lexicon.get(word, UNLISTED)
+
+    def gap(self, token: int) -> str:
+        """The characters between a token and the next."""
+        if not 0 <= token < self.size - 1:
+            return ""
+        return self.document.text[self.document.ends[token] : self.document.starts[token + 1]]
+
+    def is_cased(self, token: int) -> bool:
+        """Whether the writer gives capitals to the words around a token, other than for a sentence's sake."""
+        near = range(max(0, token - 25), min(self.size, token + 25))
+        return sum(self.words[t].istitle() and t not in self.sentence_starts and len(self.words[t]) > 1 for t in near) > 1
+
+    def is_tight(self, token: int) -> bool:
+        """Whether a mark, such as a hyphen, touches the words on both sides."""
+        return self.spaced or not (self.gap(token - 1) or self.gap(token))
+
+    def text(self, start: int, end: int) -> str:
+        """The words as they are written, on one line."""
+        text = " ".join(self.document.text[self.document.starts[start] : self.document.ends[end - 1]].split())
+        text = _LOOSE_HYPHEN.sub(r"\1", text) if self.spaced else text
+        return text if text.isascii() else normalize("NFC", text)
+
+    def sentence(self, token: int, reach: int = 80) -> range:
+        """The tokens of the same sentence that are within reach."""
+        starts = self.document.sentence_starts
+        number = bisect_right(starts, token)
+        first, last = (
+            starts[number - 1] if number else 0,
+            starts[number] if number < len(starts) else self.size,
+        )
+        return range(max(first, token - reach), min(last, token + reach))
+
+    def subject(self, predicate: int) -> int:
+        """The predicate's subject, or that of the one that it is coordinated with; else -1."""
+        if predicate not in self._subjects and self.deprels[predicate] == "conj":
+            predicate = self.heads[predicate]
+        return self._subjects.get(predicate, -1)
+
+    @cached_property
+    def _subjects(self) -> dict[int, int]:
+        return {self.heads[t]: t for t, deprel in enumerate(self.deprels) if deprel.startswith("nsubj")}
+
+    @cached_property
+    def conjuncts(self) -> dict[int, list[int]]:
+        """The later conjuncts of each first one."""
+        found: dict[int, list[int]] = {}
+        for token, deprel in enumerate(self.deprels):
+            if deprel == "conj":
+                found.setdefault(self.heads[token], []).append(token)
+        return found
+
+    def quotation(self, token: int) -> int:
+        """A number for the quotation that a token is in, or 0."""
+        edges = bisect_right(self._quotation_edges, self.document.starts[token])
+        return edges if edges % 2 else 0
+
+    @cached_property
+    def _quotation_edges(self) -> list[int]:
+        return [edge for match in _QUOTATION.finditer(self.document.text) for edge in match.span()]

@@ -1,0 +1,308 @@
+"""Where each name begins and ends. The parser often errs inside names, so capitals count for more."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from coreftree.entities.columns import Columns
+from coreftree.entities.referents import Use, key_of
+from coreftree.entities.words import (
+    CLOSING_QUOTES,
+    DATES,
+    DECORATIONS,
+    GENERATIONS,
+    HONORIFICS,
+    LEGAL_FORMS,
+    OFFICES,
+    OPENING_QUOTES,
+    ORGANIZATION,
+    PARTICLES,
+    PERSON,
+    PLACE,
+    RANKS,
+    ROLE_MODIFIERS,
+    ROLES,
+    SURNAMES_TOO,
+    TYPE_OF_NOUN,
+    VOICE_OF_PRONOUN,
+)
+from coreftree.grammars.english.words import FUNCTION_WORDS
+
+LONGEST = 14
+"""Tokens. A longer run of capitals is a heading or a list."""
+_OPEN_CLASSES = frozenset({"PROPN", "NOUN", "ADJ", "VERB", "ADV", "X", "NUM", ""})
+_HUMAN = ("masculine", "feminine", "human")
+_SHORT_ROLES = frozenset({"sen", "rep", "gen", "col", "hon", "fr", "mp"})
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
+_OWNERS = frozenset({"people", "women", "men", "children", "king", "queen", "workers"})
+"""Their "'s" is inside a name, as in "People's Bank"."""
+
+
+def find_names(c: Columns) -> list[Use]:
+    """In text order, and none inside another."""
+    if not c.english:
+        return list(_proper_nouns(c))
+    found: list[Use] = []
+    end = 0
+    for token in [t for t, word in enumerate(c.words) if not word.islower() or c.upos[t] == "PROPN"]:
+        if token >= end and _is_part(c, token):
+            end = _run_end(c, token)
+            if end - token <= LONGEST:
+                found += _names_in(c, token, end)
+    return found
+
+
+def _proper_nouns(c: Columns) -> Iterator[Use]:
+    """In a language whose words we do not know: its named entities, or else its runs of proper nouns."""
+    spans = [(start, end) for start, end, _ in c.document.names or () if "PROPN" in c.upos[start:end]]
+    if not spans:
+        for token in [t for t, upos in enumerate(c.upos) if upos == "PROPN"]:
+            start, end = spans[-1] if spans else (0, 0)
+            tied = start <= c.heads[token] < token or c.heads[token - 1] == token
+            if spans and end == token and tied and end - start < LONGEST:
+                spans[-1] = start, token + 1
+            else:
+                spans.append((token, token + 1))
+    reached = 0
+    for start, end in spans:
+        if start >= reached and (use := make_use(c, start, end)).key and use.text:
+            reached = end
+            yield use
+
+
+def make_use(c: Columns, start: int, end: int, first: int = -1, title: str = "") -> Use:
+    head = next((t for t in range(start, end) if not start <= c.heads[t] < end and c.types[t]), -1)
+    if head < 0:
+        head = next((t for t in range(end - 1, start, -1) if not start <= c.heads[t] < end), start)
+    return Use(start, end, head, c.text(start, end), key_of(c.words[start:end]), first=first, title=title)
+
+
+def is_given_name(c: Columns, word: str) -> bool:
+    entry = c.look_up(word)
+    common = bool(entry.category) and entry.counted not in _HUMAN
+    return entry.given in _HUMAN and not common and word not in ROLES and word not in ROLE_MODIFIERS
+
+
+def is_common(c: Columns, word: str) -> bool:
+    """Whether the word is a common noun."""
+    if word in TYPE_OF_NOUN or word in ROLES or c.look_up(word).category:
+        return True
+    return len(word) > 4 and word[-1] == "s" and bool(c.look_up(word[:-1]).category)
+
+
+def _is_initial(c: Columns, token: int) -> bool:
+    return token in c.sentence_starts or c.words[token - 1] in (*OPENING_QUOTES, ":", "•", "-", "*")
+
+
+def _in_heading(c: Columns, token: int) -> bool:
+    return not any(
+        len(word) > 3 and word.islower() for word in map(c.words.__getitem__, c.sentence(token, 12))
+    )
+
+
+def _is_part(c: Columns, token: int) -> bool:
+    """Whether the token can be a word of a name."""
+    word, upos = c.words[token], c.upos[token]
+    if not word[:1].isalnum() or (c.lower[token] in VOICE_OF_PRONOUN and upos != "PROPN"):
+        return False
+    if upos == "PROPN":
+        # Chats and transcripts write names in lower case, but the tagger also takes common nouns for them.
+        return not word.islower() or not (is_common(c, word) or word in PARTICLES or c.is_cased(token))
+    if upos not in _OPEN_CLASSES or word.islower() or not word[0].isalpha():
+        return False
+    if c.lower[token] in FUNCTION_WORDS:
+        return False
+    modifies = (upos in ("ADJ", "NOUN") or c.deprels[token] == "amod") and c.upos[token + 1] == "PROPN" and c.heads[token] > token
+    if _is_initial(c, token):
+        return modifies or not upos or (upos == "NOUN" and word.isupper() and not _in_heading(c, token))
+    return modifies or not _in_heading(c, token)
+
+
+def _ends_line(c: Columns, token: int) -> bool:
+    """Whether a heading or a row ends after the token. A line of wrapped prose does not count."""
+    gap = c.gap(token)
+    if token + 1 in c.sentence_starts or "\t" in gap:
+        return True
+    if "\n" not in gap:
+        return False
+    text, end = c.document.text, c.document.ends[token]
+    line = text[max(0, end - 80) : end].rpartition("\n")[2]
+    return gap.count("\n") > 1 or not any(word.islower() for word in line.split())
+
+
+def _run_end(c: Columns, start: int) -> int:
+    end = start + 1
+    while end < c.size and end - start <= LONGEST and not _ends_line(c, end - 1):
+        if not (step := _step(c, start, end)):
+            break
+        end += step
+    return end
+
+
+def _step(c: Columns, start: int, at: int) -> int:
+    """How many more tokens, from `at`, belong to the name that began at `start`."""
+    word, last = c.lower[at], c.lower[at - 1]
+    closed = at - start > 1 and last in LEGAL_FORMS and last not in ("company", "corporation")
+    if word in LEGAL_FORMS and (word in ("plc", "llc", "ltd", "inc") or c.words[at][0].isupper()):
+        return 1
+    if closed:
+        return 0
+    if _is_part(c, at):
+        return 0 if _are_two(c, start, at) else 1
+    if word[:1].isdigit():
+        return int(_is_numbered(c, start, at))
+    if c.words[at] == "I":
+        return int(c.upos[at] != "PRON" or last == "war" or not c.deprels[at].startswith("nsubj"))
+    if c.words[at][:1].isupper():  # "Theresa May", "The Who"
+        return int(c.heads[at] in range(start, at) and c.deprels[at] == "flat")
+    if at + 1 in c.sentence_starts or "\n\n" in c.gap(at):
+        return 0
+    following, named = c.lower[at + 1], _is_part(c, at + 1)
+    if word in ("-", "–", "/"):
+        syllable = word == "-" and c.upos[at + 1] in ("NOUN", "X") and PERSON in c.types[start:at]
+        part = (
+            (named and word != "/") or (following.isdigit() and word == "-") or (syllable and at - start > 1)
+        )
+        return 2 * (part and c.is_tight(at))
+    if word == ",":
+        abbreviated = following in LEGAL_FORMS and following not in ("company", "corporation", "co", "sa")
+        return 2 * ((abbreviated and not c.words[at + 1].islower()) or following in ("jr", "sr"))
+    foreign = c.upos[at] in ("PROPN", "X") and word.isalpha() and not is_common(c, word)
+    if word == "&" or word in PARTICLES or foreign:
+        if word in PARTICLES and (following in PARTICLES or following == "-") and _is_part(c, at + 2):
+            return 3
+        return 2 * (named and c.upos[at] not in ("AUX", "VERB"))
+    if word in ("of", "for", "on") and _takes_complement(c, at):
+        return 2 if named else 3 * (following == "the" and _is_part(c, at + 2))
+    if word == "and" and named:
+        return 2 * _is_one_body(c, start, at)
+    if word == "the":  # "Peter the Great"
+        return 2 * (at - start == 1 and named and c.upos[at + 1] == "ADJ" and not _is_part(c, at + 2))
+    if word in ("'s", "'") and named:
+        return 2 * (last in _OWNERS or c.lower[at - 2] in ("st", "saint"))
+    if c.words[at] in OPENING_QUOTES and named and c.words[at + 2] in CLOSING_QUOTES:
+        return 4 * (_is_part(c, at + 3) and last not in ROLES)  # Dominic "Mike" Ryba
+    return 0
+
+
+def _are_two(c: Columns, start: int, at: int) -> bool:
+    """Whether a new name starts here, as in "In Paris Anna slept" and "gave Anna Tom's key"."""
+    if c.lower[at] in DATES and not start <= c.heads[at] < at:
+        return c.lower[at].endswith("day") or c.lower[at + 1][:1].isdigit()
+    if c.lower[at - 1] in DATES and c.lower[at - 1].endswith("day"):
+        return True
+    if c.lower[at] == c.lower[at - 1] and at - start > 1:
+        return True
+    tops = [t for t in range(start, at) if not start <= c.heads[t] <= at]
+    if not tops or start <= c.heads[at] < at or c.lower[at - 1] in ROLES:
+        return False
+    own = c.heads[at] if c.deprels[at] == "compound" else at
+    return c.deprels[tops[0]] in ("obl", "iobj", "nmod") and c.deprels[own] in ("nsubj", "obj", "nmod:poss")
+
+
+def _is_numbered(c: Columns, start: int, at: int) -> bool:
+    """True of "Apollo 11", but not of a date, a row of figures or "gave Anna 20 dollars"."""
+    attached = start <= c.heads[at] < at and c.deprels[at] in ("nummod", "flat", "dep", "compound")
+    counts = c.words[at + 1][:1].isdigit() or (c.words[at + 1] == "(" and c.words[at + 2].isdigit())
+    return attached and len(c.words[at]) < 4 and not counts and c.lower[at - 1] not in DATES
+
+
+def _takes_complement(c: Columns, at: int) -> bool:
+    """True of "Bank of", "Duke of" and "Centre for", but not of "Anna of" or "President of"."""
+    last = c.lower[at - 1]
+    if c.lower[at] != "of":
+        bodies = last in ("center", "centre", "committee", "commission", "convention", "subcommittee")
+        return bodies or (c.lower[at] == "for" and TYPE_OF_NOUN.get(last) == ORGANIZATION)
+    if last in ROLES:
+        return last in RANKS
+    plain = PERSON not in (c.types[at - 1], c.types[at - 2]) and is_common(c, last)
+    return last in TYPE_OF_NOUN or plain
+
+
+def _is_one_body(c: Columns, start: int, at: int) -> bool:
+    """True of "Food and Drug Administration" and "Ministry of Health and Welfare"."""
+    end = at + 1
+    while end < min(c.size, at + 5) and _is_part(c, end):
+        end += 1
+    left, right = c.lower[start:at], c.lower[at + 1 : end]
+    if right == ["company"] or right in (["co"], ["sons"]):
+        return True
+    if left[-1] in TYPE_OF_NOUN or not is_common(c, left[-1]) or PERSON in c.types[start:at]:
+        return False
+    if {"of", "for", "on"} & set(left):
+        return c.lower[end] not in ("of", "for") and not any(word in TYPE_OF_NOUN for word in right)
+    return len(right) > 1 and TYPE_OF_NOUN.get(right[-1], PLACE) != PLACE and is_common(c, right[0])
+
+
+def _role_end(c: Columns, start: int, end: int) -> int:
+    """Where the name proper starts, after any role words."""
+    if c.lower[end - 1] in LEGAL_FORMS:
+        return start
+    for token in range(end - 2, start - 1, -1):
+        word, following = c.lower[token], c.lower[token + 1]
+        if not c.words[token + 1][0].isupper() and following not in PARTICLES:
+            continue
+        if following in ROLES and token + 2 == end and not (word in HONORIFICS or c.words[token][-1] == "."):
+            continue  # "Chief Justice"
+        if word in _SHORT_ROLES and c.words[token][-1] != "." and not is_given_name(c, following):
+            continue  # "Amartya Sen Gupta"
+        full = end - token > 2 and is_given_name(c, following)
+        thing = c.lower[end - 1] in TYPE_OF_NOUN and not (full and c.lower[end - 1] in SURNAMES_TOO)
+        if word in ROLES:
+            abbreviated = word in ("mr", "mrs", "ms", "dr", "miss")
+            if not abbreviated and (thing or (token > start and is_given_name(c, c.lower[token - 1]))):
+                continue  # "General Motors", "Martin Luther King Jr."
+            plain = is_common(c, following) or c.upos[token + 1] == "ADJ"
+            if abbreviated or full or not plain or PERSON in c.types[token + 1 : end]:
+                return token + 1
+        elif (not thing and not is_given_name(c, word)) or full:
+            described = c.deprels[token] == "nmod:desc" and (is_common(c, word) or c.upos[token] != "PROPN")
+            noun = c.entry(token).category == "person" or c.upos[token] == "ADJ"
+            if (described and not thing) or (full and noun and not thing and _is_no_name(c, token)):
+                return token + 1
+    return start
+
+
+def _is_no_name(c: Columns, token: int) -> bool:
+    """Whether a word for a person, before a full name, is no first name itself: "Singer Lola Brandt"."""
+    return not is_given_name(c, c.lower[token]) or (token in c.sentence_starts and len(c.words[token]) > 5)
+
+
+def _names_in(c: Columns, start: int, end: int) -> Iterator[Use]:
+    """A run such as "Acme CEO Ann Lee OBE" holds "Acme" and "Ann Lee"."""
+    while end - start > 2 and c.lower[end - 1] in DECORATIONS:
+        end -= 1
+    if end - start > 1 and c.lower[end - 1] in OFFICES and not is_given_name(c, c.lower[end - 2]):
+        # "the French Foreign Minister" is a description, but "the Acme CEO" holds a name.
+        while end > start and (is_common(c, c.lower[end - 1]) or c.words[end - 1] == "-"):
+            end -= 1
+        if end == start or not c.words[end - 1][0].isupper():
+            return
+    elif _ORDINAL.fullmatch(c.words[start - 1]) and TYPE_OF_NOUN.get(c.lower[end - 1]) == ORGANIZATION:
+        start -= 1  # "the 3rd Division"
+    first, name = start, _role_end(c, start, end)
+    if name > start:
+        first = name - 1
+        while first > start and (c.lower[first - 1] in ROLES | ROLE_MODIFIERS or c.words[first - 1] == "-"):
+            first -= 1
+        if first > start and not all(is_common(c, word) for word in c.lower[start:first]):
+            yield from _names_in(c, start, first)
+        else:
+            first = start
+    if _is_name(c, name, end) or name > start:
+        use = make_use(c, name, end, first, c.lower[name - 1] if name > start else "")
+        if use.key and use.text:
+            yield use
+
+
+def _is_name(c: Columns, start: int, end: int) -> bool:
+    lower = c.lower[start:end]
+    if all(word in ROLES or word in ROLE_MODIFIERS or word in DATES or word == "-" for word in lower):
+        return lower[0] in DATES and c.types[start] == PERSON and not lower[0].endswith("day")
+    if end - start == 1:
+        labels = c.words[end] == ":" and c.words[start - 1] in ("(", ";", ",")  # "(German: Bahn)"
+        if labels or len(lower[0]) < 2 or lower[0] in GENERATIONS | DECORATIONS or lower[0].isdigit():
+            return False
+        return c.upos[start] in ("PROPN", "") or (c.upos[start] == "NOUN" and not is_common(c, lower[0]))
+    return "PROPN" in c.upos[start:end] or c.upos[end - 1] in ("NOUN", "")

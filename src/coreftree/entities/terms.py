@@ -1,0 +1,229 @@
+"""Defined terms: `Acme Ltd (the "Supplier")`, `hereinafter`, and `"Client" means Ann Lee`."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from coreftree.entities.columns import Columns
+from coreftree.entities.names import is_common, make_use
+from coreftree.entities.referents import Referent, Use
+from coreftree.entities.uses import Uses
+from coreftree.entities.words import (
+    CLOSING_QUOTES,
+    OPENING_QUOTES,
+    PERSON,
+    QUOTES,
+    TYPE_OF_NOUN,
+    VOICE_OF_PRONOUN,
+)
+from coreftree.languages.language import words
+
+_LONGEST_TERM = 6
+_HEREINAFTER = words("hereinafter hereafter herein henceforth")
+_FILLERS = _HEREINAFTER | words(
+    "the this a an , ; or and also referred to as called known sometimes simply collectively together each "
+    "individually jointly with its subsidiaries affiliates consolidated successors assigns"
+)
+_BETWEEN_TERMS = QUOTES | words(", or and the similar terms words expressions references")
+_MEANS = words("means mean refers refer denotes")
+_DESCRIBING = words("a an whose with of having located residing incorporated registered organized doing")
+_INDEFINITE = words("a an any each every another no other")
+
+
+class Definition(NamedTuple):
+    start: int
+    end: int
+    """The term's tokens, where it is defined."""
+    meaning: Use | None
+    """None if the term stands for something without a name, and so is its only name."""
+
+
+def find_definitions(c: Columns, uses: Uses) -> list[Definition]:
+    quoted = list(_quoted_terms(c))
+    terms = {*quoted, *_unquoted_terms(c)}
+    inside = {token for start, end in terms for token in range(start, end)}
+    found = []
+    for start, end in sorted(terms):
+        if (opening := _bracket_or_cue(c, start, end, inside)) is not None:
+            together = {"collectively", "together", "each", "individually"} & set(c.lower[opening:start])
+            several = bool(together) and "its" not in c.lower[opening:start]
+            meaning = None if several else _defined_before(c, uses, opening, start, end)
+            # Without an article or a cue, what stands quoted in brackets may be a title or a translation.
+            cued = c.lower[start - 2] in ("the", "this") or not _HEREINAFTER.isdisjoint(
+                c.lower[opening:start]
+            )
+            if meaning or cued or (c.words[start].istitle() and _is_generic(c, start, end)):
+                found.append(Definition(start, end, meaning))
+        elif (after := _after_means(c, end, inside)) is not None:
+            meaning = uses.after(after)
+            if meaning and (c.lower[meaning.end] == "'s" or c.deprels[meaning.head] == "compound"):
+                meaning = None
+            if c.words[start][0].isupper() or (meaning and c.lower[start] in VOICE_OF_PRONOUN):
+                found.append(Definition(start, end, meaning))
+    return found
+
+
+def _quoted_terms(c: Columns) -> Iterator[tuple[int, int]]:
+    for mark in [t for t, word in enumerate(c.words) if word in OPENING_QUOTES]:
+        start = mark + 1 + (c.lower[mark + 1] == "the" and c.words[mark + 2] not in QUOTES)
+        if not c.words[start][:1].isalpha() or (c.gap(mark) and not c.spaced):
+            continue
+        for end in range(start + 1, min(c.size, start + _LONGEST_TERM + 2)):
+            if c.words[end] in CLOSING_QUOTES:
+                end -= c.words[end - 1] in (",", ".")
+                if c.lower[start] not in ("or", "and") and not {",", "(", ")"} & set(c.words[start:end]):
+                    yield start, end
+                break
+
+
+def _unquoted_terms(c: Columns) -> Iterator[tuple[int, int]]:
+    """ "hereinafter the Supplier" and "(the Supplier)"."""
+    for cue in [t for t, word in enumerate(c.lower) if word in _HEREINAFTER or word == "("]:
+        start = cue + 1
+        while start < c.size and c.lower[start] in _FILLERS and start - cue < 6:
+            start += 1
+        end = start
+        while c.words[end][:1].isupper() and end - start < _LONGEST_TERM:
+            end += 1
+        if start < end and c.words[end] in (")", ",", ";", ".", "and"):
+            plain = c.lower[cue + 1 : start] == ["the"] and c.words[end] == ")" and _is_generic(c, start, end)
+            if plain or c.lower[cue] in _HEREINAFTER - {"herein"}:
+                yield start, end
+
+
+def _is_generic(c: Columns, start: int, end: int) -> bool:
+    return not c.words[start].isupper() and all(is_common(c, word) for word in c.lower[start:end])
+
+
+def _bracket_or_cue(c: Columns, start: int, end: int, terms: set[int]) -> int | None:
+    """The opening bracket or the "hereinafter" before a term, if only words of definition lie between."""
+    cue = None
+    for token in range(start - 1, max(-1, start - 40), -1):
+        if c.words[token] == "(":
+            closes = c.words[end] in QUOTES | {")", ","} and not c.words[end + 2][:1].isdigit()
+            follows = c.lower[end + 1] in _BETWEEN_TERMS | {")", ";"} or c.words[end] in (")", ",")
+            pronoun = c.lower[start] in VOICE_OF_PRONOUN
+            termlike = c.words[start][0].isupper() or pronoun or c.lower[start - 2] == "the"
+            return token if cue or (closes and follows and termlike) else None
+        if not (token in terms or c.words[token] in QUOTES or c.lower[token] in _FILLERS):
+            break
+        if c.lower[token] in _HEREINAFTER:
+            cue = token
+    return None if cue is None else cue - (c.words[cue - 1] == ",")
+
+
+def _after_means(c: Columns, end: int, terms: set[int]) -> int | None:
+    """Where the meaning starts in `"we" and "us" refer to Acme`."""
+    token = end
+    while token < min(c.size, end + 40) and (token in terms or c.lower[token] in _BETWEEN_TERMS):
+        token += 1
+    token += c.lower[token] in ("shall", "will", "each")
+    if c.lower[token] in ("is", "are") and token + 3 < c.size:
+        token += c.lower[token + 1] in ("references", "reference")
+    elif c.lower[token] not in _MEANS:
+        return None
+    if c.lower[token] not in ("means", "mean", "denotes"):
+        token += c.lower[token + 1] == "collectively"
+        if token + 1 >= c.size or c.lower[token + 1] != "to":
+            return None
+        token += 1
+    return token + 1
+
+
+def _defined_before(c: Columns, uses: Uses, opening: int, start: int, end: int) -> Use | None:
+    """The name that a bracket defines. It may lie before a description: "Acme, a firm in Leeds (...)"."""
+    sentence = c.sentence(max(0, opening - 1), 70)
+    noun = c.lower[end - 1]
+    party = not is_common(c, noun) or noun in TYPE_OF_NOUN or c.look_up(noun).category in ("person", "group")
+    party = party or noun in VOICE_OF_PRONOUN
+    nearest = uses.before(opening)
+    described = None
+    for token in range(opening - 1, sentence.start - 1, -1):
+        word = c.lower[token]
+        if word in (";", ":", "between") or (word == ")" and c.words[token - 1] in QUOTES):
+            break
+        finite = c.tags[token] in ("VBZ", "VBD", "VBP", "MD")
+        if finite and not {"which", "whose", "who", "that"} & set(c.lower[max(0, token - 6) : token]):
+            break
+        use = uses.at.get(token)
+        if use and use.end == token + 1 and use.end < opening and _is_described(c, use.end):
+            described = use
+    if described and party:
+        return described
+    if nearest is None:
+        return None
+    shared = not set(c.lower[start:end]).isdisjoint(nearest.key) or c.words[start].isupper()
+    if c.types[nearest.head] == PERSON and not shared:
+        return (
+            nearest if c.look_up(noun).category in ("person", "group") or noun in VOICE_OF_PRONOUN else None
+        )
+    # In `shares of Acme (the "Shares")` the term is not Acme.
+    elsewhere = noun in c.lower[max(sentence.start, nearest.first - 8) : nearest.first]
+    owned = c.lower[nearest.first - 1] in ("of", "at", "in", "on", "by") or c.upos[nearest.first - 1] == "NUM"
+    return nearest if shared or not (elsewhere or (owned and not party)) else None
+
+
+def _is_described(c: Columns, token: int) -> bool:
+    if c.words[token] == ",":
+        return c.lower[token + 1] in _DESCRIBING
+    numbered = c.lower[token] == "of" and c.words[token + 1][:1].isdigit()
+    return numbered or c.lower[token] in ("whose", "having", "residing") or c.lower[token + 1] == "company"
+
+
+def bind_terms(c: Columns, uses: Uses, definitions: list[Definition]) -> dict[str, Definition]:
+    """Give each use of a term the latest definition before it, or else the first. Return the pronouns'."""
+    pronouns: dict[str, Definition] = {}
+    by_words: dict[tuple[str, ...], list[tuple[int, Referent, str]]] = {}
+    for definition in definitions:
+        start, end, meaning = definition
+        if end - start == 1 and c.lower[start] in VOICE_OF_PRONOUN and c.words[start] != "US":
+            if meaning:
+                pronouns.setdefault(VOICE_OF_PRONOUN[c.lower[start]], definition)
+            continue
+        if meaning and meaning.referent is None:
+            meaning.referent = Referent(meaning.key)
+        referent = meaning.bearer if meaning else Referent()
+        term = c.text(start, end)
+        rule = f'defined term: the text defines "{term}"' + (f" as {meaning.text}" if meaning else "")
+        by_words.setdefault(tuple(c.words[start:end]), []).append((start, referent, rule))
+
+    by_first: dict[str, list[tuple[str, ...]]] = {}
+    for term_words in sorted(by_words, key=len, reverse=True):
+        for first in {term_words[0], term_words[0].upper()}:
+            by_first.setdefault(first, []).append(term_words)
+    reached = 0
+    for start in [t for t, word in enumerate(c.words) if word in by_first] if by_first else ():
+        for term_words in by_first[c.words[start]] if start >= reached else ():
+            end = start + len(term_words)
+            if " ".join(c.words[start:end]) in (" ".join(term_words), " ".join(term_words).upper()):
+                _bind(c, uses, start, end, by_words[term_words])
+                reached = end
+                break
+    return pronouns
+
+
+def _bind(c: Columns, uses: Uses, start: int, end: int, meanings: list[tuple[int, Referent, str]]) -> None:
+    place, referent, rule = meanings[max(0, bisect_right(meanings, start, key=lambda m: m[0]) - 1)]
+    defining, use = place == start, uses.at.get(start)
+    if not defining:
+        bare = c.words[start].islower() and c.lower[start - 1] != "the"
+        if bare or uses.is_inside_name(start, end) or (use and use.first < use.start and start < use.start):
+            return
+        if c.lower[start - 1] in _INDEFINITE or c.upos[start] in ("VERB", "AUX"):
+            return
+    if use and use.referent and use.bearer.known:
+        # The user's word stands, and tells whom the text is defining.
+        use.defining = defining
+        if defining:
+            use.bearer.absorb(referent)
+        return
+    if use is None or (use.start, use.end) != (start, end):
+        use = uses.add(make_use(c, start, end))
+    shortened = set(use.key) < set(referent.root.key) and c.lower[start - 1] != "the" != c.lower[place - 2]
+    if not shortened and (
+        _is_generic(c, start, end) or (c.lower[place - 2] == "the" and not use.text.isupper())
+    ):
+        use.kind = "term"
+    use.referent, use.rule, use.defining = referent, rule, defining

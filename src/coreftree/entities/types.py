@@ -1,0 +1,159 @@
+"""The evidence for an entity's type. The tagger errs on one name in four, so its verdict is one vote."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from coreftree.entities.columns import Columns
+from coreftree.entities.names import is_given_name
+from coreftree.entities.referents import Key, Use
+from coreftree.entities.words import (
+    CLOSING_QUOTES,
+    LEGAL_FORMS,
+    OPENING_QUOTES,
+    ORGANIZATION,
+    PERSON,
+    PLACE,
+    RANKS,
+    SEX_OF_PRONOUN,
+    SURNAMES_TOO,
+    TYPE_OF_CLASS,
+    TYPE_OF_NOUN,
+)
+from coreftree.languages.language import words
+
+Votes = Iterator[tuple[str, float]]
+
+_JOINED = words("joined joins join rejoined founded co-founded acquired sued")
+_WORKED = words("played plays play playing signed signing worked works working loan loaned debut")
+_FOUNDED = words("founded established formed incorporated acquired disbanded dissolved headquartered")
+_OF_PEOPLE = words("born died married graduated educated elected appointed buried")
+_SPOKEN = words(
+    "asked replied answered exclaimed shouted cried whispered murmured muttered joked quipped remarked recalled "
+    "laughed smiled grinned nodded sighed shrugged frowned thought wondered"
+)
+_COUNTRIES = words("us usa uk uae ussr prc")
+_VAGUE = words("part member one name kind type form subject winner home site owner leader producer")
+
+
+def head_noun(key: Key) -> str:
+    """The word that says what a name stands for: "bank" in "Bank of England" and in "Acme Bank 2"."""
+    cut = next((place for place, word in enumerate(key) if place and word in ("of", "for", "on")), len(key))
+    return next((word for word in reversed(key[:cut]) if not word[0].isdigit()), "")
+
+
+def form_votes(c: Columns, key: Key, capitals: bool = False) -> Votes:
+    """What a name's own words say."""
+    if not c.english or not key:
+        return
+    noun = head_noun(key)
+    if len(key) == 1:
+        counted = c.look_up(noun).counted
+        if capitals and noun in _COUNTRIES:
+            yield PLACE, 3
+        elif capitals and len(noun) < 7:
+            yield from ((ORGANIZATION, 1.5), (PERSON, -1))
+        elif counted:
+            yield PERSON, -0.6 if counted == "neuter" else 0.6 * (counted != "plural")
+        return
+    given = is_given_name(c, key[0]) or (len(key[0]) == 1 and key[0].isalpha())
+    if key[-1] in LEGAL_FORMS or key[0] in ("fc", "afc"):
+        yield ORGANIZATION, 10
+    elif noun in RANKS:
+        yield PERSON, 4
+    elif noun in TYPE_OF_NOUN:
+        surname = given and noun in SURNAMES_TOO and (len(key) == 2 or len(key[1]) == 1)
+        yield (PERSON, 0.5) if surname else (TYPE_OF_NOUN[noun], 4)
+    elif noun == "house" and "of" in key:
+        yield ORGANIZATION, 3
+    elif key[0] in ("lake", "mount", "river", "port", "fort", "cape"):
+        yield PLACE, 2
+    elif given and not any(word.isdigit() or word in ("and", "of") for word in key):
+        yield PERSON, 0.8 if c.look_up(noun).counted == "neuter" else 1.5
+    elif (entry := c.look_up(noun)).category and entry.counted in ("neuter", "plural"):
+        yield PERSON, -1
+        if entry.counted == "plural" and entry.category in ("animal", "person"):  # a team
+            yield ORGANIZATION, 1.5
+        elif entry.category in ("group", "location"):
+            yield TYPE_OF_CLASS[entry.category], 1.2
+
+
+def context_votes(c: Columns, use: Use, number: int) -> Votes:
+    """What the tagger and the words around a name's nth use say. The tagger tends to repeat its errors."""
+    tagged = c.types[use.head] or next(filter(None, reversed(c.types[use.first : use.end])), "")
+    if tagged:
+        yield tagged, (0.5 if c.deprels[use.head] == "compound" else 1) / number**0.6
+    if not c.english:
+        return
+    before, after, governor = c.lower[use.first - 1], c.lower[use.end], c.heads[use.head]
+    modifier = c.deprels[use.head] in ("compound", "amod") and use.first == use.start
+    if c.tags[use.end - 1] == "NNPS" and number == 1:
+        yield PERSON, -1.5
+    if use.title:
+        yield PERSON, 3
+    elif before == "the" and not modifier and after != "'s":
+        yield PERSON, -1
+    if c.words[use.start - 1] in OPENING_QUOTES and c.words[use.end] in CLOSING_QUOTES:
+        yield "abstract", 0.8
+    if after == "(" and c.lower[use.end + 1] in ("born", "née", "died"):
+        yield PERSON, 3
+    if modifier:
+        return
+    verb = c.lower[use.first - 2]
+    if before in _JOINED or (before in ("for", "with") and verb in _WORKED):
+        yield ORGANIZATION, 1.5
+    elif before in ("in", "near") and after != "'s":
+        yield from ((PLACE, 0.5), (PERSON, -0.5))
+    if c.deprels[use.head].startswith("nsubj"):
+        if c.lower[governor] in _OF_PEOPLE:
+            yield PERSON, 2
+        elif c.lower[governor] in _SPOKEN and c.deprels[use.head] == "nsubj":
+            yield PERSON, 1.2
+        elif c.lower[governor] in _FOUNDED and c.deprels[use.head] == "nsubj:pass":
+            yield from ((ORGANIZATION, 1), (PERSON, -2))
+    for noun in _descriptions(c, use):
+        yield from noun_votes(c, noun, 4)
+
+
+def _descriptions(c: Columns, use: Use) -> Iterator[int]:
+    """The nouns in "X is a band", "the band X" and "X, a band"."""
+    governor = c.heads[use.head]
+    if c.deprels[use.head].startswith("nsubj") and c.upos[governor] == "NOUN":
+        between = c.deprels[use.end : governor]
+        if "cop" in between and not any(
+            c.heads[t] == governor for t in range(use.end, governor) if c.deprels[t] == "case"
+        ):
+            yield governor
+    if c.upos[use.first - 1] == "NOUN" and c.words[use.first - 1].islower():
+        yield use.first - 1
+    elif c.lower[use.first - 1] == "of" and TYPE_OF_NOUN.get(c.lower[use.first - 2]) == PLACE:
+        yield use.first - 2
+    if c.words[use.end] == "," and c.lower[use.end + 1] in ("a", "an", "the"):
+        for token in range(use.end + 2, min(c.size, use.end + 8)):
+            if c.deprels[token] == "appos" and c.upos[token] == "NOUN":
+                yield token
+                break
+
+
+def noun_votes(c: Columns, token: int, weight: float) -> Votes:
+    """What a common noun says of whatever it describes."""
+    word = c.lower[token]
+    if word in _VAGUE:
+        return
+    if word == "station" and c.lower[token - 1] in ("radio", "television", "tv"):
+        yield ORGANIZATION, weight
+    elif word in TYPE_OF_NOUN:
+        yield TYPE_OF_NOUN[word], weight
+    elif (found := TYPE_OF_CLASS.get(c.entry(token).category)) and c.tags[token] != "NNS":
+        yield found, weight / 2
+
+
+def mention_votes(c: Columns, heads: Sequence[int]) -> Votes:
+    """What the pronouns and descriptions of an entity say, given their head tokens."""
+    for head in heads:
+        if sex := SEX_OF_PRONOUN.get(c.lower[head]) if c.english else None:
+            yield PERSON, -0.7 if sex == "neuter" else 0.7
+        elif c.upos[head] != "PRON":
+            yield from noun_votes(c, head, 1) if c.english else ()
+        if c.types[head]:
+            yield c.types[head], 0.1 if c.upos[head] == "PRON" else 0.6

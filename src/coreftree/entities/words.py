@@ -1,0 +1,102 @@
+"""The English words that shape names: roles, joiners, and the nouns that tell what a name stands for."""
+
+from __future__ import annotations
+
+from coreftree.languages.language import table, words
+
+PERSON, ORGANIZATION, PLACE = "person", "organization", "place"
+TYPES = (PERSON, ORGANIZATION, PLACE, "event", "object", "abstract", "time", "animal", "plant", "substance")
+
+# All are in lower case and without full stops.
+SEX_OF_TITLE = table({
+    "mr mister sir lord king prince duke emperor father brother uncle baron count earl sheikh": "masculine",
+    "mrs ms miss madam madame mme lady dame queen princess duchess empress mother sister aunt baroness "
+    "countess": "feminine",
+})  # fmt: skip
+HONORIFICS = frozenset(SEX_OF_TITLE) | words("mx dr doctor pope")
+"""They stay before a name of one word, which may not tell who is meant without them."""
+RANKS = words("duke duchess earl count countess baron baroness prince princess marquess marquis viscount")
+"""With "of" and a place, they make a name."""
+ROLES = HONORIFICS | RANKS | words(
+    "prof professor rev reverend fr hon president pres vice senator sen representative rep congressman "
+    "congresswoman judge justice minister premier chancellor governor gov mayor secretary ambassador "
+    "councillor councilman councilwoman commissioner speaker attorney chairman chairwoman chair director "
+    "executive ceo cfo cto coo officer manager founder editor spokesman spokeswoman spokesperson leader "
+    "chief coach captain capt general gen colonel col major maj lieutenant lt sergeant sgt corporal admiral "
+    "adm commander marshal brigadier inspector detective constable sheriff superintendent agent bishop "
+    "archbishop cardinal rabbi imam pastor sultan tsar nurse deputy mp"
+)  # fmt: skip
+OFFICES = words(
+    "president senator representative minister chancellor governor mayor secretary ambassador commissioner "
+    "chairman director executive ceo officer manager editor leader professor fellow adviser advisor assistant "
+    "scholar attorney lecturer administrator member"
+)
+"""Nobody's name ends in one of these."""
+SURNAMES_TOO = words("hill hills park hall church law lake forest bay bridge street beach castle temple fleet")
+ROLE_MODIFIERS = words("former late acting senior junior prime head assistant associate then")
+GENERATIONS = words("jr sr ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi")
+DECORATIONS = words("obe mbe cbe kbe dbe frs frse qc kc mp phd md esq dso jp frsa ac ao om oc")
+PARTICLES = words("de del della der den des di da do dos du la le van von y bin ibn al el ap af zu ter")
+
+LEGAL_FORMS = {
+    **{form: form for form in words("llc llp lp plc gmbh ag sa nv bv ab oy pty spa srl fc afc")},
+    **table({"inc incorporated": "inc", "corp corporation": "corp", "ltd limited": "ltd"}),
+    **table({"co company": "co"}),
+}
+"""Each with the spelling by which it is compared."""
+CORPORATE = frozenset(LEGAL_FORMS) | words("group holdings holding international football club")
+"""Words that can drop from the end of a name and leave it the name of the same body."""
+
+TYPE_OF_NOUN = table({
+    "academy administration agency airline airlines airways alliance army assembly association authority "
+    "band bank battalion board brigade broadcaster brothers bureau cabinet charity choir church club "
+    "coalition college command commission committee company conglomerate congress consortium cooperative "
+    "corporation corps council court department diocese directorate division duo electronics enterprises "
+    "ensemble entertainment faculty federation firm fleet force forces foundation front fund government "
+    "group guard guild holdings industries infantry institute institution insurance label laboratories "
+    "laboratory labs league legislature manufacturer media ministry motors movement nations navy network "
+    "newspaper office orchestra organisation organization parliament partners party pharmaceuticals pictures "
+    "police press productions publisher publishers publishing quartet railroad railway railways records "
+    "regiment retailer rovers school seminary senate service services society solutions squadron startup "
+    "studios subsidiary systems team technologies tribunal trio trust union united university ventures "
+    "wanderers books comics news parliament sports wing": ORGANIZATION,
+    "abbey airport area arena avenue basin bay beach borough boulevard bridge building canal canyon capital "
+    "castle cathedral cemetery city coast commune country county creek desert district empire falls forest "
+    "garden gardens gulf hall harbor harbour highway hill hills island islands kingdom lake mount mountain "
+    "mountains municipality neighborhood neighbourhood ocean palace parish park peninsula prefecture "
+    "province region republic river road sea square stadium state states strait street suburb temple "
+    "territory tower town township valley village": PLACE,
+    "battle championship championships crisis cup election festival games massacre olympics rebellion "
+    "revolution siege summit tour tournament war": "event",
+    "act agreement album award awards book code constitution convention film game law medal novel plan "
+    "policy prize program programme report series show single song standard treaty": "abstract",
+})  # fmt: skip
+"""The noun that heads a name ("Leeds University") or describes its bearer ("Leeds is a city")."""
+TYPE_OF_CLASS = {
+    "person": PERSON, "group": ORGANIZATION, "location": PLACE, "event": "event", "artifact": "object",
+    "communication": "abstract", "animal": "animal", "plant": "plant", "substance": "substance",
+}  # fmt: skip
+"""By WordNet's class of any other noun."""
+
+DATES = words(
+    "january february march april may june july august september october november december jan feb aug sep "
+    "sept oct nov dec monday tuesday wednesday thursday friday saturday sunday bc ad bce ce am pm utc gmt"
+)
+NICKNAMES = table({
+    "bill billy": "william", "bob bobby": "robert", "dick rick": "richard", "jim jimmy": "james",
+    "jack johnny": "john", "joe": "joseph", "mike mick": "michael", "tom tommy": "thomas", "dave": "david",
+    "ted eddie ed": "edward", "tony": "anthony", "chuck charlie": "charles", "harry hank": "henry",
+    "andy": "andrew", "steve": "stephen", "larry": "lawrence", "nick": "nicholas", "danny": "daniel",
+    "liz beth betty": "elizabeth", "kate kathy katie": "katherine", "peggy maggie": "margaret",
+    "sue": "susan", "jenny": "jennifer", "ben": "benjamin", "sam": "samuel", "dan": "daniel",
+    "tim": "timothy", "ron": "ronald", "ken": "kenneth", "rob": "robert", "don": "donald",
+})  # fmt: skip
+
+OPENING_QUOTES, CLOSING_QUOTES = words("\" “ ‘ ' `` «"), words("\" ” ’ ' '' »")
+QUOTES = OPENING_QUOTES | CLOSING_QUOTES
+VOICE_OF_PRONOUN = table({
+    "i me my mine myself": "I", "we us our ours ourselves": "we", "you your yours yourself yourselves": "you",
+})  # fmt: skip
+SEX_OF_PRONOUN = table({
+    "he him his himself": "masculine", "she her hers herself": "feminine", "it its itself": "neuter",
+})  # fmt: skip

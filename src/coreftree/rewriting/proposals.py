@@ -1,0 +1,242 @@
+"""Each mention's possible replacement by its entity's name. A doubtful one is not proposed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from coreftree.caching import cached_property
+from coreftree.document import Mention
+from coreftree.entities.linking import Entities, Group, Reference
+from coreftree.entities.naming import gives_full_name, is_short_form, proper_name
+from coreftree.entities.words import PERSON, SEX_OF_PRONOUN, VOICE_OF_PRONOUN
+from coreftree.grammars import Change, Name
+
+Wanted = Callable[[Mention], bool]
+
+_NEARBY = 60
+"""Tokens within which the "his" of "his wife" still reads as the same man."""
+
+
+class Named(NamedTuple):
+    """Mentions that surely refer to one thing, with the words for it."""
+
+    group: Group
+    references: Sequence[Reference]
+    name: Name | None
+    whole: bool
+    """Whether the name is the entity's own, rather than that of a description."""
+
+
+class Proposal(NamedTuple):
+    changes: Sequence[Change]
+    """The mention's own and those of its verbs, in text order."""
+    named: int
+
+
+class Proposer:
+    def __init__(self, entities: Entities, threshold: float) -> None:
+        self.entities, self.threshold = entities, threshold
+        self.grammar, self.document = entities.grammar, entities.document
+        self._columns = entities.survey.columns
+        self._parts = [part for group in entities.groups for part in self._parted(group)]
+        self._named: dict[int, Named] = {}
+
+    def _parted(self, group: Group) -> Iterator[tuple[Group, list[Reference], bool]]:
+        """Part an entity at its unsure links: a sure link to a doubtful "he" does not tell who is meant."""
+        rest = group.references
+        if group.name and self._columns.english:
+            yield group, [r for r in rest if r.certainty >= self.threshold], True
+            rest = [r for r in rest if r.certainty < self.threshold]
+        antecedents = self.entities.antecedents
+        parts: dict[Mention, list[Reference]] = {}
+        tops: dict[Mention, Mention] = {}
+        for reference in rest:
+            mention = reference.mention
+            antecedent = antecedents.get(mention) if antecedents else rest[0].mention
+            joined = antecedent in tops and (self._is_sure(mention) or not antecedents)
+            tops[mention] = tops[antecedent] if antecedent and joined else mention
+            parts.setdefault(tops[mention], []).append(reference)
+        yield from ((group, part, False) for part in parts.values() if len(part) > 1)
+
+    def _is_sure(self, mention: Mention) -> bool:
+        return mention.confidence is None or mention.confidence >= self.threshold
+
+    def named(self, index: int) -> Named:
+        if index not in self._named:
+            group, references, whole = self._parts[index]
+            if whole:
+                name: Name | None = proper_name(
+                    self._columns, group.referent, group.uses, group.best, group.name
+                )
+            else:
+                name = self.entities.description(reference.mention for reference in references)
+                if name and name.proper and (known := group.referent.known) and not self._columns.english:
+                    name = replace(name, pieces=((-1, known.name),))
+            self._named[index] = Named(group, references, name, whole)
+        return self._named[index]
+
+    def proposals(self, wanted: Wanted, wanted_speaker: Wanted) -> Iterator[Proposal]:
+        for index, (_, references, _) in enumerate(self._parts):
+            reach = 0  # the furthest end of its mentions so far
+            for number, reference in enumerate(references):
+                mention = reference.mention
+                nested, reach = mention.token_start < reach, max(reach, mention.token_end)
+                speaks = mention.token_end - mention.token_start == 1 and self._is_speaker(
+                    mention.token_start
+                )
+                if mention.parts or not (wanted_speaker if speaks else wanted)(mention):
+                    continue
+                named = self.named(index)
+                if named.name is None or not (reference.use or self._is_sure(mention)):
+                    continue
+                around = references[max(0, number - 1) : number + 2]
+                neighbours = [other.mention for other in around if other is not reference]
+                if speaks:
+                    changes = self._for_speaker(mention, named)
+                elif reference.use and named.whole:
+                    changes = self._for_short_form(reference, named)
+                else:
+                    changes = [] if nested else self._for_mention(mention, named, neighbours)
+                if changes:
+                    yield Proposal(changes, index)
+
+    def namings(self, *, fully: bool) -> list[tuple[int, int, int]]:
+        """The range of each mention that already names its entity, or gives all of its name, and the part."""
+        found = []
+        starts, ends = self.document.starts, self.document.ends
+        for index, (group, references, name, whole) in self._named.items():
+            for mention, use, _ in references if name else ():
+                if whole and use and use.kind == "name":
+                    if not fully or gives_full_name(use, group.name, group.referent):
+                        found.append((starts[use.start], ends[use.end - 1], index))
+                elif not whole and name and self.grammar.gives_name(mention, name):
+                    found.append((mention.start, ends[self.grammar.head(mention)], index))
+        return found
+
+    def _is_speaker(self, token: int) -> bool:
+        c = self._columns
+        return c.english and c.lower[token] in VOICE_OF_PRONOUN and self.grammar.is_personal(token)
+
+    def _for_speaker(self, mention: Mention, named: Named) -> list[Change]:
+        assert named.name is not None
+        token, kind = mention.token_start, named.group.referent.type
+        voice = VOICE_OF_PRONOUN[self._columns.lower[token]]
+        stated = token in self.entities.survey.uses.at
+        if not named.whole and not named.name.proper:
+            return []
+        if not stated and (kind == PERSON and not named.name.plural) == (voice == "we") and voice != "you":
+            return []  # a link that makes one person "we", or a thing "I"
+        uses = self.entities.survey.uses
+        if any((use := uses.at.get(t)) and use is named.group.best for t in range(token + 1, token + 4)):
+            return []  # "I am Ann", "we at Acme"
+        return self.grammar.replace_speaker(token, named.name, self._sex(named))
+
+    def _sex(self, named: Named) -> str:
+        referent = named.group.referent
+        if referent.sex or referent.type not in (PERSON, None):
+            return referent.sex or "neuter"
+        lower = self._columns.lower
+        said = {SEX_OF_PRONOUN.get(lower[r.mention.token_start]) for r in named.references[:50] if not r.use}
+        return str(said.pop()) if len(said := said - {None, "neuter"}) == 1 else ""
+
+    def _for_short_form(self, reference: Reference, named: Named) -> list[Change]:
+        """Write a surname, an acronym or a defined term in full."""
+        use, name, c = reference.use, named.name, self._columns
+        assert use is not None and name is not None
+        if (
+            use.defining
+            or c.deprels[use.head] == "vocative"
+            or not is_short_form(use, named.group.name, named.group.referent)
+        ):
+            return []
+        if use.rivals and self.threshold > 0.5:
+            return []
+        if "-" in (c.words[use.start - 1], c.words[use.end]) or c.words[use.start - 1] in ("(", "/"):
+            return []
+        start, text = use.start, named.group.name
+        modifier = c.deprels[use.head] in ("compound", "amod") and c.upos[use.end] in ("NOUN", "PROPN", "ADJ")
+        if use.title and text.lower().startswith(use.title):
+            start -= 1
+        elif not modifier and c.lower[start - 1] in ("the", "this") and use.kind == "term":
+            start, text = start - 1, name.text
+        elif not modifier and c.upos[start - 1] not in ("DET", "ADJ", "NOUN", "PRON") and not use.title:
+            text = name.text
+        mention = self.document.mention(start, use.end)
+        return [self.grammar.fitted(mention, Change(mention.start, mention.end, text))]
+
+    def _for_mention(self, mention: Mention, named: Named, neighbours: list[Mention]) -> list[Change]:
+        name = named.name
+        assert name is not None
+        if mention == name.mention or mention.start == mention.end or self._clashes(mention, named):
+            return []
+        if mention.start < name.mention.start and not (name.proper or named.whole):
+            return []  # "the dog" cannot come before "a dog"
+        if any(self.grammar.equates(mention, other) for other in neighbours):
+            return []
+        fitted = self._without_pronouns(name, mention)
+        change = self.grammar.replace(mention, fitted) if fitted else None
+        if not change or change.text.split() == self.document.text[change.start : change.end].split():
+            return []
+        return [change]
+
+    def _clashes(self, mention: Mention, named: Named) -> bool:
+        sex = SEX_OF_PRONOUN.get(mention.text.lower()) if named.whole else None
+        return sex is not None and not named.group.referent.can_be(sex)
+
+    def _without_pronouns(self, name: Name, target: Mention) -> Name | None:
+        """Turn "her keys" into "Anna's keys". None if a pronoun would be misread in its new place."""
+        pieces = list(name.pieces)
+        for position, (token, piece) in enumerate(name.pieces):
+            if token < 0 or not self.grammar.is_personal(token):
+                continue
+            if not self.grammar.is_third_person(token):
+                if self._voice(token) != self._voice(target.token_start):
+                    return None
+                continue
+            inner, owner = self._owner(token)
+            if owner and inner and self._follows_owner(inner, owner, name):
+                continue  # "Anna and her brother"
+            if inner and owner and (change := self.grammar.replace(inner, owner, in_name=True)):
+                pieces[position] = (-1, change.text + piece[len(piece.rstrip()) :])
+            elif abs(target.token_start - token) > _NEARBY:
+                return None
+        return replace(name, pieces=tuple(pieces))
+
+    def _follows_owner(self, pronoun: Mention, owner: Name, name: Name) -> bool:
+        antecedent = self.entities.antecedents.get(pronoun)
+        head = self.grammar.head(antecedent) if antecedent else owner.head
+        return antecedent != name.mention and name.start <= head < pronoun.token_start
+
+    def _owner(self, token: int) -> tuple[Mention | None, Name | None]:
+        """A pronoun's mention and its entity's name, if the link is sure and the name holds no pronoun."""
+        if token not in self._one_word_mentions:
+            return None, None
+        mention, index = self._one_word_mentions[token]
+        name = self.named(index).name if self._is_sure(mention) else None
+        if name is None or any(t >= 0 and self.grammar.is_personal(t) for t, _ in name.pieces):
+            return None, None
+        return mention, name
+
+    def standalone_name(self, index: int, target: Mention) -> str:
+        """The words for a part, as they can stand in for one of its mentions; "" if there are none."""
+        name = self.named(index).name
+        fitted = self._without_pronouns(name, target) if name else None
+        return fitted.text if fitted else ""
+
+    def sure_references(self) -> Iterator[tuple[Reference, int]]:
+        return ((reference, index) for index, (_, some, _) in enumerate(self._parts) for reference in some)
+
+    def _voice(self, token: int) -> tuple[str, int]:
+        """Who says a token: its speaker, and the quotation that it is in (0 for none)."""
+        speakers = self.document.speakers
+        return speakers[token] if speakers else "", self._columns.quotation(token)
+
+    @cached_property
+    def _one_word_mentions(self) -> dict[int, tuple[Mention, int]]:
+        return {
+            mention.token_start: (mention, index)
+            for (mention, _, _), index in self.sure_references()
+            if mention.token_end - mention.token_start == 1
+        }
