@@ -2,7 +2,6 @@ import pytest
 from annotated import annotated
 
 from coreftree.entities.linking import Entities
-from coreftree.grammars import grammar_for
 from coreftree.rewriting.rewrite import rewrite
 
 ANNA = "[1 Anna] left. "

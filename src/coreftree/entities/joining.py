@@ -105,7 +105,12 @@ def _is_short_for(c: Columns, short: Form, long: Form) -> bool:
         # Without a club's or a firm's context, "Leeds" is the city beside "Leeds FC".
         return own.type not in (PLACE, PERSON) or own.lead < 1.2 or not _is_place_or_person(c, short, long)
     if other.type == PERSON:
-        if len(key) == 1 and key[0] in full[1:-1] and is_given_name(c, key[0]) and full[-1] not in GENERATIONS:
+        if (
+            len(key) == 1
+            and key[0] in full[1:-1]
+            and is_given_name(c, key[0])
+            and full[-1] not in GENERATIONS
+        ):
             return False  # a middle name
         return shortens_person(key, full) and _can_be_person(c, short, long)
     if own.known or not c.english or any(word.isdigit() for word in full):

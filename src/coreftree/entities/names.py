@@ -113,7 +113,11 @@ def _is_part(c: Columns, token: int) -> bool:
         return False
     if c.lower[token] in FUNCTION_WORDS:
         return False
-    modifies = (upos in ("ADJ", "NOUN") or c.deprels[token] == "amod") and c.upos[token + 1] == "PROPN" and c.heads[token] > token
+    modifies = (
+        (upos in ("ADJ", "NOUN") or c.deprels[token] == "amod")
+        and c.upos[token + 1] == "PROPN"
+        and c.heads[token] > token
+    )
     if _is_initial(c, token):
         return modifies or not upos or (upos == "NOUN" and word.isupper() and not _in_heading(c, token))
     return modifies or not _in_heading(c, token)
@@ -128,7 +132,7 @@ def _ends_line(c: Columns, token: int) -> bool:
         return False
     text, end = c.document.text, c.document.ends[token]
     line = text[max(0, end - 80) : end].rpartition("\n")[2]
-    return gap.count("\n") > 1 or not any(word.islower() for word in line.split())
+    return gap.count("\n") > 1 or (" " in line.strip() and not any(map(str.islower, line.split())))
 
 
 def _run_end(c: Columns, start: int) -> int:
@@ -179,6 +183,8 @@ def _step(c: Columns, start: int, at: int) -> int:
         return 2 * _is_one_body(c, start, at)
     if word == "the":  # "Peter the Great"
         return 2 * (at - start == 1 and named and c.upos[at + 1] == "ADJ" and not _is_part(c, at + 2))
+    if c.tags[at] == "POS" and c.tags[at + 1] in ("VBD", "VBZ", "MD") and PERSON not in c.types[start:at]:
+        return 1  # "McDonald's grew"
     if word in ("'s", "'") and named:
         return 2 * (last in _OWNERS or c.lower[at - 2] in ("st", "saint"))
     if c.words[at] in OPENING_QUOTES and named and c.words[at + 2] in CLOSING_QUOTES:

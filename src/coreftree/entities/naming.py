@@ -67,7 +67,7 @@ def proper_name(c: Columns, referent: Referent, uses: Sequence[Use], best: Use |
     kind, place = referent.type, best or uses[0]
     if best and kind != PERSON and not text.lower().startswith("the "):
         alike = [use for use in uses[:50] if use.key == best.key and c.deprels[use.head] != "compound"]
-        if 2 * sum(c.lower[use.first - 1] == "the" for use in alike) >= len(alike) > 0:
+        if 2 * sum(c.lower[use.first - 1] in ("the", "a", "an") for use in alike) >= len(alike) > 0:
             text = f"the {text}"
     # "the Beatles are", but "the United States is"
     plural = (

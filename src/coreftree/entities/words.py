@@ -32,7 +32,9 @@ OFFICES = words(
     "scholar attorney lecturer administrator member"
 )
 """Nobody's name ends in one of these."""
-SURNAMES_TOO = words("hill hills park hall church law lake forest bay bridge street beach castle temple fleet")
+SURNAMES_TOO = words(
+    "hill hills park hall church law lake forest bay bridge street beach castle temple fleet"
+)
 ROLE_MODIFIERS = words("former late acting senior junior prime head assistant associate then")
 GENERATIONS = words("jr sr ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi")
 DECORATIONS = words("obe mbe cbe kbe dbe frs frse qc kc mp phd md esq dso jp frsa ac ao om oc")

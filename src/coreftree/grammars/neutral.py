@@ -78,6 +78,10 @@ class Grammar(TokenReader):
     def is_third_person(self, token: int) -> bool:
         return self.feature(token, "Person") == "3" and not self.feature(token, "Reflex")
 
+    def is_fixed(self, token: int) -> bool:
+        """Whether the pronoun stands where only a pronoun can."""
+        return False
+
     def is_proper(self, token: int) -> bool:
         return self.upos(token) == "PROPN"
 

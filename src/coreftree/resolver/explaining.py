@@ -81,7 +81,8 @@ class Explainer:
             return Explanation(own, chosen_option, (), (), rule or reasons)
         rivals = rivals[:1] + [arc for arc in rivals[1:] if mass[arc] * scale >= _UNLIKELY]
         runners_up = tuple(Option(self._mention(arcs.i[arc]), mass[arc] * scale) for arc in rivals)
-        roles = own, antecedent, runners_up[0].antecedent if runners_up else None
+        rival = runners_up[0].antecedent if runners_up else None
+        roles = self._in_prose(own) or own, self._in_prose(antecedent), self._in_prose(rival)
         worded = tuple(
             replace(reason, conditions=tuple(in_plain_words(phrase, *roles) for phrase in reason.conditions))
             for reason in _weightiest(reasons)
@@ -92,6 +93,9 @@ class Explainer:
         if row == ROOT:
             return None
         return self._in_chains.get(self._spans[row]) or self._document.mention(*self._spans[row])
+
+    def _in_prose(self, mention: Mention | None) -> Mention | None:
+        return mention and replace(mention, text=self._document.prose_of(mention))
 
     def _row(self, mention: Mention | int) -> int:
         document = self._document

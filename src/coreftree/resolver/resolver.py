@@ -15,7 +15,9 @@ from coreftree.document.document import LAYERS
 from coreftree.entities.known import Background, KnownItems
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
+from coreftree.formats.documents import check_markup, with_markup
 from coreftree.languages import LANGUAGES, get_language
+from coreftree.resolver.chat import last_turns
 from coreftree.resolver.found import read_off
 from coreftree.resolver.inputs import Input, as_document
 from coreftree.resolver.layers import check_choice, with_layers
@@ -23,6 +25,8 @@ from coreftree.resolver.model import Model
 from coreftree.resolver.model_file import FORMAT_VERSION, from_bytes, read_model, save_model, to_bytes
 from coreftree.resolver.result import Result
 from coreftree.resolver.steering import analyse
+from coreftree.rewriting.follow_ups import FollowUp
+from coreftree.rewriting.rewritten import Rewritten
 from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.settings import Settings
 from coreftree.systems.sieves import SIEVES_SYSTEM, RuleScorer
@@ -59,13 +63,15 @@ class Resolver:
         gold_mentions: bool = False,
         known: KnownItems | None = None,
         author: str | None = None,
+        markup: str | None = None,
     ) -> Result:
         """Resolve a text, a list of tokens, a list of tokenised sentences, a list of turns (mappings with
         "speaker" and "text"), a `Document` or a spaCy `Doc`.
 
         Links less sure than `threshold` are cut. With `layers="predicted"` a document's own parse is
         ignored. With `gold_mentions` the mentions of its chains are linked, and no others. `known` lists
-        entities by their names, and `author` is who says "I" or "we".
+        entities by their names, and `author` is who says "I" or "we". `markup` says that a text is
+        "html" or "markdown".
         """
         results = self.pipe(
             [text],
@@ -74,6 +80,7 @@ class Resolver:
             gold_mentions=gold_mentions,
             known=known,
             author=author,
+            markup=markup,
         )
         return next(results)
 
@@ -86,15 +93,17 @@ class Resolver:
         gold_mentions: bool = False,
         known: KnownItems | None = None,
         author: str | None = None,
+        markup: str | None = None,
     ) -> Iterator[Result]:
         """Resolve many inputs, lazily and in order."""
         check_choice(layers)
+        check_markup(markup)
         if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
             raise CoreftreeError(f"the threshold cannot be {threshold!r}", "Give a probability from 0 to 1.")
         if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
             raise CoreftreeError("pipe takes many texts", "For one text, call the resolver itself.")
         background, pipeline = Background.of(known, author), self._model.pipeline
-        documents = (as_document(text, pipeline.language) for text in texts)
+        documents = (with_markup(as_document(text, pipeline.language), markup) for text in texts)
         if not gold_mentions:
             # The front end would split tokens at the edges of the input's mentions.
             documents = (document.with_chains(()) for document in documents)
@@ -102,6 +111,12 @@ class Resolver:
         trees, predicted = pipeline.settings.trees, layers == "predicted"
         parsed = with_layers(documents, pipeline.language, trees, needed, predicted=predicted)
         return (self._resolve(document, background, threshold, gold_mentions) for document in parsed)
+
+    def standalone(self, messages: Iterable[Any], *, known: KnownItems | None = None) -> Rewritten:
+        """The last of a chat's messages (mappings with "role" and "content"), so that it can be searched
+        alone: "When was it founded?" gets its subject."""
+        turns, places = last_turns(messages)
+        return FollowUp(self(turns, known=known)._entities, places).rewritten()
 
     def _resolve(self, parsed: Document, background: Background, threshold: float, gold: bool) -> Result:
         if gold and not parsed.chains:

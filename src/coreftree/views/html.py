@@ -14,11 +14,14 @@ from typing import Any
 from coreftree.document import Document, Link, Mention
 from coreftree.document.excerpts import excerpt, inert
 from coreftree.document.explanation import Explanation, Option
+from coreftree.document.prose import ProseView
 from coreftree.entities.entity import Entity
+from coreftree.entities.words import TYPES
 from coreftree.views.display import Bracket, brackets, counted
 
 MAX_EXPLAINED = 5_000
 """Mentions of one document. Explanations would make up most of a book's page, and most of its cost."""
+_LISTED_ENTITIES = 500
 _COLOURS = 10
 _DEEPEST = 12
 """Mentions nested deeper than this are marked at their start only: browsers flatten deep trees."""
@@ -71,7 +74,8 @@ def _text(text: str) -> str:
 
 
 def _section(view: View) -> Iterator[str]:
-    document = view.document
+    prose = ProseView(view.document)
+    document = prose.document
     # Mentions are numbered chain by chain.
     firsts = list(accumulate(map(len, document.chains), initial=0))
     summary = f"{counted(len(document.chains), 'chain')} · {counted(firsts[-1], 'mention')}"
@@ -82,11 +86,38 @@ def _section(view: View) -> Iterator[str]:
         f'<span class="ct-note">{summary}</span></header>\n<div class="ct-body"><div class="ct-text">'
     )
     yield "".join(_marked_text(document, firsts))
-    data = json.dumps(_data(view, firsts), ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps(_data(view, prose, firsts), ensure_ascii=False, separators=(",", ":")).replace(
+        "<", "\\u003c"
+    )
     yield (
         '</div><aside class="ct-panel" aria-label="Chains" hidden></aside></div>\n'
+        f"{_entity_list(view.entities)}"
         f'<script type="application/json" class="ct-data">{data}</script>\n</section>\n'
     )
+
+
+def _entity_list(entities: Sequence[Entity]) -> str:
+    """The named entities by type, the most mentioned first."""
+    named = sorted((entity for entity in entities if entity.named), key=lambda entity: -len(entity.mentions))
+    by_type: dict[str, list[str]] = {kind: [] for kind in TYPES}
+    for entity in named[:_LISTED_ENTITIES]:
+        aliases = f' <span class="ct-note">(<bdi>{_text(", ".join(entity.aliases))}</bdi>)</span>'
+        by_type.setdefault(entity.type or "other", []).append(
+            f"<li><bdi>{_text(entity.name)}</bdi>{aliases if entity.aliases else ''}"
+            f' <span class="ct-figure">×{len(entity.mentions)}</span></li>'
+        )
+    rows = "".join(
+        f'<dt class="ct-heading">{_text(kind)}</dt><dd><ul>{"".join(items)}</ul></dd>'
+        for kind, items in by_type.items()
+        if items
+    )
+    shown = (
+        f", the {_LISTED_ENTITIES:,} most mentioned of {len(named):,}"
+        if len(named) > _LISTED_ENTITIES
+        else ""
+    )
+    summary = f"<summary>Named entities{shown}</summary>"
+    return f'<details class="ct-entities" open>{summary}<dl>{rows}</dl></details>\n' if rows else ""
 
 
 def _marked_text(document: Document, firsts: list[int]) -> Iterator[str]:
@@ -122,24 +153,32 @@ def _marked_text(document: Document, firsts: list[int]) -> Iterator[str]:
     yield f"{_text(document.text[position:])}</div>"
 
 
-def _data(view: View, firsts: list[int]) -> dict[str, Any]:
+def _data(view: View, prose: ProseView, firsts: list[int]) -> dict[str, Any]:
     """What the script shows in the panel. A mention is [text, confidence, number of its antecedent]."""
     chains = view.document.chains
     mentions = [mention for chain in chains for mention in chain.mentions]
     numbers = {mention: number for number, mention in enumerate(mentions)}
     antecedents = {link.anaphor: numbers.get(link.antecedent) for link in view.links}
+    owners = {mention: entity for entity in view.entities for mention in entity.mentions}
     explained = sorted(mentions, key=lambda mention: mention.order)[:MAX_EXPLAINED]
     return {
         "chains": [
             [first, len(chain), first + chain.main_index]
             for first, chain in zip(firsts, chains, strict=False)
         ],
-        "mentions": [[excerpt(m.text), _rounded(m.confidence), antecedents.get(m)] for m in mentions],
+        "entities": [_entity_label(owners.get(chain.main)) for chain in chains],
+        "mentions": [
+            [excerpt(prose.mention(m).text), _rounded(m.confidence), antecedents.get(m)] for m in mentions
+        ],
         "explanations": {numbers[m]: _explanation(view.explain(m), numbers) for m in explained}
         if view.explain
         else None,
         "limit": MAX_EXPLAINED,
     }
+
+
+def _entity_label(entity: Entity | None) -> list[str | None] | None:
+    return None if entity is None else [excerpt(entity.name) if entity.named else None, entity.type]
 
 
 def _explanation(explanation: Explanation, numbers: dict[Mention, int]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from coreftree.document import Chain, Document
 from coreftree.document.excerpts import ZERO, excerpt, inert
+from coreftree.document.prose import ProseView
 from coreftree.views.display import brackets, counted
 
 # Mid tones of the 256-colour palette, which show on dark and on light backgrounds.
@@ -17,6 +18,7 @@ _LISTED = 6
 
 def render(document: Document, *, colour: bool) -> str:
     """The text with each mention as `[Anna]₁`, then one line for each chain. Print it as it is."""
+    document = ProseView(document).document
     text = "".join(_marked_text(document, colour)).rstrip("\n")
     width = len(str(len(document.chains)))
     legend = [_legend_line(chain, index, width, colour) for index, chain in enumerate(document.chains)]

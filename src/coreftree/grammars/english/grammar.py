@@ -120,7 +120,7 @@ class English(EnglishNames):
         text, word = self.document.text, self.lower(token)
         start = self.document.starts[token]
         end = start + len(word)
-        if not self.is_third_person(token) or text[start:end].lower() != word or self._is_fixed(token):
+        if not self.is_third_person(token) or text[start:end].lower() != word or self.is_fixed(token):
             return None
         if JOINED.match(text, end) or JOINED.match(text[max(0, start - 2) : start][::-1]):
             return None
@@ -166,8 +166,7 @@ class English(EnglishNames):
         told = self.lower(named) if self.lower(named - 1) in _BE else ""
         return not {self.lower(predicate), told}.isdisjoint(self.key_words(name.mention))
 
-    def _is_fixed(self, token: int) -> bool:
-        """Whether the pronoun stands where only a pronoun can."""
+    def is_fixed(self, token: int) -> bool:
         word, before, after = self.lower(token), self.lower(token - 1), self.lower(token + 1)
         if self.relation(token) in ("expl", "reparandum", "fixed") or after in ("who", "whom", word):
             return True

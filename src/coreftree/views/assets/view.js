@@ -157,7 +157,9 @@
     chainRow(chain) {
       const [, size, main] = this.data.chains[chain];
       const badge = element("span", "ct-badge", chain + 1);
-      const row = button(colour(chain), () => this.visit(main), badge, label(this.data.mentions[main][0]), figure(`×${size}`));
+      const [name, type] = this.data.entities[chain] ?? [];
+      const cells = [badge, label(name ?? this.data.mentions[main][0]), element("span", "ct-note", type ?? ""), figure(`×${size}`)];
+      const row = button(colour(chain), () => this.visit(main), ...cells);
       for (const type of ["mouseenter", "focus"]) row.addEventListener(type, () => this.light(chain));
       for (const type of ["mouseleave", "blur"]) row.addEventListener(type, () => this.light(null));
       return row;
