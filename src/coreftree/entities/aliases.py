@@ -14,8 +14,9 @@ from coreftree.entities.words import CLOSING_QUOTES, OPENING_QUOTES, PERSON, PLA
 from coreftree.languages.language import words
 
 _CUE = re.compile(
-    r"(?: (?:known|referred to|styli[sz]ed|styled|abbreviated|shortened|written|spelled|spelt|credited|branded"
-    r"|rebranded|renamed|romani[sz]ed|transliterated|doing business|trading)(?: \w+ly| in \w+| \w+)? (?:as|to)"
+    r"(?: (?:known|referred to|styli[sz]ed|styled|abbreviated|shortened|written|spelled|spelt|credited"
+    r"|branded|rebranded|renamed|romani[sz]ed|transliterated|doing business|trading)"
+    r"(?: \w+ly| in \w+| \w+)? (?:as|to)"
     r"| (?:also|often|sometimes|\w+ly|now|then|later) (?:called|named|spelled|spelt|written)"
     r"| (?:stage|pen|ring|birth|real|full|maiden|brand) names?(?: of| is| was| ,)?| name to| pseudonym"
     r"| aka| alias| dba| d / b / a| née| né| nee| nicknamed| renamed| abbreviated| abbr| formerly| previously"
@@ -23,7 +24,8 @@ _CUE = re.compile(
 )
 _LAST_WORDS = words(
     "as to called named spelled spelt written name names of is was , pseudonym aka alias dba a née né nee "
-    "nicknamed renamed abbreviated abbr formerly previously officially originally simply born now or sometimes"
+    "nicknamed renamed abbreviated abbr formerly previously officially originally simply born now or "
+    "sometimes"
 )
 _ONLY_BESIDE = words("formerly previously officially originally simply now or sometimes")
 """Cues that count only right after the first name."""

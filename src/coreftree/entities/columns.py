@@ -116,6 +116,11 @@ class Columns:
                 found.setdefault(self.heads[token], []).append(token)
         return found
 
+    def voice(self, token: int) -> tuple[str, int]:
+        """Who says a token: its speaker, and the quotation that it is in."""
+        speakers = self.document.speakers
+        return speakers[token] if speakers else "", self.quotation(token)
+
     def quotation(self, token: int) -> int:
         """A number for the quotation that a token is in, or 0."""
         edges = bisect_right(self._quotation_edges, self.document.starts[token])

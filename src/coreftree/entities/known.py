@@ -111,7 +111,7 @@ def checked_entity(item: Any, number: int) -> Known:
     kind = (
         _TYPES.get(kind.lower(), kind.lower()) if kind else PERSON if gender not in ("", "neuter") else None
     )
-    return Known(name, tuple(aliases), kind, gender, id)
+    return Known(str(name), tuple(aliases), kind, gender, id)
 
 
 def _is_name(value: Any) -> bool:

@@ -62,7 +62,7 @@ class Survey:
         """The referent of a name from outside the text."""
         words = words_of(name)
         letters = "".join(word for word in map(fold, words[words[0].lower() == "the" :]) if word[0].isalnum())
-        wordings = self._background.known.by_letters.get(letters, ())
+        wordings = self._background.known.by_letters.get(letters, [])
         if len({wording.known for wording in wordings}) == 1:
             referent = self._known[wordings[0].known]
             referent.root.label = referent.root.label or name

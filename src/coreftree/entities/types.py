@@ -29,8 +29,8 @@ _WORKED = words("played plays play playing signed signing worked works working l
 _FOUNDED = words("founded established formed incorporated acquired disbanded dissolved headquartered")
 _OF_PEOPLE = words("born died married graduated educated elected appointed buried")
 _SPOKEN = words(
-    "asked replied answered exclaimed shouted cried whispered murmured muttered joked quipped remarked recalled "
-    "laughed smiled grinned nodded sighed shrugged frowned thought wondered"
+    "asked replied answered exclaimed shouted cried whispered murmured muttered joked quipped remarked "
+    "recalled laughed smiled grinned nodded sighed shrugged frowned thought wondered"
 )
 _COUNTRIES = words("us usa uk uae ussr prc")
 _VAGUE = words("part member one name kind type form subject winner home site owner leader producer")
@@ -110,7 +110,7 @@ def context_votes(c: Columns, use: Use, number: int) -> Votes:
         elif c.lower[governor] in _SPOKEN and c.deprels[use.head] == "nsubj":
             yield PERSON, 1.2
         elif c.lower[governor] in _FOUNDED and c.deprels[use.head] == "nsubj:pass":
-            yield from ((ORGANIZATION, 1), (PERSON, -2))
+            yield from ((ORGANIZATION, 2), (PERSON, -2))
     for noun in _descriptions(c, use):
         yield from noun_votes(c, noun, 4)
 

@@ -55,7 +55,7 @@ class Uses:
         return None
 
     def of_mention(self, start: int, end: int, head: int) -> Use | None:
-        """The name or term by which a mention refers: "Ann Lee" in "Ann Lee, 41" and in "our CEO, Ann Lee"."""
+        """The name or term by which a mention refers: "Ann Lee" in "Ann Lee, 41" and "our CEO, Ann Lee"."""
         c = self.columns
         use = self.at.get(head)
         if use is None and end - head > 1 and c.upos[head] in ("NOUN", "PROPN"):

@@ -1,4 +1,4 @@
-"""The end of a chat, as turns to resolve. Its length is bounded, so a long chat costs no more than a short."""
+"""The end of a chat, as turns to resolve. Its length is bounded, and so is the cost of a long chat."""
 
 from __future__ import annotations
 

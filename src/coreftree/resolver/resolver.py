@@ -16,7 +16,8 @@ from coreftree.entities.known import Background, KnownItems
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
 from coreftree.formats.documents import check_markup, with_markup
-from coreftree.languages import LANGUAGES, get_language
+from coreftree.languages import LANGUAGES, get_language, in_language
+from coreftree.parsing.spacy_pipelines import load_pipeline
 from coreftree.resolver.chat import last_turns
 from coreftree.resolver.found import read_off
 from coreftree.resolver.inputs import Input, as_document
@@ -151,6 +152,8 @@ class Resolver:
         save_model(self._model, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if (parser := self._model.pipeline.language.parser) is not None:
+            return _parsing_with, (_parsing_with(self, None), parser)
         if self._name is not None:
             return _load_named, (self._name, self.language, self._model.pipeline.settings.text_rules)
         return _from_bytes, (to_bytes(self._model),)
@@ -163,10 +166,20 @@ def _from_bytes(data: bytes) -> Resolver:
     return Resolver(from_bytes(data))
 
 
+def _parsing_with(resolver: Resolver, parser: Any) -> Resolver:
+    if parser is not None:
+        load_pipeline(parser)  # a wrong name is refused now, not once for each document
+    pipeline = resolver._model.pipeline
+    pipeline = replace(pipeline, language=replace(pipeline.language, parser=parser))
+    return Resolver(replace(resolver._model, pipeline=pipeline), resolver._name)
+
+
 def _in_language(model: Model, language: str | None) -> Model:
     if language is None or language == model.pipeline.language.code:
         return model
-    return replace(model, pipeline=replace(model.pipeline, language=get_language(language)))
+    return replace(
+        model, pipeline=replace(model.pipeline, language=in_language(model.pipeline.language, language))
+    )
 
 
 @cache
@@ -184,11 +197,14 @@ def _load_named(name: str, language: str | None, text_rules: bool | None = None)
     return Resolver(replace(model, pipeline=replace(model.pipeline, settings=settings)), name)
 
 
-def load(model: StrPath = "en", *, language: str | None = None) -> Resolver:
+def load(model: StrPath = "en", *, language: str | None = None, parser: Any = None) -> Resolver:
     """Load a bundled model by its name, the rule-based "sieves", or a file that `train` wrote.
 
-    `language` sets which language's pronouns and rules a model applies, in place of its own.
+    `language` sets which language's pronouns and rules a model applies, in place of its own. `parser` is a
+    spaCy pipeline that gives UD, or its name, to parse with in place of the front end.
     """
+    if parser is not None:
+        return _parsing_with(load(model, language=language), parser)
     names = [*BUNDLED, SIEVES_SYSTEM.name]
     if isinstance(model, str) and model in names:
         if Path(model).is_file():

@@ -6,19 +6,19 @@ however far back. Any other keeps the model's link unless that is barred, and th
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from coreftree.document import Document
+from coreftree.document.excerpts import excerpt
 from coreftree.document.prose import ProseView
 from coreftree.entities.known import Background
 from coreftree.entities.referents import Referent, Use
-from coreftree.entities.short_names import are_different
 from coreftree.entities.survey import Survey
-from coreftree.entities.words import SEX_OF_PRONOUN, VOICE_OF_PRONOUN
+from coreftree.entities.words import ORGANIZATION, PERSON, PLACE
 from coreftree.learning.graph import ROOT
+from coreftree.resolver.bars import Bars
 from coreftree.resolver.found import with_findings
 from coreftree.resolver.model import Analysis, Model
 
@@ -29,7 +29,6 @@ _GENDER_BONUS = 2.0
 """The log-odds that a "he" or "she" gains towards a known entity of its gender."""
 _GENDER_REACH = 60
 """Tokens."""
-_MOST_NAMES = 6
 
 
 class Ruling(NamedTuple):
@@ -60,169 +59,101 @@ def analyse(model: Model, parsed: Document, background: Background, *, gold_ment
     return _Decoder(model, analysis, survey, general).run()
 
 
-@dataclass(slots=True)
-class _Cluster:
-    referents: list[Referent] = field(default_factory=list)
-
-
 class _Decoder:
     def __init__(self, model: Model, analysis: Analysis, survey: Survey, general: bool) -> None:
         self._model, self._analysis, self._survey, self._general = model, analysis, survey, general
-        self._columns = c = survey.columns
+        starts, ends = analysis.spans
+        self._spans: list[tuple[int, int]] = list(zip(starts.tolist(), ends.tolist(), strict=True))
         self._heads: list[int] = analysis.arcs.mentions.head.tolist()
-        self._spans = list(zip(*(column.tolist() for column in analysis.spans), strict=True))
-        self._uses = [
-            survey.uses.of_mention(*span, h) for span, h in zip(self._spans, self._heads, strict=True)
-        ]
-        self._sexes = [
-            SEX_OF_PRONOUN.get(c.lower[start], "") if end - start == 1 and c.english else ""
-            for start, end in self._spans
-        ]
+        self._bars = Bars(survey, self._spans, self._heads, general)
         self._scores = analysis.decision.scores.copy()
-        self._clusters: list[_Cluster] = []
         self._latest: dict[Referent, int] = {}
         self._rulings: dict[int, Ruling] = {}
         self._drawn: dict[int, tuple[int, float]] = {}
 
     def run(self) -> Steered:
-        parents = self._favour_known_genders().tolist()
-        spoken_for = {use for use, parent in zip(self._uses, parents, strict=True) if use and parent != ROOT}
-        for row, parent in enumerate(parents):
-            use = self._uses[row]
-            if parent != ROOT and (reason := self._bar(row, parent)):
+        bars, parents = self._bars, self._favour_known_genders()
+        linked = np.isin(np.arange(len(parents)), parents) | (parents != ROOT)
+        # Of several candidates around one name only one is a mention: the model's, or else the largest.
+        chosen: dict[Use, int] = {}
+        for row in [*np.flatnonzero(linked).tolist(), *np.flatnonzero(~linked).tolist()]:
+            if use := bars.uses[row]:
+                chosen.setdefault(use, row)
+        for row, parent in enumerate(parents.tolist()):
+            use = bars.uses[row]
+            if parent != ROOT and (reason := bars.reason(row, parent)):
+                barred = excerpt(self._survey.columns.text(*self._spans[parent]), 40)
+                self._rulings[row] = Ruling(f'barred: the model\'s first choice, "{barred}", {reason}', False)
                 parent = self._next_best(row)
-                self._rulings[row] = Ruling(reason, drew_link=False)
-            # Of several candidates around one name, only one is a mention.
-            if use and (parent != ROOT or use not in spoken_for or row in self._rulings):
+            if use and chosen[use] == row:
                 parent = self._bind(row, use, parent)
-                spoken_for.add(use)
-                self._latest[use.bearer] = (
-                    row if self._is_target(row, use, parent) else self._latest.get(use.bearer, row)
-                )
-            elif parent == ROOT and self._sexes[row]:
+                if parent != ROOT or not use.defining or use.bearer not in self._latest:
+                    self._latest[use.bearer] = row
+            elif parent == ROOT and bars.sexes[row] and self._survey.has_known:
                 parent = self._by_gender(row)
-            cluster = _Cluster() if parent == ROOT else self._clusters[parent]
-            self._clusters.append(cluster)
-            if use and not use.rivals and use.bearer not in cluster.referents:
-                if len(cluster.referents) < _MOST_NAMES or use.bearer.known:
-                    cluster.referents.append(use.bearer)
-        return Steered(self._decided(), self._rulings)
-
-    def _is_target(self, row: int, use: Use, parent: int) -> bool:
-        """Whether later mentions should link to this one, and not to the name that it stands beside."""
-        return parent != ROOT or not use.defining
+            bars.add(row, [] if parent == ROOT else bars.chains[parent])
+        return Steered(
+            self._decided() if self._rulings or self._survey.has_known else self._analysis, self._rulings
+        )
 
     def _favour_known_genders(self) -> np.ndarray:
-        decision, calibration = self._analysis.decision, self._model.calibration
-        known = [use.bearer.sex if use and use.bearer.known else "" for use in self._uses]
-        if not any(known) or calibration is None:
-            return decision.parents
-        arcs, sexes = self._analysis.arcs, np.array(self._sexes)
+        calibration, arcs = self._model.calibration, self._analysis.arcs
+        if calibration is None or not self._survey.has_known:
+            return self._analysis.decision.parents
+        known = [use.bearer.sex if use and use.bearer.known else "" for use in self._bars.uses]
         theirs = np.array([*known, ""])[arcs.i]
-        agreeing = (theirs == sexes[arcs.j]) & np.isin(theirs, ("masculine", "feminine"))
+        agreeing = (theirs == np.array(self._bars.sexes)[arcs.j]) & np.isin(theirs, ("masculine", "feminine"))
         self._scores[agreeing] += _GENDER_BONUS * calibration.temperature
         return self._model.decided(self._analysis, self._scores).decision.parents
 
     def _bind(self, row: int, use: Use, parent: int) -> int:
         """The antecedent of a mention whose referent is stated, or that repeats a name."""
-        target = self._latest.get(use.bearer)
-        users = bool(use.bearer.known) or use.rule.startswith("the author")
-        if target is None or use.defining or use.rivals or not (self._general or users):
+        target, known, chains = self._latest.get(use.bearer), use.bearer.known, self._bars.chains
+        by_user = known or (use.kind == "pronoun" and use.rule and use.bearer.label)
+        if target is None or use.defining or use.rivals or not (self._general or by_user):
             return parent
-        if self._spans[row][1] <= self._spans[target][1] and not use.kind == "pronoun":
+        if self._spans[row][1] <= self._spans[target][1] and use.kind != "pronoun":
             return parent
-        joined = parent != ROOT and self._clusters[parent] is self._clusters[target]
-        if use.rule or users:
-            rule = (
-                use.rule
-                or f'known entity: "{use.text}" is short for {use.bearer.known and use.bearer.known.name}'
-            )
+        joined = parent != ROOT and chains[parent] is chains[target]
+        if use.rule or known:
+            rule = use.rule or f'known entity: "{use.text}" stands for {known and known.name}'
             return self._draw(row, parent if joined else target, _STATED, rule)
-        if joined or use.kind != "name" or not self._stands_free(row, use):
+        earlier = self._bars.uses[target]
+        if joined or use.kind != "name" or earlier is None or not self._stands_free(row, use):
             return parent
-        if parent != ROOT and use.bearer in self._clusters[parent].referents:
-            return parent
-        earlier = self._uses[target]
-        assert earlier is not None
-        same = "is the same name as" if use.key == earlier.key else "names the same as"
-        return self._draw(row, target, _SAME_NAME, f'forms of one name: "{use.text}" {same} "{earlier.text}"')
+        return self._draw(row, target, _SAME_NAME, f'forms of one name: "{use.text}" and "{earlier.text}"')
 
     def _stands_free(self, row: int, use: Use) -> bool:
         """Whether a name is a mention by any guidelines: not a modifier, a predicate or an apposition."""
-        c, head = self._columns, self._heads[row]
-        free = (
-            c.deprels[head].startswith(("nsubj", "obj", "iobj", "obl", "nmod"))
-            and c.deprels[head] != "nmod:desc"
-        )
-        return free and use.bearer.type in ("person", "organization", "place")
+        deprel = self._survey.columns.deprels[self._heads[row]]
+        free = deprel.startswith(("nsubj", "obj", "iobj", "obl", "nmod")) and deprel != "nmod:desc"
+        return free and use.bearer.type in (PERSON, ORGANIZATION, PLACE)
 
     def _by_gender(self, row: int) -> int:
         """A "she" that the model leaves goes to the known woman just named."""
         for earlier in range(row - 1, -1, -1):
-            if self._spans[row][0] - self._spans[earlier][0] > _GENDER_REACH or not self._survey.has_known:
+            if self._spans[row][0] - self._spans[earlier][0] > _GENDER_REACH:
                 break
-            use = self._uses[earlier]
-            if use and (known := use.bearer.known) and known.gender == self._sexes[row] != "neuter":
-                if not self._bar(row, earlier):
-                    return self._draw(row, earlier, _BY_GENDER, f"known entity: {known.name} has this gender")
+            use = self._bars.uses[earlier]
+            known = use.bearer.known if use else None
+            if (
+                known
+                and known.gender == self._bars.sexes[row] != "neuter"
+                and not self._bars.reason(row, earlier)
+            ):
+                return self._draw(row, earlier, _BY_GENDER, f"known entity: {known.name} has this gender")
         return ROOT
 
     def _draw(self, row: int, antecedent: int, confidence: float, rule: str) -> int:
         self._drawn[row], self._rulings[row] = (antecedent, confidence), Ruling(rule, drew_link=True)
         return antecedent
 
-    def _bar(self, row: int, antecedent: int) -> str:
-        """Why the mention cannot join the antecedent's chain; "" if it can."""
-        use, sex = self._uses[row], self._sexes[row]
-        if not (use or sex):
-            return ""
-        for referent in self._clusters[antecedent].referents:
-            if not (self._general or referent.known or (use and use.bearer.known)):
-                continue
-            if use and not use.rivals and self._are_two(use, referent):
-                return f'"{use.text}" names another entity than the model\'s first choice'
-            if sex and not referent.can_be(sex):
-                return "the model's first choice has another gender or type"
-        if use and (theirs := self._sexes[antecedent]) and (self._general or use.bearer.known):
-            if not use.bearer.can_be(theirs):
-                return "the model's first choice has another gender or type"
-        return self._bar_pronoun(row, antecedent) if sex and self._general else ""
-
-    def _are_two(self, use: Use, referent: Referent) -> bool:
-        if use.kind == "pronoun" and not use.rule:
-            return False
-        return are_different(use.bearer, referent)
-
-    def _bar_pronoun(self, row: int, antecedent: int) -> str:
-        c, head, other = self._columns, self._heads[row], self._heads[antecedent]
-        if self._sexes[antecedent] not in ("", self._sexes[row]):
-            return "the model's first choice is a pronoun of another gender"
-        if (
-            c.lower[other] in VOICE_OF_PRONOUN
-            and c.upos[other] == "PRON"
-            and self._voice(head) == self._voice(other)
-        ):
-            return "the model's first choice is the speaker or the hearer"
-        if c.deprels[head] == "nsubj":
-            # In "She argues with Robin", she is not Robin.
-            for token in range(head + 1, min(c.size, head + 12)):
-                use = self._survey.uses.at.get(token)
-                if use and use.head == token and c.heads[token] == c.heads[head]:
-                    if c.deprels[token] in ("obj", "iobj", "obl") and c.lower[use.first - 1] != "as":
-                        if use.bearer in self._clusters[antecedent].referents and not use.defining:
-                            return f"the same clause names {use.text} as another"
-        return ""
-
-    def _voice(self, token: int) -> tuple[str, int]:
-        speakers = self._columns.document.speakers
-        return speakers[token] if speakers else "", self._columns.quotation(token)
-
     def _next_best(self, row: int) -> int:
         decision = self._analysis.decision
         first, last = decision.offsets[row : row + 2].tolist()
         antecedents = decision.antecedents[first:last].tolist()
         for arc, antecedent in enumerate(antecedents[1:], first + 1):
-            if self._bar(row, antecedent):
+            if self._bars.reason(row, antecedent):
                 self._scores[arc] -= _BARRED
         return int(antecedents[self._scores[first:last].argmax()])
 

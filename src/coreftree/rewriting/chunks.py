@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from coreftree.document import Document
+from coreftree.document import Document, Mention
 from coreftree.entities.entity import Entity
 from coreftree.entities.linking import Entities
 from coreftree.entities.naming import gives_full_name
@@ -81,7 +81,8 @@ class Chunker:
         """The names that the chunk lacks: proper ones first, and among them the most mentioned."""
         proposer, grammar = self._rewriter.proposer, self._entities.grammar
         counts: Counter[int] = Counter()
-        given, targets = set(), {}
+        given: set[int] = set()
+        targets: dict[int, Mention] = {}
         for _, part, (mention, use, _) in self._sure[
             bisect_left(self._places, start) : bisect_left(self._places, end)
         ]:

@@ -76,11 +76,11 @@ class FollowUp:
             own = list(phrases(c, self._entities.survey.uses, tokens))
             gains: dict[_Topic, float] = {}
             for token in tokens:
-                if c.lower[token] in THIRD_PERSON and self._points_outside(token, own):
-                    if topic := self._most_salient(token):
-                        gains[topic] = _CONTINUED
-                        if message is self._messages[-1]:
-                            yield token, topic
+                outside = c.lower[token] in THIRD_PERSON and self._points_outside(token, own)
+                if outside and (topic := self._most_salient(token)):
+                    gains[topic] = _CONTINUED
+                    if message is self._messages[-1]:
+                        yield token, topic
             continued = bool(gains)
             for phrase in own:
                 topic = self._topics.setdefault(self._key(phrase), _Topic(phrase))

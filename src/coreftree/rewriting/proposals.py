@@ -192,7 +192,7 @@ class Proposer:
             if token < 0 or not self.grammar.is_personal(token):
                 continue
             if not self.grammar.is_third_person(token):
-                if self._voice(token) != self._voice(target.token_start):
+                if self._columns.voice(token) != self._columns.voice(target.token_start):
                     return None
                 continue
             inner, owner = self._owner(token)
@@ -227,11 +227,6 @@ class Proposer:
 
     def sure_references(self) -> Iterator[tuple[Reference, int]]:
         return ((reference, index) for index, (_, some, _) in enumerate(self._parts) for reference in some)
-
-    def _voice(self, token: int) -> tuple[str, int]:
-        """Who says a token: its speaker, and the quotation that it is in (0 for none)."""
-        speakers = self.document.speakers
-        return speakers[token] if speakers else "", self._columns.quotation(token)
 
     @cached_property
     def _one_word_mentions(self) -> dict[int, tuple[Mention, int]]:

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 from coreftree.document import Document, Link, Mention
+from coreftree.document.prose import ProseView
 from coreftree.document.structure import Cover
 from coreftree.entities.linking import Entities
 from coreftree.errors import CoreftreeError
@@ -42,12 +43,13 @@ class Rewriter:
         protect: Iterable[Range] = (),
         protect_code: bool = True,
     ) -> None:
-        if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+        if not _is_probability(threshold):
             raise CoreftreeError(f"threshold cannot be {threshold!r}", "Give a probability from 0 to 1.")
         if not isinstance(speakers, bool):
             raise CoreftreeError(f"speakers cannot be {speakers!r}", "Give True or False.")
-        self.view = view = entities.view
-        self.proposer = Proposer(entities, threshold)
+        self.view: ProseView = entities.view
+        view = self.view
+        self.proposer: Proposer = Proposer(entities, threshold)
         self._fully = isinstance(mentions, str) and mentions == "all"
         wanted, protected = _selection(entities, mentions), Cover(ranges.checked_ranges(protect, "protect"))
         listed = not isinstance(mentions, str)
@@ -102,6 +104,10 @@ def rewrite(
 ) -> Rewritten:
     """Any document with chains, such as a corpus's, rewritten with the options of `Rewriter`."""
     return Rewriter(Entities(document, links, language), **options).text(chunks)
+
+
+def _is_probability(value: Any) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) <= 1
 
 
 def _selection(entities: Entities, mentions: Any) -> Callable[[Mention], bool]:

@@ -91,8 +91,8 @@ def _finite_verbs(tokens: Grammar, subject: int, predicate: int) -> Iterator[int
 
 def _agreeing(tokens: Grammar, verb: int, *, plural: bool) -> str | None:
     word, tag = tokens.lower(verb), tokens.tag(verb)
-    word = spelled_out(tokens, verb, "d") if word == "'d" else _CLITICS.get(word, word)
-    if word is None or word in ("ai", "be") or not word.isalpha():
+    word = (spelled_out(tokens, verb, "d") or "") if word == "'d" else _CLITICS.get(word, word)
+    if word in ("ai", "be") or not word.isalpha():
         return None
     if word in _SINGULAR:
         return _SINGULAR[word] if not plural or word == "am" else word

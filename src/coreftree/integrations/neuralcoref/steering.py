@@ -82,7 +82,11 @@ def steered(resolver: Resolver, options: Options) -> Resolver:
         _describe(mentions, options.conv_dict)
         return [_within_reach(mentions, pairs, options) for pairs in system.propose(mentions, settings)]
 
-    model = replace(model, pipeline=replace(model.pipeline, system=replace(system, propose=propose)))
+    # The text rules link at any distance.
+    far = options.max_dist_match >= Options.max_dist_match
+    settings = replace(model.pipeline.settings, text_rules=model.pipeline.settings.text_rules and far)
+    pipeline = replace(model.pipeline, system=replace(system, propose=propose), settings=settings)
+    model = replace(model, pipeline=pipeline)
     if model.calibration and options.greedyness > 0.5:
         bonus = (2 * options.greedyness - 1) * _MAX_BONUS * model.calibration.temperature
         greedy: Any = _GreedyScorer(model.scorer, bonus)
