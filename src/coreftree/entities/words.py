@@ -28,8 +28,8 @@ ROLES = HONORIFICS | RANKS | words(
 )  # fmt: skip
 OFFICES = words(
     "president senator representative minister chancellor governor mayor secretary ambassador commissioner "
-    "chairman director executive ceo officer manager editor leader professor fellow adviser advisor assistant "
-    "scholar attorney lecturer administrator member"
+    "chairman director executive ceo officer manager editor leader professor fellow adviser advisor "
+    "assistant scholar attorney lecturer administrator member"
 )
 """Nobody's name ends in one of these."""
 SURNAMES_TOO = words(
