@@ -17,6 +17,10 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "NOTICE.md", *sorted((ROOT / "docs").glob("*.md"))]
 _BLOCK = re.compile(r"^(<!-- not run -->\n)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 _DOWNLOAD = re.compile(r"pip install|git clone|scripts/check|coreftree corpus (?!.*--from)")
+_MISSING_PACKAGE = re.compile(
+    r"'(torch|transformers|dask|distributed|pyarrow|haystack|langchain_\w+|llama_index)'"
+    r"|_core_web_|\[(neural|dask|documents|haystack|langchain|llama-index)\]"
+)
 _LINK = re.compile(r"""\]\(([^)\s]+)[^)]*\)|(?:href|src)="([^"]+)\"""")
 
 
@@ -58,17 +62,14 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         if language == "sh":
             shell = ["bash", "-e", "-o", "pipefail", "-c", code]
             done = subprocess.run(shell, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-            if done.returncode and re.search(r"\[(neural|dask|documents)\]", done.stderr):
+            if done.returncode and _MISSING_PACKAGE.search(done.stderr):
                 pytest.skip(done.stderr)
             assert done.returncode == 0, f"{page.name}, line {line}: {done.stderr}"
             continue
         try:
             exec(compile("\n" * line + code, page, "exec"), namespace)
         except (ImportError, OSError, coreftree.CoreftreeError) as error:
-            if not re.search(
-                r"'(torch|transformers|dask|distributed|pyarrow)'|_core_web_|\[(neural|dask|documents)\]",
-                str(error),
-            ):
+            if not _MISSING_PACKAGE.search(str(error)):
                 raise
             pytest.skip(f"an optional package is missing: {error}")
 
