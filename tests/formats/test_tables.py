@@ -7,7 +7,7 @@ from datetime import datetime
 
 import pytest
 
-from coreftree import CoreftreeError, read
+from coreftree import CoreftreeError, CoreftreeWarning, read
 
 STORY = 'Greta Berg left, and said "Go".\nShe was tired.'
 
@@ -34,6 +34,13 @@ def test_each_row_is_a_document_with_its_other_columns(table, options):
     path = table([["ID", "Text", "year"], ["a", STORY, "2024"], [], ["", "", "1999"]], **options)
     found = [(document.id, document.text, document.meta) for document in read(path)]
     assert found == [("a", STORY, {"year": "2024"}), ("in-2", "", {"year": "1999"})]
+
+
+@pytest.mark.parametrize("column", ["text", "body"])
+def test_a_title_above_the_header_is_skipped(table, column):
+    path = table([["Notes, by year"], [], ["id", column], ["a", STORY]], delimiter=";")
+    with pytest.warns(CoreftreeWarning, match="line 3: took this row for the header"):
+        assert [document.text for document in read(path)] == [STORY]
 
 
 def test_a_tsv_without_quoting_keeps_its_quotation_marks(tmp_path):

@@ -78,6 +78,11 @@ class Structure:
         """Whether the prose is the source itself."""
         return self.prose == self.text
 
+    @property
+    def openings(self) -> list[int]:
+        """Where each block and each turn starts."""
+        return [block.start for block in self.blocks] + [turn.start for turn in self.turns]
+
     def _piece_at(self, place: int) -> int:
         return min(bisect_right(self.places, place), len(self.starts)) - 1
 

@@ -29,7 +29,7 @@ def check_apart(
     if output == "-" or not os.path.isfile(output):  # noqa: PTH113 (Path raises on long names)
         return
     target = Path(output).stat()
-    for given in map(os.fspath, inputs):
+    for given in (os.fspath(path) for path in inputs):
         if _is_file(given, target):
             raise CoreftreeError(
                 "cannot write: this file is also an input", "Give another path with -o.", output

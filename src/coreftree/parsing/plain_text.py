@@ -83,8 +83,7 @@ def _with_code_whole(
 
 def block_starts(document: Document) -> list[int]:
     """The tokens that open a block or a turn, where a sentence must start."""
-    structure = ProseView(document).structure
-    offsets = {part[0] for part in (*structure.blocks, *structure.turns)}
+    offsets = ProseView(document).structure.openings
     return sorted({bisect_left(document.starts, offset) for offset in offsets} - {len(document.words)})
 
 

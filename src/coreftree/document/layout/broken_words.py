@@ -51,7 +51,7 @@ class Mender:
     @cached_property
     def _spellings(self) -> set[str]:
         """Each word of the text, and each two that a hyphen joins."""
-        spellings = set()
+        spellings: set[str] = set()
         for word in set(_WORD.findall(self._prose.lower())):
             parts = word.split("-")
             spellings.update(parts, map("-".join, pairwise(parts)))

@@ -141,7 +141,7 @@ def with_lines_joined(structure: Structure) -> Structure:
 
 def _joins(structure: Structure) -> Iterator[Splice]:
     lines, mender = lines_of(structure.prose), Mender(structure.prose)
-    openings = {structure.prose_start(block[0]) for block in (*structure.blocks, *structure.turns)}
+    openings = set(map(structure.prose_start, structure.openings))
     code = Cover(structure.code)
     for index, (line, following) in enumerate(pairwise(lines)):
         end = structure.source_end(line.end)

@@ -65,6 +65,8 @@ def _document(data: bytes, file: InputFile) -> Document:
             f"the attachments were not read: {', '.join(name or 'one without a name' for name in attached)}",
             path=file.path,
         )
+    if (encoding := body["Content-Transfer-Encoding"]) is not None:
+        body.replace_header("Content-Transfer-Encoding", encoding.strip())  # Or "base64 " is left undecoded.
     charset = body.get_content_charset() or "utf-8"
     try:
         text = body.get_payload(decode=True).decode("utf-8" if charset == "us-ascii" else charset)

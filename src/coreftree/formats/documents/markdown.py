@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_LINE_END = re.compile(r"\r\n?|\n")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
+_LINE_END = re.compile("\n")
 _FRONT_MATTER = re.compile(
     r"\ufeff?(---|\+\+\+)[ \t]*\r?\n(?=\s*+(?:[\w\"'-][^\n:=]*+[:=]|[#\[]))"
     r"(?:.*+\n)*?(?:\1|\.\.\.)[ \t]*(?=\r?\n|$)"
@@ -57,9 +58,9 @@ def _noting_range(rule: Callable[[Any, bool], bool]) -> Callable[[Any, bool], bo
 def read_markdown(text: str) -> Structure:
     builder = ProseBuilder(text, "markdown")
     html = HtmlReader(builder)
-    done = matter.end() if (matter := _FRONT_MATTER.match(text)) else int(text.startswith("\ufeff"))
-    lines = [done, *(match.end() for match in _LINE_END.finditer(text, done)), len(text)]
-    source = text.replace("\0", "\ufffd")
+    source = _LONE_RETURN.sub("\n", text.replace("\0", "\ufffd"))  # As markdown-it reads them.
+    done = matter.end() if (matter := _FRONT_MATTER.match(source)) else int(text.startswith("\ufeff"))
+    lines = [done, *(match.end() for match in _LINE_END.finditer(source, done)), len(text)]
     tokens = _parser().parse(source[done:])
     for index, token in enumerate(tokens):
         if token.type not in ("inline", "html_block") or not token.map or not token.content:

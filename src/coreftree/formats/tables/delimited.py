@@ -36,8 +36,13 @@ def cut_documents(pieces: Iterable[str], file: InputFile, *, format: str) -> Ite
 
 def delimiter_of(head: str) -> str:
     """Where the comma marks decimals, spreadsheets write semicolons."""
-    header = _QUOTED.sub("", head.lstrip().partition("\n")[0])
-    return max(",;\t", key=header.count)
+    rows = _QUOTED.sub("", head[:20_000]).strip().splitlines()[:12]
+    # A title above the header has none, or not the one that the rows go on with.
+    for row, following in zip(rows, [*rows[1:], *rows[-1:]], strict=True):
+        mark = max(",;\t", key=row.count)
+        if mark in row and mark in following:
+            return mark
+    return max(",;\t", key="".join(rows[:1]).count)
 
 
 def _rows(

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from coreftree.document import Document
-from coreftree.errors import CoreftreeError
+from coreftree.errors import CoreftreeError, warn
 from coreftree.files import writing
 from coreftree.formats.documents import with_markup
 from coreftree.formats.source import InputFile, Source, check_length, with_source
@@ -21,6 +21,7 @@ from coreftree.formats.unread import UnreadDocument
 NumberedRow = tuple[int, Sequence[Any]]
 
 _SAMPLE = 100
+_TITLE_ROWS = 12
 _INPUT_FIELDS = ("id", "text", "meta", "sentences")
 
 
@@ -36,9 +37,12 @@ class TableRow(NamedTuple):
 def cut_rows(
     rows: Iterable[NumberedRow], file: InputFile, format: str, delimiter: str
 ) -> Iterator[UnreadDocument]:
-    """The first row names the columns. Rows that are wholly empty are passed over."""
+    """A header names the columns. Rows that are wholly empty are passed over."""
     filled = ((line, cells) for line, cells in rows if any(_as_text(cell).strip() for cell in cells))
-    first = list(islice(filled, 2))
+    first = list(islice(filled, _SAMPLE))
+    if above := _rows_above_header([cells for _, cells in first], file.text_field or "text"):
+        warn("took this row for the header, and skipped those above it", path=file.path, line=first[above][0])
+        first = first[above:]
     if len(first) < 2:
         raise CoreftreeError(
             "this table has no row below its header", "Name the columns in the first row.", file.path
@@ -46,8 +50,6 @@ def cut_rows(
     header = tuple(map(_as_text, first[0][1]))
     names = column_names(header)
     sample = first[1:]
-    if file.text_field is None and "text" not in (name.lower() for name in names):
-        sample += islice(filled, _SAMPLE)
     text = _text_column(names, [cells for _, cells in sample], file)
     ids = next((index for index, name in enumerate(names) if name.lower() == "id" and index != text), None)
     for position, (line, given) in enumerate(chain(sample, filled), 1):
@@ -67,6 +69,24 @@ def cut_rows(
         )
         raw = "\t".join(map(_as_text, (*header, *cells) if position == 1 else cells))
         yield UnreadDocument(format, id, raw, file.path, line, read)
+
+
+def _rows_above_header(rows: list[Sequence[Any]], wanted: str) -> int:
+    """A title or notes may come first. The header has the wanted name, or is the first row with several."""
+    labels = [
+        [text for cell in cells if (text := _as_text(cell).strip().lower())] for cells in rows[:_TITLE_ROWS]
+    ]
+    if (named := next((at for at, row in enumerate(labels) if wanted.lower() in row), None)) is not None:
+        # Further down, "text" may be a mere value, as in a column of types.
+        is_value = named and len(labels[0]) >= len(labels[named]) and len(labels[0]) > 1
+        return 0 if is_value else named
+    wide = next((at for at, row in enumerate(labels[:-1]) if len(row) > 1), 0)
+    is_header = (
+        wide
+        and len(labels[wide]) >= max(map(len, labels))
+        and all(len(name.split()) < 4 for name in labels[wide])
+    )
+    return wide if is_header else 0
 
 
 def _document(document: Document, file: InputFile, line: int) -> Document:
