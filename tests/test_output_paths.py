@@ -32,7 +32,7 @@ def test_a_model_name_too_long_for_a_file_is_refused(refused):
     assert "no such model" in refused("info", "x" * 300)
 
 
-@pytest.mark.parametrize("command", ["resolve", "convert"])
+@pytest.mark.parametrize("command", ["resolve", "convert", "train"])
 @pytest.mark.parametrize("way", ["", "*.jsonl", "**/*"])
 def test_nor_is_one_that_a_folder_or_a_glob_reaches(refused, corpus, tmp_path, command, way):
     (tmp_path / "other.jsonl").write_text(RECORD)

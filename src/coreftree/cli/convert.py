@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from coreftree.cli.train import Parser
+
 
 def convert(
     inputs: Annotated[
@@ -35,6 +37,7 @@ def convert(
     text_field: Annotated[
         str | None, typer.Option(metavar="NAME", help="The field or column that holds the text.")
     ] = None,
+    parser: Parser = None,
 ) -> None:
     """Convert documents and their chains to another format, or join several files into one."""
     import sys
@@ -48,4 +51,8 @@ def convert(
     documents = formats.iter_documents(
         inputs or "-", format=input_format, annotation=annotation, predicted=predicted, text_field=text_field
     )
+    if parser is not None:
+        from coreftree.resolver.layers import parsed_anew
+
+        documents = parsed_anew(documents, parser)
     formats.write(documents, output, format=to)

@@ -27,7 +27,7 @@ from coreftree.errors import CoreftreeError, CoreftreeWarning
 from coreftree.files import writing
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _command in (resolve, train, check, split, score, convert, corpus, info):
+for _command in (resolve, train, check, split, check, split, score, convert, corpus, info):
     app.command()(_command)
 app.add_typer(audit, name="audit")
 

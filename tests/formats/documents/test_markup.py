@@ -184,7 +184,6 @@ def test_no_change_of_any_words_touches_markup(page, name, width):
     assert markup_of(applied(text, changes), markup) == markup_of(text, markup)
 
 
-@pytest.mark.skip(reason="needs resolver(markup=)")
 @settings(max_examples=30)
 @given(pages())
 def test_no_edit_changes_a_byte_of_markup(en, page):
@@ -194,8 +193,10 @@ def test_no_edit_changes_a_byte_of_markup(en, page):
     assert not any(re.search(r"[<>*`\[\]]", edit.original) for edit in rewritten.edits)
 
 
-PIECES = [*"<>&*_`[]()|\\!#-: \t\n\r\f\0", "\n\n", "she", "Ida: ", "1", "é", "e\u0301", "<b>", "</p>",
-          "<code>", "<!--", "&amp;", "```", "|-|\n", "ab-\ncd", "0:01 --> 0:02\n", "<v A>", "\u00ad"]  # fmt: skip
+PIECES = [
+    *"<>&*_`[]()|\\!#-: \t\n\r\f\0\u00adé1", "\n\n", "she", "Ida: ", "e\u0301", "<b>", "</p>", "<code>",
+    "<!--", "&amp;", "```", "|-|\n", "ab-\ncd", "0:01 --> 0:02\n", "<v A>",
+]  # fmt: skip
 
 
 @settings(max_examples=400)

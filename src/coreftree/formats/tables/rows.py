@@ -39,7 +39,7 @@ def cut_rows(
 ) -> Iterator[UnreadDocument]:
     """A header names the columns. Rows that are wholly empty are passed over."""
     filled = ((line, cells) for line, cells in rows if any(_as_text(cell).strip() for cell in cells))
-    first = list(islice(filled, _SAMPLE))
+    first, rest = _read_ahead(filled)
     if above := _rows_above_header([cells for _, cells in first], file.text_field or "text"):
         warn("took this row for the header, and skipped those above it", path=file.path, line=first[above][0])
         first = first[above:]
@@ -52,7 +52,7 @@ def cut_rows(
     sample = first[1:]
     text = _text_column(names, [cells for _, cells in sample], file)
     ids = next((index for index, name in enumerate(names) if name.lower() == "id" and index != text), None)
-    for position, (line, given) in enumerate(chain(sample, filled), 1):
+    for position, (line, given) in enumerate(chain(sample, rest), 1):
         cells = (*given[: len(header)], *[""] * (len(header) - len(given)))
         own_id = "" if ids is None else _as_text(cells[ids])
         id = own_id or file.default_id(position)
@@ -69,6 +69,22 @@ def cut_rows(
         )
         raw = "\t".join(map(_as_text, (*header, *cells) if position == 1 else cells))
         yield UnreadDocument(format, id, raw, file.path, line, read)
+
+
+def _read_ahead(rows: Iterator[NumberedRow]) -> tuple[list[NumberedRow], Iterator[NumberedRow]]:
+    """The first rows, and the rest. A fault among the first waits its turn, so that no good row is lost."""
+    first: list[NumberedRow] = []
+    try:
+        first.extend(islice(rows, _SAMPLE))
+    except CoreftreeError as error:
+        if len(first) < 2:
+            raise
+        return first, map(_fail, [error])
+    return first, rows
+
+
+def _fail(error: CoreftreeError) -> NumberedRow:
+    raise error
 
 
 def _rows_above_header(rows: list[Sequence[Any]], wanted: str) -> int:
