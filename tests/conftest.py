@@ -12,6 +12,8 @@ from coreftree.cli.main import main
 
 # The tests' tensors are tiny, and PyTorch's threads would spend their time waiting for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Haystack would report each run of a pipeline to its makers.
+os.environ.setdefault("HAYSTACK_TELEMETRY_ENABLED", "False")
 
 settings.register_profile(
     "seeded",
