@@ -28,15 +28,7 @@ def gold_names(document: coreftree.Document) -> dict[int, set[str]]:
     return names
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("corpus")
-    parser.add_argument("--model", default="en")
-    options = parser.parse_args()
-    documents = coreftree.read(options.corpus)
-    results = list(coreftree.load(options.model).pipe(documents, layers="predicted"))
+def report_rewriting(documents: list[coreftree.Document], results: list[coreftree.Result]) -> None:
     names = list(map(gold_names, documents))
     nameable = sum(bool(words) for some in names for words in some.values())
     print(f"{nameable:,} third-person pronouns have a noun or a name in their gold chain")
@@ -51,7 +43,19 @@ def main() -> None:
             for edit in result.rewrite(threshold=threshold).edits
         ]
         right = sum(verdicts)
-        print(f"{threshold:9}  {len(verdicts):5}  {right / len(verdicts):9.0%}  {right / nameable:6.0%}")
+        print(f"{threshold:9}  {len(verdicts):5}  {right / len(verdicts):9.1%}  {right / nameable:6.1%}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("corpus")
+    parser.add_argument("--model", default="en")
+    options = parser.parse_args()
+    documents = coreftree.read(options.corpus)
+    results = list(coreftree.load(options.model).pipe(documents, layers="predicted"))
+    report_rewriting(documents, results)
 
 
 if __name__ == "__main__":

@@ -1,34 +1,51 @@
-"""Train the bundled model `en-accurate`; see docs/accurate.md.
+"""Train the bundled model `en-accurate`; see docs/models.md. An interrupted run goes on where it was.
 
-    python scripts/build_accurate.py --data DIR --folds DIR
-
-FOLDS is the work folder of build_front_end.py.
+python scripts/build_accurate.py --data DIR --work DIR
 """
 
 from __future__ import annotations
 
-from pathlib import Path
+from functools import partial
+from itertools import islice
 
 import english_data
 
 import coreftree
 
-SNIPPETS = 900
-"""Of GAP's 2,000. All of them would be more text than OntoGUM, for two labels a snippet."""
-SOURCES = [
-    english_data.SOURCES["gum"],
-    f"The first {SNIPPETS} snippets of {english_data.SOURCES['gap']}",
-    english_data.SOURCES["lexicon"],
-    "RoBERTa base, downloaded and not bundled (Liu et al. 2019; MIT)",
-]
+CONFIG = {
+    "singletons": "drop",
+    "select_by": "last",
+    "encoder_layers": 10,
+    "tuned_layers": 6,
+    "adapter_rank": 24,
+    "epochs": 3,
+    "sources": [
+        *map(english_data.SOURCES.get, ("gum", "entities", "gap", "knowref", "litbank", "tne", "lexicon")),
+        "RoBERTa base, downloaded and not bundled (Liu et al. 2019; MIT)",
+    ],
+}
 
 
-def build(data: english_data.EnglishData, output: Path) -> None:
-    corpus, config = data.gum + data.gap[:SNIPPETS], {"select_by": "last", "sources": SOURCES}
+def main() -> None:
+    parser = english_data.arguments("en-accurate.coreftree", __doc__)
+    parser.add_argument("--novels", type=int, default=30, help="of LitBank's 90")
+    parser.add_argument("--news", type=int, default=500, help="of TNE's 3,988")
+    options = parser.parse_args()
+    data = options.data
+    others = english_data.litbank(data, "train")[: options.novels]
+    others += islice(english_data.tne(data, "train"), options.news)
+    documents = english_data.gum_twice(data) + english_data.gap(data) + english_data.knowref(data)
+    documents += english_data.parsed(others)
     coreftree.train(
-        corpus, dev=data.dev, system="encoder-trees", config=config, output=output, progress=print
+        documents,
+        dev=english_data.parsed(english_data.ontogum(data, "dev")),
+        system="encoder-trees",
+        config=CONFIG,
+        work=options.work / "en-accurate",
+        output=options.output,
+        progress=partial(print, flush=True),
     )
 
 
 if __name__ == "__main__":
-    english_data.command(build, "en-accurate.coreftree", __doc__)
+    main()

@@ -1,25 +1,45 @@
-"""Train the bundled model `en`; see docs/models.md.
+"""Distil the bundled model `en` from `en-accurate`; see docs/models.md. An interrupted run goes on.
 
-    python scripts/build_english.py --data DIR --folds DIR
-
-FOLDS is the work folder of build_front_end.py.
+python scripts/build_english.py --data DIR --work DIR
 """
 
 from __future__ import annotations
 
-from pathlib import Path
+from functools import partial
 
 import english_data
+import english_prose
 
 import coreftree
+from coreftree.resolver.internals import model_of
+from coreftree.resolver.model_file import save_model
+from coreftree.training.distilling import distil
+
+SOURCES = [
+    english_prose.SOURCE,
+    *(english_data.SOURCES[name] for name in ("gum", "gap", "knowref", "litbank", "tne", "lexicon")),
+    "all-MiniLM-L6-v2 (Reimers & Gurevych 2019; Wang et al. 2020; Apache 2.0)",
+]
 
 
-def build(data: english_data.EnglishData, output: Path) -> None:
-    sources = [english_data.SOURCES[name] for name in ("gum", "gap", "lexicon")]
-    # Twenty dev documents are too few to tell one epoch from the next.
-    config = {"select_by": "last", "sources": sources}
-    coreftree.train(data.gum + data.gap, dev=data.dev, config=config, output=output, progress=print)
+def main() -> None:
+    parser = english_data.arguments("en.coreftree", __doc__)
+    parser.add_argument("--teacher", default="en-accurate")
+    parser.add_argument("--words", type=int, default=400_000, help="of prose for the teacher to label")
+    options = parser.parse_args()
+    data = options.data
+    labelled = english_data.roughly_parsed(english_data.ontogum(data, "train"))
+    model = distil(
+        english_data.parsed(english_prose.prose(data, options.words)),
+        model_of(coreftree.load(options.teacher)),
+        labelled=labelled + english_data.gap(data) + english_data.knowref(data),
+        dev=english_data.parsed(english_data.ontogum(data, "dev")),
+        config={"sources": SOURCES},
+        work=options.work / "en",
+        report=partial(print, flush=True),
+    )
+    save_model(model, options.output)
 
 
 if __name__ == "__main__":
-    english_data.command(build, "en.coreftree", __doc__)
+    main()

@@ -5,7 +5,7 @@ import json
 import pytest
 from stored.pins import FOLDER, PROBES, TEXT, links, load, pinned_links, predictions
 
-NEEDS_TORCH = {"deep-coref", "encoder-trees"}
+NEEDS_TORCH = {"deep-coref"}
 NEURAL = {"deep-coref", "encoder-trees"}
 
 
@@ -18,7 +18,7 @@ def test_a_model_of_format_1_predicts_what_it_did_when_it_was_stored(system):
     found = predictions(system)
     assert [row[:3] for row in found] == [row[:3] for row in pinned]
     # A network's sums depend on the runtime and on the processor.
-    margin = 0.02 if system in NEURAL else 0.002
+    margin = 0.05 if system in NEURAL else 0.002
     for row, expected in zip(found, pinned, strict=True):
         assert row[3:] == pytest.approx(expected[3:], rel=1e-5, abs=margin), row[0]
 

@@ -17,6 +17,7 @@ from coreftree.cli.audit import audit
 from coreftree.cli.check import check
 from coreftree.cli.convert import convert
 from coreftree.cli.corpus import corpus
+from coreftree.cli.distil import distil
 from coreftree.cli.info import info
 from coreftree.cli.resolve import resolve
 from coreftree.cli.score import score
@@ -27,7 +28,7 @@ from coreftree.errors import CoreftreeError, CoreftreeWarning
 from coreftree.files import writing
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _command in (resolve, train, check, split, check, split, score, convert, corpus, info):
+for _command in (resolve, train, distil, check, split, score, convert, corpus, info):
     app.command()(_command)
 app.add_typer(audit, name="audit")
 

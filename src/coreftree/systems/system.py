@@ -60,6 +60,13 @@ class Scorer(Protocol):
     def state(self) -> State: ...
 
 
+class Lessons(NamedTuple):
+    """A scorer whose probabilities are to be learned: on the training documents, and on further texts."""
+
+    teacher: Scorer
+    texts: Sequence[Document]
+
+
 @dataclass(frozen=True)
 class Training:
     """What a system is given to learn from."""
@@ -76,6 +83,7 @@ class Training:
     """Documents in which just one pronoun is labelled, for a system that asks to have them apart."""
     start: Scorer | None = None
     """A scorer of the same system, to go on from."""
+    lessons: Lessons | None = None
     work: Path | None = None
     """A folder for checkpoints, from which an interrupted training goes on."""
 

@@ -1,4 +1,4 @@
-"""The bundled `en-accurate`, with and without the neural extra."""
+"""The bundled `en-accurate`, which needs no extra."""
 
 import sys
 from pathlib import Path
@@ -12,18 +12,13 @@ from coreftree import CoreftreeError
 FILE = Path(coreftree.__file__).parent / "bundled" / "en-accurate.coreftree"
 
 
-@pytest.mark.parametrize("package", ["torch", "transformers"])
-def test_without_the_extra_the_error_names_it(package, cli, monkeypatch):
-    monkeypatch.setitem(sys.modules, package, None)
-    outcome = cli("info", FILE)
-    assert outcome.status == 2 and 'pip install "coreftree[neural]"' in outcome.err
+def test_training_without_the_extra_names_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(CoreftreeError, match=r"coreftree\[neural\]"):
         coreftree.train(stories(2, 0), system="encoder-trees")
 
 
 def test_its_predictions():
-    pytest.importorskip("torch")
-    pytest.importorskip("transformers")
     try:
         resolver = coreftree.load("en-accurate")
     except CoreftreeError as error:

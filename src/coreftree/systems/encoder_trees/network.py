@@ -1,152 +1,172 @@
-"""All that `encoder-trees` learns: adapters for the encoder's top layers, and a head that scores arcs."""
+"""The encoder and the head while they learn."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-from coreftree.systems.encoder_trees.encoder import Adapter, Pretrained
-from coreftree.systems.encoder_trees.passages import VIEWS, Candidates, Passage, Reading
+from coreftree.systems.encoder_trees.cache import packed
+from coreftree.systems.encoder_trees.head import GUIDELINES, Head, Operations, involved, shapes
+from coreftree.systems.encoder_trees.labels import Annotation
+from coreftree.systems.encoder_trees.losses import annotation_loss, lesson_loss, pair_loss
+from coreftree.systems.encoder_trees.passages import Candidates, Passage
+from coreftree.systems.encoder_trees.schedule import Example
+from coreftree.systems.encoder_trees.scorer import Reading
+from coreftree.systems.encoder_trees.stored import StoredNetwork
+from coreftree.systems.encoder_trees.tunable import TunableEncoder
+from coreftree.systems.encoder_trees.weights import EncoderWeights
 
-_TEXT, _TRAITS, _PAIR, _LIKENESS = 192, 96, 160, 96
-_DROPOUT, _ATTENTION_DROPOUT = 0.3, 0.1
-
-
-class Shape(NamedTuple):
-    tuned_layers: int
-    adapter_rank: int
-    mention_values: int
-    pair_values: int
-
-
-class Inputs(NamedTuple):
-    """A batch of arcs, with the mentions that they join."""
-
-    text: Tensor  # [mentions, _TEXT + _LIKENESS] what the head takes from the encoder's vectors
-    traits: Tensor  # [mentions, _TRAITS] the sum of the embeddings of a mention's features
-    antecedents: Tensor  # [arcs] rows of those mentions, or -1 for the root
-    anaphors: Tensor
-    comparisons: Tensor  # [arcs, _PAIR] the same for a pair's features, and the weighted attention
+_DROPOUT = 0.3
+_TABLES = ("traits.weight", "comparisons.weight", "features.weight")
 
 
-class Features(nn.Module):
-    """The sum of the features' embeddings. With so few values, a product does it without a sort."""
+class _TorchOperations(Operations):
+    def __init__(self, device: torch.device, dropout: float) -> None:
+        self._device, self._dropout = device, dropout
 
-    def __init__(self, values: int, size: int) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(0.05 * torch.randn(values, size))
+    def array(self, values: np.ndarray) -> Tensor:
+        return torch.as_tensor(values, device=self._device)
 
-    def forward(self, rows: Tensor) -> Tensor:
-        counts = self.weight.new_zeros(len(rows), len(self.weight))
-        return counts.scatter_add_(1, rows, counts.new_ones(rows.shape)) @ self.weight
+    def _indices(self, rows: np.ndarray) -> Tensor:
+        return self.array(rows.astype(np.int64))
+
+    def join(self, parts: Sequence[Tensor], axis: int) -> Tensor:
+        return torch.cat(list(parts), axis)
+
+    def take(self, values: Tensor, rows: np.ndarray) -> Tensor:
+        return values.index_select(0, self._indices(rows))
+
+    def added(self, values: Tensor, rows: np.ndarray, more: Tensor) -> Tensor:
+        return values.index_add_(0, self._indices(rows), more)
+
+    def embedded(self, table: Tensor, rows: np.ndarray) -> Tensor:
+        # With so few values, a product is quicker than the sort behind an embedding's gradient.
+        counts = table.new_zeros(len(rows), len(table))
+        return counts.scatter_add_(1, self._indices(rows), counts.new_ones(rows.shape)) @ table
+
+    def relu(self, values: Tensor) -> Tensor:
+        return values.relu_()
+
+    def gelu(self, values: Tensor) -> Tensor:
+        return functional.gelu(values)
+
+    def log1p(self, values: Tensor) -> Tensor:
+        return (values + 1).log()
+
+    def dropout(self, values: Tensor, strength: float = 1.0) -> Tensor:
+        if not self._dropout:
+            return values
+        # Drawing random numbers is slow, so the attention of all arcs shares one mask.
+        mask = values.new_ones(values.shape if strength == 1 else values.shape[1:])
+        return values * functional.dropout(mask, self._dropout * strength)
 
 
-class Head(nn.Module):
-    def __init__(self, encoder: Pretrained, shape: Shape) -> None:
-        super().__init__()
-        size, mention = VIEWS * encoder.width, _TEXT + _TRAITS
-        # A few of an encoder's dimensions are a hundred times larger than the rest.
-        self.register_buffer("mean", torch.zeros(size))
-        self.register_buffer("deviation", torch.ones(size))
-        self.traits = Features(shape.mention_values, _TRAITS)
-        self.comparisons = Features(shape.pair_values, _PAIR)
-        self.attention = nn.Linear(2 * encoder.heads * len(encoder.layers), _PAIR)
-        self.text = nn.Linear(size, _TEXT)
-        self.likeness = nn.Linear(encoder.width, _LIKENESS, bias=False)
-        self.antecedent = nn.Linear(mention, _PAIR + _LIKENESS)
-        self.anaphor = nn.Linear(mention, _PAIR + _LIKENESS)
-        self.products = nn.Linear(2 * _LIKENESS, _PAIR, bias=False)
-        self.link = nn.Sequential(nn.ReLU(), nn.Linear(_PAIR, 64), nn.ReLU(), nn.Linear(64, 1))
-        self.alone = nn.Sequential(nn.Linear(mention, 128), nn.ReLU(), nn.Linear(128, 3))
+def _initial(name: str, shape: tuple[int, ...]) -> Tensor:
+    if name.endswith(_TABLES):
+        return 0.05 * torch.randn(shape)
+    if len(shape) == 1:
+        return torch.full(shape, float(name == "deviation"))
+    return (2 * torch.rand(shape) - 1) / shape[1] ** 0.5
 
-    def project(self, views: Tensor) -> Tensor:
-        views = functional.dropout((views - self.mean) / self.deviation, _DROPOUT, self.training)
-        return torch.cat([self.text(views), self.likeness(views[:, : self.likeness.in_features])], 1)
 
-    def inputs(self, candidates: Candidates, passage: Passage, reading: Reading, memory: Tensor) -> Inputs:
-        """The arcs of a passage. `memory` has the views of the mentions of the passages before it."""
-        device, own = self.mean.device, passage.own
-        antecedents = candidates.antecedents[passage.arcs]
-        earlier = np.unique(antecedents[(antecedents >= 0) & (antecedents < own.start)])
-        rows = np.append(earlier, np.arange(own.start, own.stop))
+class LayerOutput(NamedTuple):
+    states: Tensor
+    attention: Tensor
 
-        def indices(array: np.ndarray) -> Tensor:
-            return torch.as_tensor(array, dtype=torch.long, device=device)
+    def kept(self) -> LayerOutput:
+        return LayerOutput(*(part.to("cpu", torch.float16) for part in self))
 
-        attention = functional.dropout(reading.attention.to(self.mean), _ATTENTION_DROPOUT, self.training)
-        comparisons = self.comparisons(indices(candidates.pair_features[passage.arcs]))
-        return Inputs(
-            self.project(torch.cat([memory[earlier].to(self.mean), reading.views.to(self.mean)])),
-            self.traits(indices(candidates.mention_features[rows])),
-            indices(np.where(antecedents < 0, -1, np.searchsorted(rows, antecedents))),
-            indices(np.searchsorted(rows, candidates.anaphors[passage.arcs])),
-            comparisons.index_add(0, indices(passage.inside), self.attention(attention)),
+
+class EncoderNetwork:
+    def __init__(self, start: StoredNetwork, base: EncoderWeights, guidelines: Sequence[str]) -> None:
+        """Whatever arrays `start` lacks begin at random."""
+        design, given = start.design, start.part("head")
+        self._start = start
+        self.encoder = TunableEncoder(base, design)
+        self.device = self.encoder.device
+        sizes = start.sizes(base.architecture)
+        wanted = (
+            shapes(sizes, given["anaphor.weight"].shape[1] - given["traits.weight"].shape[1])
+            if given
+            else shapes(sizes)
         )
-
-    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """Each arc's score, and each mention's log-odds of being in a chain."""
-        text, likeness = inputs.text.split([_TEXT, _LIKENESS], 1)
-        mentions = functional.dropout(
-            functional.gelu(torch.cat([text, inputs.traits], 1)), _DROPOUT, self.training
-        )
-        root, i, j = inputs.antecedents < 0, inputs.antecedents.clamp(min=0), inputs.anaphors
-
-        first, first_factors = self.antecedent(mentions).split([_PAIR, _LIKENESS], 1)
-        second, second_factors = self.anaphor(mentions).split([_PAIR, _LIKENESS], 1)
-        products = torch.cat([first_factors, likeness], 1).index_select(0, i)
-        products = products * torch.cat([second_factors, likeness], 1).index_select(0, j)
-        pairs = first.index_select(0, i) + second.index_select(0, j) + self.products(products)
-        in_chain, new, referable = self.alone(mentions).T
-        links = self.link(pairs + inputs.comparisons)[:, 0] + referable[i]
-        return torch.where(root, new[j], links), in_chain
-
-
-class EncoderNetwork(nn.Module):
-    def __init__(self, encoder: Pretrained, shape: Shape) -> None:
-        super().__init__()
-        self.shape = shape
-        tuned = encoder.layers[len(encoder.layers) - shape.tuned_layers :]
-        self.adapters = nn.ModuleList(Adapter(layer, shape.adapter_rank) for layer in tuned)
-        self.head = Head(encoder, shape)
-        self.to(encoder.device)
-
-    @classmethod
-    def restore(cls, encoder: Pretrained, shape: Shape, arrays: Mapping[str, np.ndarray]) -> EncoderNetwork:
-        # Building a network draws random numbers, which are the calling program's.
-        with torch.random.fork_rng(devices=[]):
-            network = cls(encoder, shape)
-        try:
-            network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
-        except RuntimeError:
-            raise ValueError("the head does not fit the encoder") from None
-        return network.eval().requires_grad_(False)
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        return {name: tensor.half().cpu().numpy() for name, tensor in self.state_dict().items()}
-
-    @torch.no_grad()
-    def read(self, encoder: Pretrained, passages: Sequence[Passage]) -> tuple[list[Reading], Tensor]:
-        """Each passage's reading, and the views of all mentions."""
-        return gathered([passage.read(encoder, self.adapters).kept() for passage in passages])
-
-    @torch.no_grad()
-    def scores(
-        self, candidates: Candidates, passages: Sequence[Passage], readings: Sequence[Reading], memory: Tensor
-    ) -> np.ndarray:
-        scores = [
-            self.head(self.head.inputs(candidates, passage, reading, memory))[0]
-            for passage, reading in zip(passages, readings, strict=True)
+        self.head = {
+            name: (torch.tensor(given[name]) if name in given else _initial(name, shape))
+            .float()
+            .to(self.device)
+            for name, shape in wanted.items()
+        }
+        self._guidelines = {name: torch.zeros(GUIDELINES, device=self.device) for name in guidelines}
+        self.head_parameters = [
+            *(array for name, array in self.head.items() if name not in ("mean", "deviation")),
+            *self._guidelines.values(),
         ]
-        return torch.cat(scores).cpu().numpy()
+        for parameter in self.head_parameters:
+            parameter.requires_grad_()
+        for name, array in start.part("adapters").items():
+            self.encoder.parameters[name].data.copy_(torch.tensor(array))
 
+    @property
+    def stored_parts(self) -> dict[str, Tensor]:
+        return {
+            **{f"head.{name}": array for name, array in self.head.items()},
+            **{f"adapters.{name}": array for name, array in self.encoder.parameters.items()},
+        }
 
-def gathered(readings: Sequence[Reading]) -> tuple[list[Reading], Tensor]:
-    """Move the views into one array, of which each reading keeps its slice."""
-    memory = torch.cat([reading.views for reading in readings])
-    slices = memory.split([len(reading.views) for reading in readings])
-    return [reading._replace(views=views) for reading, views in zip(readings, slices, strict=True)], memory
+    def embedded(self, passage: Passage) -> LayerOutput:
+        return LayerOutput(torch.as_tensor(self.encoder.weights.embed(passage.window.pieces)), torch.empty(0))
+
+    def through(
+        self, layers: range, below: LayerOutput, candidates: Candidates, passage: Passage
+    ) -> LayerOutput:
+        states, earlier = (part.to(self.device, torch.float32) for part in below)
+        states, attention = self.encoder.run(
+            layers, states, passage.cores(candidates), passage.inside(candidates)[1]
+        )
+        return LayerOutput(states, torch.cat([earlier, attention], 1) if earlier.ndim == 2 else attention)
+
+    def views(self, states: Tensor, candidates: Candidates, passage: Passage) -> Tensor:
+        head = Head(self.head, _TorchOperations(self.device, 0))
+        return head.views(
+            states.to(self.device, torch.float32), candidates, passage, passage.cores(candidates)
+        )
+
+    def loss(self, example: Example, passage: Passage, top: LayerOutput, memory: Tensor) -> Tensor:
+        """`memory` holds the views of the document's mentions so far, and gains this passage's."""
+        candidates, own = example.candidates, passage.own
+        # A teacher's text is too plentiful to be learned by heart.
+        dropout = 0 if isinstance(example.labels[-1], Reading) else _DROPOUT
+        head = Head(self.head, _TorchOperations(self.device, dropout))
+        views, rows = self.views(top.states, candidates, passage), involved(candidates, passage)
+        memory[own] = views.detach()
+        text = head.text(torch.cat([memory[rows[: -len(views)]], views]))
+        scored = cache(lambda name: head(candidates, passage, rows, text, *top, self._guidelines.get(name)))
+        losses = []
+        for labels in example.labels:
+            scores = scored(labels.guidelines if isinstance(labels, Annotation) else "")
+            if isinstance(labels, Annotation):
+                losses.append(annotation_loss(scores, candidates, own, labels))
+            elif isinstance(labels, Reading):
+                losses.append(lesson_loss(scores, text[-len(views) :], candidates, own, labels))
+            else:
+                losses.append(pair_loss(scores, candidates, own, labels))
+        return torch.stack(losses).sum()
+
+    def stored(self, values: Mapping[str, Tensor], sample: list[np.ndarray]) -> StoredNetwork:
+        """The network with these values for its `stored_parts`. `sample` has some windows of pieces."""
+        design = self._start.design
+        arrays = {name: array for name, array in self._start.arrays.items() if "." not in name}
+        arrays |= {name: tensor.half().cpu().numpy() for name, tensor in values.items()}
+        divisors = self.encoder.divisors(sample) if design.bits == 8 else {}
+        if design.adapter_rank:
+            return StoredNetwork(design, arrays | {f"smoothing.{name}": a for name, a in divisors.items()})
+        tuned = {name: arrays.pop(f"adapters.{name}").astype(np.float32) for name in self.encoder.parameters}
+        weights = self.encoder.with_parameters(tuned)
+        whole = packed(weights.in_8_bits(divisors) if divisors else weights)
+        return StoredNetwork(design, arrays | {f"encoder.{name}": array for name, array in whole.items()})

@@ -1,122 +1,78 @@
-"""A document as the network takes it: each window's mentions, their arcs and the frozen layers' work."""
+"""A document as the network takes it: its candidates and arcs as arrays, and each window's share of them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from coreftree.document import Document
-from coreftree.systems.encoder_trees.encoder import Adapter, Pretrained
-from coreftree.systems.encoder_trees.windows import windows
+from coreftree.systems.encoder_trees.windows import Window
 
-VIEWS = 3
-"""A mention is seen as the mean of its core, as its first piece and as its last."""
+
+class Options(NamedTuple):
+    """Choices in groups, one group for each mention: of its antecedents, or of its first or last token."""
+
+    targets: np.ndarray
+    """[options] A mention, or -1 for the root; or a token."""
+    offsets: np.ndarray
+    """[mentions + 1] Where each group starts."""
+    features: np.ndarray
+    """[options, features] Rows of a table of embeddings."""
+
+    def of(self, mentions: slice) -> slice:
+        return slice(int(self.offsets[mentions.start]), int(self.offsets[mentions.stop]))
+
+    def owners(self, mentions: slice) -> np.ndarray:
+        """For each option of these mentions, which of them it belongs to."""
+        sizes = np.diff(self.offsets[mentions.start : mentions.stop + 1])
+        return np.repeat(np.arange(len(sizes)), sizes)
 
 
 class Candidates(NamedTuple):
-    """A document's mentions in text order, and its arcs grouped as in a `Graph`."""
+    """A document's mentions, in text order."""
 
     spans: np.ndarray
-    """[4, mentions] Each mention's start and end tokens, then those of its core: its head word or name."""
-    antecedents: np.ndarray
-    anaphors: np.ndarray
-    offsets: np.ndarray
-    mention_features: np.ndarray
-    """[mentions, features] Rows of the table of embeddings."""
-    pair_features: np.ndarray
+    """[4, mentions] Each one's start and end tokens, then those of its core: its head word or name."""
+    features: np.ndarray
+    """[mentions, features] Rows of a table of embeddings."""
+    arcs: Options
+    edges: tuple[Options, ...]
+    """The possible first tokens and last tokens; none for a model that leaves extents to the parse."""
 
 
-class Reading(NamedTuple):
-    """What the encoder makes of one passage, in half precision when it is kept."""
-
-    views: Tensor
-    """[own mentions, VIEWS * width]"""
-    attention: Tensor
-    """[arcs within the window, 2 * heads * layers] From anaphor to antecedent, and back."""
-
-    def kept(self) -> Reading:
-        return Reading(*(part.detach().to("cpu", torch.float16) for part in self))
-
-
-@dataclass
-class Passage:
+class Passage(NamedTuple):
+    window: Window
     seen: slice
     """The mentions that begin in the window."""
     own: slice
-    """Those of them that begin after its opening context. Their arcs are scored here."""
-    arcs: slice
-    inside: np.ndarray
-    """Which of the arcs come from a seen mention."""
-    ends: np.ndarray
-    """[2, arcs inside] Their anaphors and antecedents, counted among the seen mentions."""
-    spans: np.ndarray
-    """[4, seen mentions] In pieces."""
-    states: Tensor
-    attention: Tensor
-    """The states and attention that the frozen layers leave."""
+    """Those of them that begin after its opening context. They are scored here."""
 
-    def through(
-        self, encoder: Pretrained, first: int, adapters: Sequence[Adapter | None]
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """Run a layer for each adapter. Gives the states, all attention so far, and the cores' pieces."""
-        device = encoder.device
-        states = self.states.to(device, torch.float32)
-        start, end = torch.as_tensor(self.spans[2:, :, None], device=device)
-        pieces = torch.arange(len(states), device=device)
-        pooling = ((start <= pieces) & (pieces < end)).float()
-        anaphors, antecedents = torch.as_tensor(self.ends, device=device)
-        found = [self.attention.to(device, torch.float32)]
-        # The top layer need only work out the pieces that the head looks at, which are about half.
-        viewed = pooling.any(0)
-        viewed[torch.as_tensor(self.spans[:2] - [[0], [1]], device=device)] = True
-        for number, adapter in enumerate(adapters, first):
-            wanted = pieces[viewed] if number == len(encoder.layers) - 1 else None
-            states, attention = encoder.run(number, states, pooling, adapter, wanted)
-            both = torch.cat([attention[:, anaphors, antecedents], attention[:, antecedents, anaphors]])
-            # On a log scale from 0 to about 2, since a share of a hundredth already says much.
-            found.append(torch.log1p(both.T * 300) / 3)
-        return states, torch.cat(found, 1), pooling
-
-    def read(self, encoder: Pretrained, adapters: Sequence[Adapter | None]) -> Reading:
-        """Run the tuned layers."""
-        states, attention, pooling = self.through(encoder, len(encoder.layers) - len(adapters), adapters)
-        skipped = self.own.start - self.seen.start
-        start, end = torch.as_tensor(self.spans[:2, skipped:], device=states.device)
-        cores = pooling[skipped:] @ states / pooling[skipped:].sum(1, keepdim=True)
-        return Reading(torch.cat([cores, states[start], states[end - 1]], 1), attention)
-
-
-@torch.no_grad()
-def passages(document: Document, candidates: Candidates, encoder: Pretrained, frozen: int) -> list[Passage]:
-    """Run the lowest `frozen` layers on each window that has a mention of its own."""
-    found = []
-    for window in windows(document, encoder):
-        low, first, last = np.searchsorted(candidates.spans[0], window[1:4]).tolist()
-        if first == last:
-            continue
-        arcs = slice(*candidates.offsets[[first, last]].tolist())
-        inside = np.flatnonzero(candidates.antecedents[arcs] >= low)
-        ends = np.stack([candidates.anaphors[arcs], candidates.antecedents[arcs]])[:, inside] - low
+    def pieces(self, tokens: np.ndarray, side: int) -> np.ndarray:
+        """The first pieces of tokens, or on side 1 their last ones."""
+        window = self.window
         # A mention in a sentence too long for one window may run over its edge.
-        tokens = np.minimum(candidates.spans[:, low:last] - [[0], [1], [0], [1]], window.end - 1)
-        spans = window.edges[[[0], [1], [0], [1]], tokens - window.context]
-        states = encoder.embed(torch.as_tensor(window.pieces, device=encoder.device))
-        passage = Passage(
-            slice(low, last),
-            slice(first, last),
-            arcs,
-            inside,
-            ends,
-            spans,
-            states,
-            torch.empty(len(inside), 0),
-        )
-        states, attention, _ = passage.through(encoder, 0, [None] * frozen)
-        passage.states, passage.attention = (part.to("cpu", torch.float16) for part in (states, attention))
-        found.append(passage)
+        return window.edges[side, np.clip(tokens, window.context, window.end - 1) - window.context] - side
+
+    def cores(self, candidates: Candidates) -> np.ndarray:
+        """[seen mentions, pieces] 1 on the pieces of each one's core."""
+        start, end = candidates.spans[2:, self.seen, None]
+        pieces = np.arange(len(self.window.pieces))
+        return ((self.pieces(start, 0) <= pieces) & (pieces <= self.pieces(end - 1, 1))).astype(np.float32)
+
+    def inside(self, candidates: Candidates) -> tuple[np.ndarray, np.ndarray]:
+        """Which of its arcs come from a seen mention, and [those, 2] their anaphors and antecedents."""
+        antecedents = candidates.arcs.targets[candidates.arcs.of(self.own)] - self.seen.start
+        anaphors = candidates.arcs.owners(self.own) + self.own.start - self.seen.start
+        arcs = np.flatnonzero(antecedents >= 0)
+        return arcs, np.stack([anaphors[arcs], antecedents[arcs]], 1)
+
+
+def passages(windows: Iterable[Window], candidates: Candidates) -> list[Passage]:
+    """One for each window that has a mention of its own."""
+    found = []
+    for window in windows:
+        low, first, last = np.searchsorted(candidates.spans[0], window[1:4]).tolist()
+        if first < last:
+            found.append(Passage(window, slice(low, last), slice(first, last)))
     return found

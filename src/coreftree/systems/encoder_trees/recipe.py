@@ -18,18 +18,18 @@ def _propose(mentions: Mentions, settings: Settings) -> list[Indices]:
     """The encoder can tell that "the firm" is "Siemens", so definite phrases look further back."""
     nouns = ~mentions.pronoun
     definite = nouns & mentions.determiner.is_("definite", "demonstrative", "possessed")
-    return [*SOFTMAX_TREES.propose(mentions, settings), nearest(nouns, definite, 4 * settings.distance)]
+    far = nearest(nouns & ~mentions.verbal if settings.events else nouns, definite, 4 * settings.distance)
+    return [*SOFTMAX_TREES.propose(mentions, settings), far]
 
 
 def _fit(training: Training) -> Iterator[Run]:
-    neural_extra.require(_NAME)
-    from coreftree.systems.encoder_trees.scorer import train_scorers
+    neural_extra.require(f"training {_NAME}", "torch")
+    from coreftree.systems.encoder_trees.examples import train_scorers
 
     yield Run({}, train_scorers(training))
 
 
 def _restore(state: State) -> Scorer:
-    neural_extra.require(_NAME)
     from coreftree.systems.encoder_trees.scorer import EncoderScorer
 
     return EncoderScorer.restore(state)
@@ -43,10 +43,13 @@ ENCODER_TREES = System(
     fit=_fit,
     snippets="mixed",
     defaults={
-        "learned_boundaries": True, "nested_arcs": True, "constraints": True, "name_guard": True, "epochs": 3,
-        "encoder_layers": 8, "tuned_layers": 4, "adapter_rank": 16, "learning_rate": 0.001, "root_loss": 1.5,
+        "encoder_extents": True, "events": True, "nested_arcs": True, "constraints": True, "name_guard": True,
+        "epochs": 3, "encoder_layers": 8, "tuned_layers": 4, "adapter_rank": 16, "encoder_bits": 8,
+        "learning_rate": 0.001, "root_loss": 1.5,
     },
+    adapting={"epochs": 3, "learning_rate": 0.0005},
     options=frozenset({
-        "encoder", "encoder_layers", "tuned_layers", "adapter_rank", "learning_rate", "root_loss",
+        "encoder", "encoder_layers", "tuned_layers", "adapter_rank", "encoder_bits", "encoder_extents", "window",
+        "events", "auxiliary_epochs", "learning_rate", "root_loss",
     }),
 )  # fmt: skip

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from coreftree.document import Document
+from coreftree.systems.encoder_trees.weights import EncoderWeights
 
-if TYPE_CHECKING:
-    from coreftree.systems.encoder_trees.encoder import Pretrained
-
-_WINDOW = 400
 _CONTEXT = 40
 """A window opens with this many pieces of the one before, so that a pronoun never opens one."""
 _LONGEST_WORD = 12
@@ -74,23 +73,41 @@ def _cuts(offsets: np.ndarray, sentence_starts: Sequence[int], size: int) -> lis
     return [*cuts, count]
 
 
-def windows(document: Document, encoder: Pretrained) -> list[Window]:
-    """Every token has at least one piece, and is new in exactly one window."""
-    forms, turns = _spelled(document)
-    split = {text: encoder.split(text)[:_LONGEST_WORD] for text in {*forms, *turns.values()}}
-    pieces: list[int] = []
-    edges = np.empty((2, len(forms)), np.intp)
-    for token, form in enumerate(forms):
-        if token in turns:
-            pieces += split[turns[token]]
-        edges[:, token] = len(pieces), len(pieces) + len(split[form])
-        pieces += split[form]
+class WindowCutter:
+    """It never changes, so threads may share it."""
 
-    offsets = np.append(0, edges[1])
-    cuts = _cuts(offsets, document.sentence_starts, min(_WINDOW, encoder.longest - _CONTEXT))
-    found = []
-    for start, end in pairwise(cuts):
-        context = int(np.searchsorted(offsets, offsets[start] - _CONTEXT))
-        marked = np.array([encoder.opening, *pieces[offsets[context] : offsets[end]], encoder.closing])
-        found.append(Window(marked, context, start, end, edges[:, context:end] - offsets[context] + 1))
-    return found
+    def __init__(self, weights: EncoderWeights, size: int) -> None:
+        self._tokenizer = tokenizer = Tokenizer.from_str(weights.tokenizer)
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        # "<s>" in a user's text is text.
+        tokenizer.encode_special_tokens = True
+        self.opening, self.closing = tokenizer.encode("").ids
+        self._unknown = tokenizer.token_to_id("[UNK]") or tokenizer.token_to_id("<unk>") or 0
+        # Two positions go to the marks.
+        self._size = min(size, len(weights.arrays["positions.weight"]) - 2 - _CONTEXT)
+        self._split = lru_cache(maxsize=50_000)(self._pieces)
+
+    def _pieces(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids[:_LONGEST_WORD] or [self._unknown]
+
+    def __call__(self, document: Document) -> list[Window]:
+        """Every token has at least one piece, and is new in exactly one window."""
+        forms, turns = _spelled(document)
+        split = {text: self._split(text) for text in {*forms, *turns.values()}}
+        pieces: list[int] = []
+        edges = np.empty((2, len(forms)), np.intp)
+        for token, form in enumerate(forms):
+            if token in turns:
+                pieces += split[turns[token]]
+            edges[:, token] = len(pieces), len(pieces) + len(split[form])
+            pieces += split[form]
+
+        offsets = np.append(0, edges[1])
+        cuts = _cuts(offsets, document.sentence_starts, self._size)
+        found = []
+        for start, end in pairwise(cuts):
+            context = int(np.searchsorted(offsets, offsets[start] - _CONTEXT))
+            marked = np.array([self.opening, *pieces[offsets[context] : offsets[end]], self.closing])
+            found.append(Window(marked, context, start, end, edges[:, context:end] - offsets[context] + 1))
+        return found

@@ -1,0 +1,227 @@
+"""The network above the encoder. It is written once, for NumPy's arrays and for PyTorch's."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coreftree.learning.compiled import compiled
+from coreftree.systems.encoder_trees.passages import Candidates, Passage
+
+Array = Any
+VIEWS = 3
+"""A mention is seen as the mean of its core, as its first piece and as its last."""
+_TEXT, _TRAITS, _PAIR, _LIKENESS, _EDGE = 256, 96, 160, 96, 64
+_ATTENTION_DROPOUT = 1 / 3
+
+
+@compiled
+def _sum_rows(table: np.ndarray, rows: np.ndarray, sums: np.ndarray) -> None:
+    for item in range(len(rows)):
+        total = sums[item]
+        for row in rows[item]:
+            vector = table[row]
+            for k in range(len(total)):
+                total[k] += vector[k]
+
+
+@compiled
+def _gelu(values: np.ndarray) -> None:
+    for k in range(len(values)):
+        values[k] *= 0.5 * (1 + math.erf(values[k] * 0.7071067811865476))
+
+
+class Operations:
+    """What NumPy and PyTorch spell differently. Training overrides these."""
+
+    def array(self, values: np.ndarray) -> Array:
+        return values
+
+    def join(self, parts: Sequence[Array], axis: int) -> Array:
+        return np.concatenate(parts, axis)
+
+    def take(self, values: Array, rows: np.ndarray) -> Array:
+        return values.take(rows, 0)
+
+    def added(self, values: Array, rows: np.ndarray, more: Array) -> Array:
+        values[rows] += more
+        return values
+
+    def embedded(self, table: Array, rows: np.ndarray) -> Array:
+        """For each line of `rows`, the sum of those rows of the table."""
+        sums = np.zeros((len(rows), table.shape[1]), np.float32)
+        _sum_rows(table, np.ascontiguousarray(rows, np.int32), sums)
+        return sums
+
+    def relu(self, values: Array) -> Array:
+        return np.maximum(values, 0, out=values)
+
+    def gelu(self, values: Array) -> Array:
+        _gelu(values.reshape(-1))
+        return values
+
+    def log1p(self, values: Array) -> Array:
+        return np.log(values + 1)
+
+    def dropout(self, values: Array, strength: float = 1.0) -> Array:
+        return values
+
+
+class Sizes(NamedTuple):
+    """Of the head's inputs and outputs."""
+
+    width: int
+    attention: int
+    mention_values: int
+    pair_values: int
+    edge_values: int
+    types: int
+
+
+def shapes(sizes: Sizes, text: int = _TEXT) -> dict[str, tuple[int, ...]]:
+    """Of each of the head's arrays."""
+    mention = text + _TRAITS
+    layers = {
+        "text": (text, VIEWS * sizes.width),
+        "attention": (_PAIR, sizes.attention),
+        "antecedent": (_PAIR + _LIKENESS, mention),
+        "anaphor": (_PAIR + _LIKENESS, mention),
+        "link.1": (64, _PAIR),
+        "link.3": (1, 64),
+        "alone.0": (128, mention),
+        "alone.2": (3, 128),
+    }
+    bare = {
+        "likeness": (_LIKENESS, sizes.width),
+        "products": (_PAIR, 2 * _LIKENESS),
+        "traits": (sizes.mention_values, _TRAITS),
+        "comparisons": (sizes.pair_values, _PAIR),
+    }
+    if sizes.types:
+        layers["types"] = (sizes.types, mention)
+    for side in range(2) if sizes.edge_values else ():
+        layers[f"edge.{side}.token"] = (2 * _EDGE, 2 * sizes.width)
+        layers[f"edge.{side}.mention"] = (2 * _EDGE, mention)
+        bare |= {f"edge.{side}.features": (sizes.edge_values, _EDGE), f"edge.{side}.score": (1, _EDGE)}
+    return {
+        **dict.fromkeys(("mean", "deviation"), (VIEWS * sizes.width,)),
+        **{f"{name}.weight": shape for name, shape in (layers | bare).items()},
+        **{f"{name}.bias": shape[:1] for name, shape in layers.items()},
+    }
+
+
+class Scores(NamedTuple):
+    """Of a passage's own mentions, in log-odds."""
+
+    arcs: Array
+    in_chain: Array
+    types: Array | None
+    edges: list[Array]
+
+
+class Head:
+    def __init__(self, weights: Mapping[str, Array], operations: Operations) -> None:
+        self.weights, self.do = weights, operations
+
+    def linear(self, name: str, inputs: Array) -> Array:
+        outputs = inputs @ self.weights[f"{name}.weight"].T
+        if (bias := self.weights.get(f"{name}.bias")) is not None:
+            outputs += bias
+        return outputs
+
+    def views(self, states: Array, candidates: Candidates, passage: Passage, cores: np.ndarray) -> Array:
+        """[own mentions, VIEWS * width]"""
+        do, (start, end) = self.do, candidates.spans[:2, passage.own]
+        own = cores[passage.own.start - passage.seen.start :]
+        means = do.array(own / own.sum(1, keepdims=True)) @ states
+        first, last = do.take(states, passage.pieces(start, 0)), do.take(states, passage.pieces(end - 1, 1))
+        return do.join([means, first, last], 1)
+
+    def text(self, views: Array) -> Array:
+        """All that the head keeps of the encoder's vectors for each mention."""
+        # A few of an encoder's dimensions are a hundred times larger than the rest.
+        views = self.do.dropout((views - self.weights["mean"]) / self.weights["deviation"])
+        core = views[:, : views.shape[1] // VIEWS]
+        return self.do.join([self.linear("text", views), self.linear("likeness", core)], 1)
+
+    def mentions(self, text: Array, traits: Array) -> Array:
+        return self.do.dropout(self.do.gelu(self.do.join([text[:, :-_LIKENESS], traits], 1)))
+
+    def links(
+        self, text: Array, mentions: Array, antecedents: np.ndarray, anaphors: np.ndarray, comparisons: Array
+    ) -> tuple[Array, Array]:
+        """Each arc's score, and each mention's log-odds of being in a chain. The root is antecedent -1."""
+        do, root, i, j = self.do, antecedents < 0, np.maximum(antecedents, 0), anaphors
+        first, second = self.linear("antecedent", mentions), self.linear("anaphor", mentions)
+        products = do.take(do.join([first[:, _PAIR:], text[:, -_LIKENESS:]], 1), i)
+        products = products * do.take(do.join([second[:, _PAIR:], text[:, -_LIKENESS:]], 1), j)
+        pairs = self.linear("products", products)
+        pairs += do.take(first[:, :_PAIR], i)
+        pairs += do.take(second[:, :_PAIR], j)
+        pairs += comparisons
+        links = self.linear("link.3", do.relu(self.linear("link.1", do.relu(pairs))))[:, 0]
+        in_chain, new, referable = self.linear("alone.2", do.relu(self.linear("alone.0", mentions))).T
+        is_root = do.array(root.astype(np.float32))
+        return is_root * do.take(new, j) + (1 - is_root) * (links + do.take(referable, i)), in_chain
+
+    def edges(self, states: Array, mentions: Array, candidates: Candidates, passage: Passage) -> list[Array]:
+        """The score of each possible first token and last token, read with the piece just outside it."""
+        do, found, width = self.do, [], states.shape[1]
+        mean, deviation = (self.weights[name][width : 2 * width] for name in ("mean", "deviation"))
+        states = do.dropout((states - mean) / deviation)
+        for side, options in enumerate(candidates.edges):
+            name, chosen = f"edge.{side}", options.of(passage.own)
+            pieces, rows = np.unique(passage.pieces(options.targets[chosen], side), return_inverse=True)
+            around = do.join([do.take(states, pieces), do.take(states, pieces + 2 * side - 1)], 1)
+            token = do.take(self.linear(f"{name}.token", around), rows)
+            mention = do.take(self.linear(f"{name}.mention", mentions), options.owners(passage.own))
+            hidden = do.embedded(self.weights[f"{name}.features.weight"], options.features[chosen])
+            hidden = hidden + token[:, :_EDGE] + mention[:, :_EDGE] + token[:, _EDGE:] * mention[:, _EDGE:]
+            found.append(self.linear(f"{name}.score", do.relu(hidden))[:, 0])
+        return found
+
+    def __call__(
+        self,
+        candidates: Candidates,
+        passage: Passage,
+        rows: np.ndarray,
+        text: Array,
+        states: Array,
+        attention: Array,
+        guidelines: Array | None = None,
+    ) -> Scores:
+        """Score a passage. `text` is that of the mentions `rows`, which `involved` gives.
+
+        In training, the vector `guidelines` tells the head that it reads a corpus with other rules.
+        """
+        do, weights, arcs, own = self.do, self.weights, candidates.arcs, passage.own
+        count, antecedents = own.stop - own.start, arcs.targets[arcs.of(own)]
+        traits = do.embedded(weights["traits.weight"], candidates.features[rows])
+        comparisons = do.embedded(weights["comparisons.weight"], arcs.features[arcs.of(own)])
+        if guidelines is not None:
+            traits, comparisons = traits + guidelines[:_TRAITS], comparisons + guidelines[_TRAITS:]
+        # On a log scale from 0 to about 2, since a share of a hundredth already says much.
+        attention = do.dropout(do.log1p(attention * 300) * (1 / 3), _ATTENTION_DROPOUT)
+        comparisons = do.added(
+            comparisons, passage.inside(candidates)[0], self.linear("attention", attention)
+        )
+        mentions = self.mentions(text, traits)
+        antecedents = np.where(antecedents < 0, -1, np.searchsorted(rows, antecedents))
+        anaphors = arcs.owners(own) + len(rows) - count
+        scores, in_chain = self.links(text, mentions, antecedents, anaphors, comparisons)
+        types = self.linear("types", mentions[-count:]) if "types.weight" in weights else None
+        edges = self.edges(states, mentions[-count:], candidates, passage) if candidates.edges else []
+        return Scores(scores, in_chain[-count:], types, edges)
+
+
+GUIDELINES = _TRAITS + _PAIR
+
+
+def involved(candidates: Candidates, passage: Passage) -> np.ndarray:
+    """The earlier mentions that a passage's arcs come from, and then its own."""
+    antecedents, own = candidates.arcs.targets[candidates.arcs.of(passage.own)], passage.own
+    earlier = np.unique(antecedents[(antecedents >= 0) & (antecedents < own.start)])
+    return np.append(earlier, np.arange(own.start, own.stop))

@@ -1,0 +1,92 @@
+"""From a document's arcs to the arrays that the network reads. No weight has a part in this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from coreftree.arcs.candidates import Arcs
+from coreftree.arcs.features import FeatureEncoder
+from coreftree.learning.graph import Graph
+from coreftree.mentions.boundaries import edge_options
+from coreftree.mentions.spans import Spans
+from coreftree.mentions.table import Mentions
+from coreftree.systems.encoder_trees.passages import Candidates, Options
+
+_LEAST_COUNT = 5
+_BLOCK = 50_000
+# Of an edge's features, the tags and the relation. The encoder reads the words.
+_EDGE_COLUMNS = [1, 2, 4, 5]
+
+
+class Vocabularies(NamedTuple):
+    """The sorted keys of the values that have an embedding, after one that stands for all others."""
+
+    mention_values: np.ndarray
+    pair_values: np.ndarray
+    edge_values: np.ndarray = np.empty(0, np.int64)
+
+
+def _keys(values: np.ndarray) -> np.ndarray:
+    """[items, features] One number for each value of each feature."""
+    return values.T.astype(np.int64) | np.arange(len(values), dtype=np.int64) << 32
+
+
+def _vocabulary(counted: Iterable[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    keys, counts = map(np.concatenate, zip(*counted, strict=True))
+    distinct, rows = np.unique(keys, return_inverse=True)
+    return np.append(-1, distinct[np.bincount(rows, counts) >= _LEAST_COUNT])
+
+
+def _rows(values: np.ndarray, vocabulary: np.ndarray) -> np.ndarray:
+    rows = np.empty(values.shape[::-1], np.min_scalar_type(len(vocabulary)))
+    if values.dtype == np.uint8 and values.shape[1] > 256:
+        table = _rows(np.tile(np.arange(256, dtype=np.uint8), (len(values), 1)), vocabulary)
+        for feature, column in enumerate(values):
+            rows[:, feature] = table[:, feature].take(column)
+        return rows
+    for start in range(0, len(rows), _BLOCK):
+        keys = _keys(values[:, start : start + _BLOCK])
+        found = np.searchsorted(vocabulary, keys, side="right") - 1
+        rows[start : start + _BLOCK] = found * (vocabulary[found] == keys)
+    return rows
+
+
+def _edges(mentions: Mentions) -> Iterable[tuple[Graph, np.ndarray]]:
+    """On each side, the tokens at which the mentions could end, and their features' values."""
+    spans = Spans(mentions.start, mentions.end, mentions.head)
+    for side in (-1, 1):
+        graph = edge_options(mentions.tokens, spans, mentions.coordinated, side)
+        yield graph, np.vstack([graph.pair_values, graph.mention_values[_EDGE_COLUMNS][:, graph.antecedents]])
+
+
+def learn_vocabularies(features: FeatureEncoder, corpus: Iterable[Arcs], *, extents: bool) -> Vocabularies:
+    counted: tuple[list[tuple[np.ndarray, np.ndarray]], ...] = [], [], []
+    for arcs in corpus:
+        graph = features.encode(arcs)
+        edges = [values for _, values in _edges(arcs.mentions)] if extents else []
+        for own, tables in zip(
+            counted, ([graph.mention_values[:, :-1]], [graph.pair_values], edges), strict=True
+        ):
+            own += [np.unique(_keys(table), return_counts=True) for table in tables]
+    return Vocabularies(*(_vocabulary(own) for own in counted if own))
+
+
+@dataclass(frozen=True)
+class CandidateEncoder:
+    features: FeatureEncoder
+    vocabularies: Vocabularies
+
+    def __call__(self, arcs: Arcs) -> Candidates:
+        mentions, graph = arcs.mentions, self.features.encode(arcs)
+        mention_values, pair_values, edge_values = self.vocabularies
+        edges = _edges(mentions) if len(edge_values) else ()
+        return Candidates(
+            np.stack([mentions.start, mentions.end, mentions.name_start, mentions.name_end]),
+            _rows(graph.mention_values[:, :-1], mention_values),
+            Options(graph.antecedents, graph.offsets, _rows(graph.pair_values, pair_values)),
+            tuple(Options(one.antecedents, one.offsets, _rows(values, edge_values)) for one, values in edges),
+        )

@@ -1,0 +1,82 @@
+"""`coreftree distil`, with tiny encoders."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+from systems.encoder_trees.tiny import DEV, TRAIN, conll, make_encoder, repeated
+
+import coreftree
+from coreftree.resolver.internals import model_of
+from coreftree.resolver.model_file import to_bytes
+from coreftree.training import distilling
+
+pytest.importorskip("torch")
+
+from coreftree.systems.encoder_trees import scorer, training
+
+TEXTS = [story.with_chains(()) for story in TRAIN]
+
+
+def test_the_command_makes_a_student_that_holds_its_own_encoder(resolver, cli, tmp_path, cache):
+    small = make_encoder(tmp_path / "small", seed=1)
+    resolver.save(tmp_path / "teacher")
+    coreftree.write(TEXTS, tmp_path / "texts.conllu")
+    (tmp_path / "student.toml").write_text(f"encoder = {json.dumps(small)}\nlearning_rate = 0.003\n")
+    common = "distil", tmp_path / "texts.conllu", "--teacher", tmp_path / "teacher"
+    assert cli(*common, "--config", tmp_path / "student.toml", "-o", tmp_path / "student").status == 0
+    shutil.rmtree(small)
+    student = coreftree.load(tmp_path / "student")
+    assert conll(student) > 85
+    assert student.info()["training"]["sources"] == ["texts.conllu", "labelled by teacher"]
+
+    assert cli(*common, "--start-from", tmp_path / "student", "-o", tmp_path / "further").status == 0
+    further = coreftree.load(tmp_path / "further")
+    assert conll(further) > 85 and further(DEV[0]).to_dict() != student(DEV[0]).to_dict()
+
+
+def test_an_interrupted_run_goes_on_to_the_same_model(resolver, folder, tmp_path, monkeypatch):
+    def run(work, report=lambda line: None):
+        config = {"encoder": folder, "epochs": 2, "auxiliary_epochs": 3}
+        model = distilling.distil(
+            TEXTS[:3],
+            model_of(resolver),
+            labelled=TRAIN[3:5],
+            config=config,
+            work=tmp_path / work,
+            report=report,
+        )
+        return to_bytes(replace(model, card={}))
+
+    def interrupt(line):
+        if "pieces" in line:
+            raise KeyboardInterrupt
+
+    expected = run("whole")
+    monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        run("broken", interrupt)
+    monkeypatch.delattr(scorer.EncoderScorer, "read")
+    monkeypatch.delattr(training.Trainer, "warm_up")
+    assert run("broken") == expected
+
+
+def test_a_long_text_is_cut_between_sentences_and_keeps_its_parse():
+    long = repeated(DEV[0], 100)
+    parts = list(distilling._parts(long))
+    assert len(parts) > 1 and sum((part.words for part in parts), ()) == long.words
+    governors = [[d.words[head] if head >= 0 else None for head in d.heads] for d in (long, *parts)]
+    assert governors[0] == [word for some in governors[1:] for word in some]
+
+
+@pytest.mark.parametrize(
+    ("text", "teacher", "message"), [("Anna left.", "sieves", "cannot teach"), ("!", None, "no noun phrases")]
+)
+def test_a_hopeless_run_is_refused(resolver, cli, tmp_path, cache, text, teacher, message):
+    resolver.save(tmp_path / "teacher")
+    (tmp_path / "a.txt").write_text(text)
+    outcome = cli(
+        "distil", tmp_path / "a.txt", "--teacher", teacher or tmp_path / "teacher", "-o", tmp_path / "m"
+    )
+    assert outcome.status == 2 and message in outcome.err and not (tmp_path / "m").exists()
