@@ -10,7 +10,7 @@ from coreftree.entities.columns import Columns
 from coreftree.entities.referents import Use
 from coreftree.entities.short_names import is_acronym
 from coreftree.entities.uses import Uses
-from coreftree.entities.words import CLOSING_QUOTES, OPENING_QUOTES, PERSON, PLACE
+from coreftree.entities.words import CLOSING_QUOTES, OPENING_QUOTES, PERSON, PLACE, TYPE_OF_NOUN
 from coreftree.languages.language import words
 
 _CUE = re.compile(
@@ -115,11 +115,11 @@ def _after_cue(c: Columns, uses: Uses, use: Use, before: int) -> int | None:
     marked = c.words[start - 1] in (",", "(", ";")
     owner = _bracket_owner(c, uses, start - 1) or uses.before(start - marked)
     if word in _ONLY_BESIDE:
+        if word == "now" and use.bearer.type == PLACE and owner and owner.key[-1] in TYPE_OF_NOUN:
+            return None  # "the Russian Empire (now Ukraine)"
         opens = owner is not None and owner.first - c.sentence(owner.first).start < 2
         defines = opens and c.lower[use.end + (c.words[use.end] == ",")] in ("is", "was", "(")
-        aside = (
-            marked and _ends_aside(c, use) and (word != "or" or c.words[start - 1] == "(" or verb < before)
-        )
+        aside = marked and _ends_aside(c, use) and (word != "or" or "(" in c.words[start - 2 : start])
         return owner.start if owner and (defines or aside) and not use.title else None
     clause = not {"is", "was"}.isdisjoint(c.lower[start:verb]) or c.lower[verb] == "name"
     relative = not {"who", "which"}.isdisjoint(c.lower[start:verb])

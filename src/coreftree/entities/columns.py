@@ -108,6 +108,12 @@ class Columns:
         return {self.heads[t]: t for t, deprel in enumerate(self.deprels) if deprel.startswith("nsubj")}
 
     @cached_property
+    def proper_words(self) -> set[str]:
+        """Those that are tagged as proper nouns somewhere within a sentence."""
+        starts = self.sentence_starts
+        return {self.words[t] for t, upos in enumerate(self.upos) if upos == "PROPN" and t not in starts}
+
+    @cached_property
     def conjuncts(self) -> dict[int, list[int]]:
         """The later conjuncts of each first one."""
         found: dict[int, list[int]] = {}

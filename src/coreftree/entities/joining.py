@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from coreftree.entities.columns import Columns
@@ -59,7 +59,22 @@ def group_forms(c: Columns, names: list[Use]) -> list[Form]:
         root.sex = root.sex or use.sex
         for name, weight in context_votes(c, use, len(form.uses)):
             root.votes[name] += weight
+    _share_types(c, names)
     return list(forms.values())
+
+
+def _share_types(c: Columns, names: list[Use]) -> None:
+    """The names in a list are mostly of one type, which those that are surest of theirs tell."""
+    by_token = {token: use for use in names for token in range(use.first, use.end)}
+    for first, later in c.conjuncts.items():
+        members = list(dict.fromkeys(by_token[t].bearer for t in (first, *later) if t in by_token))
+        if len(members) > 1:
+            total: Counter[str | None] = Counter()
+            for member in members:
+                total[member.type] += round(10 * min(member.lead, 3))
+            if kind := total.most_common(1)[0][0]:
+                for member in members:
+                    member.votes[kind] += min(1.5, total[kind] / 20)
 
 
 def join_short_forms(c: Columns, forms: list[Form]) -> None:
@@ -159,14 +174,18 @@ def _shortens_thing(c: Columns, short: Form, long: Form) -> bool:
         return own.type == ORGANIZATION
     if key != full[: len(key)] or other.type != ORGANIZATION:
         return False
+    # "Norvale" for "Norvale Pump Systems", but not "NASA" for "NASA Advisory Council"
+    firm = long.key[-1] in LEGAL_FORMS
+    if len(key) > 1 and key[-1] in TYPE_OF_NOUN:
+        return False  # a whole name already, as "Marine Corps" is beside "Marine Corps Reserve"
     rest = full[len(key) :]
-    if not all(word in CORPORATE or is_common(c, word) or word in ("and", "of") for word in rest):
+    if not all(word in CORPORATE or is_common(c, word) or (firm and word == "and") for word in rest):
         return False
-    if own.type == PLACE or (generic and len(key) == 1 and own.type != ORGANIZATION):
+    if own.type == PLACE or (generic and len(key) == 1 and own.type != ORGANIZATION and not firm):
         return False
-    if own.type == PERSON and (len(key) > 1 or is_given_name(c, key[0]) or own.lead > 2):
+    if own.type == PERSON and (len(key) > 1 or own.lead > 2.5 or (is_given_name(c, key[0]) and not firm)):
         return False
-    return later
+    return firm or (later and not short.uses[0].text.isupper())
 
 
 def _join(c: Columns, short: Form, fuller: list[Form]) -> None:
@@ -185,21 +204,23 @@ def _join(c: Columns, short: Form, fuller: list[Form]) -> None:
 
 
 def _share_out(c: Columns, short: Form, fuller: list[Form], candidates: list[Referent]) -> None:
-    """A surname that several bear goes to the last of them who was a subject, or else to the first named."""
+    """A text keeps a surname that several bear for its main subject, until a paragraph turns to another.
+
+    Any other short form goes to the bearer named last.
+    """
     named = [use for form in fuller if form.referent.root in candidates for use in form.uses[:200]]
     if not named:
         return
-    subject = latest = None
     first = min(named, key=lambda use: use.start).bearer
+    subject = latest = None
     subjects: set[Referent] = set()
-    own = set(short.uses)
+    own, people, settled = set(short.uses), first.type == PERSON, False
     for use in sorted((*named, *short.uses), key=lambda use: use.start):
-        if use not in own:
-            latest = use.bearer
-            if c.deprels[use.head].startswith(("nsubj", "root")):
-                subject = latest
-                subjects.add(latest)
+        if use in own:
+            use.referent, settled = (subject if people else latest) or first, subject is not None
+            use.rivals = () if people and len(subjects) == 1 and latest is not subject else tuple(candidates)
             continue
-        people = first.type == PERSON
-        use.referent = (subject if people else latest) or first
-        use.rivals = () if people and len(subjects) == 1 and latest is not subject else tuple(candidates)
+        latest = use.bearer
+        if c.deprels[use.head].startswith(("nsubj", "root")):
+            subjects.add(latest)
+            subject = latest if not settled or "\n" in c.gap(use.first - 1) else subject

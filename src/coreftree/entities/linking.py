@@ -8,22 +8,49 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from math import sqrt
 from typing import NamedTuple
+
+from rapidfuzz.fuzz import ratio
 
 from coreftree.caching import cached_property
 from coreftree.document import Chain, Document, Link, Mention
 from coreftree.document.prose import ProseView
+from coreftree.entities import descriptions
 from coreftree.entities.entity import Entity
 from coreftree.entities.known import Background
 from coreftree.entities.naming import best_use, choose_main, whole_name
-from coreftree.entities.referents import Referent, Use
+from coreftree.entities.referents import Referent, Use, key_of
 from coreftree.entities.short_names import are_different
 from coreftree.entities.survey import Survey
 from coreftree.entities.types import mention_votes
+from coreftree.entities.words import PERSON, PLACE
 from coreftree.grammars import Name, grammar_for
 
-_ALIAS = 0.6
-"""The confidence from which a link makes a new name the alias of an earlier one."""
+_ALIAS, _UNLIKE_ALIAS = 0.6, 0.9
+"""The confidence from which a link makes a new name the alias of an earlier one, like it or unlike."""
+
+_NAMESAKE = 0.8
+"""The confidence from which a link decides whose a shared surname is."""
+
+
+class Path(NamedTuple):
+    """The links between a mention and the one that names its entity."""
+
+    weakest: float = 1.0
+    product: float = 1.0
+
+    def through(self, mention: Mention) -> Path:
+        confidence = 1.0 if mention.confidence is None else mention.confidence
+        return Path(min(self.weakest, confidence), self.product * confidence)
+
+    @property
+    def certainty(self) -> float:
+        """Errors along a path go together, so the truth lies between its weakest link and their product.
+
+        A doubtful link thus names the next few pronouns, and not all that follow.
+        """
+        return round(sqrt(self.weakest * self.product), 6)
 
 
 class Reference(NamedTuple):
@@ -33,7 +60,7 @@ class Reference(NamedTuple):
     use: Use | None
     """The name, term or speaker's pronoun by which it refers, if it does so outright."""
     certainty: float
-    """The confidence of the weakest link between it and such a mention, or the first of its chain."""
+    """That of the path to such a mention, or else to the first of its chain."""
 
 
 @dataclass(eq=False)
@@ -75,45 +102,72 @@ class Entities:
     def _follow(self, chain: Chain) -> None:
         uses, references = self.survey.uses, self._references
         opening: list[Mention] = []  # the mentions before the chain's first name
+        paths: dict[Mention, Path] = {}
         anchor = None
         for mention in chain:
             # Chains that come without links, as a corpus's do, hang from their latest name.
             antecedent = self.antecedents.get(mention) if self.antecedents else anchor
             earlier = references.get(antecedent) if antecedent else None
             use = uses.of_mention(mention.token_start, mention.token_end, self.grammar.head(mention))
-            confidence = 1.0 if mention.confidence is None else mention.confidence
-            certainty = min(confidence, earlier.certainty) if earlier else 1.0
+            path = paths[earlier.mention].through(mention) if earlier else Path()
+            paths[mention], certainty = Path() if use else path, path.certainty
             inherited = self._referents[earlier.mention].root if earlier else Referent()
+            if use is None and earlier is None and (described := self._described(mention)):
+                inherited, certainty = described.bearer, descriptions.CONFIDENCE
+                paths[mention] = Path(certainty, certainty)
+            elif use is None and inherited in self._first_use and not self._can_name(mention, inherited):
+                inherited, paths[mention], certainty = Referent(), Path(), 1.0
             if use is None:
                 if inherited not in self._first_use:
                     opening.append(mention)
                 self._referents[mention], references[mention] = inherited, Reference(mention, None, certainty)
                 anchor = anchor or mention
                 continue
-            if inherited in (rival.root for rival in use.rivals) and certainty >= 0.5:
+            if inherited in (rival.root for rival in use.rivals) and certainty >= _NAMESAKE:
                 use.referent = inherited
             if earlier and inherited not in self._first_use:
-                use.bearer.absorb(inherited)
-                for before in opening:
-                    weakest = min(certainty, references[before].certainty)
-                    references[before] = references[before]._replace(certainty=weakest)
+                own = [before for before in opening if self._referents[before].root is inherited]
+                if all(self._can_name(before, use.bearer) for before in own) and use.bearer.absorb(inherited):
+                    for before in own:
+                        weakest = min(certainty, references[before].certainty)
+                        references[before] = references[before]._replace(certainty=weakest)
                 opening.clear()
-            elif earlier and certainty >= _ALIAS and self._is_alias(use, inherited):
+            elif earlier and certainty >= _ALIAS and self._is_alias(use, inherited, certainty):
                 inherited.absorb(use.bearer)
             self._referents[mention], references[mention] = use.bearer, Reference(mention, use, 1.0)
             anchor = mention
 
-    def _is_alias(self, use: Use, earlier: Referent) -> bool:
+    def _described(self, mention: Mention) -> Use | None:
+        """Corpora link neither "a band" to its subject, nor often "the band" to a name far back."""
+        head, (stated, later) = self.grammar.head(mention), self.survey.descriptions
+        return stated.get(head) or later.get(head)
+
+    def _can_name(self, mention: Mention, referent: Referent) -> bool:
+        """False of a list of names, and of a part of another name, such as the "Forge" of "Valley Forge"."""
+        head, c = self.grammar.head(mention), self.survey.columns
+        around = self.survey.uses.at.get(head)
+        if around is None or around.kind != "name" or head < around.start or around.bearer is referent:
+            return (
+                around is None
+                or not self.survey.uses.is_list(around, head, mention.token_end)
+                or referent.type != PERSON
+            )
+        key = key_of(
+            c.words[mention.token_start : mention.token_end - (c.lower[mention.token_end - 1] == "'s")]
+        )
+        return key == referent.key or (referent.type == PERSON and key == referent.key[-1:])
+
+    def _is_alias(self, use: Use, earlier: Referent, certainty: float) -> bool:
         """Whether a link may join two names. Only a name's first use can, or each slip would merge two."""
         own = use.bearer
         if own is earlier or use.rule or self._first_use.get(own) is not use or use.kind == "pronoun":
             return False
         if are_different(own, earlier) or (own.type != earlier.type and min(own.lead, earlier.lead) >= 1):
             return False
-        if own.type == "person" and len(own.key) > 1 and set(own.key).isdisjoint(earlier.key):
-            return False
+        if set(own.key).isdisjoint(earlier.key) and ratio(" ".join(own.key), " ".join(earlier.key)) < 80:
+            return certainty >= _UNLIKE_ALIAS and own.type not in (PERSON, PLACE)
         # "Kansas City" is not "Kansas".
-        return own.type != "place" or len(own.key) <= len(earlier.key)
+        return own.type != PLACE or len(own.key) <= len(earlier.key)
 
     def _apply_equations(self) -> None:
         """ "She is better known as Mina" joins Mina to whoever "she" is."""
@@ -122,12 +176,12 @@ class Entities:
         by_head = {self.grammar.head(mention): mention for mention in reversed(self._references)}
         for token, alias in self.survey.equations:
             mention = by_head.get(token)
-            if mention and self._references[mention].certainty >= 0.3:
+            if mention and self._references[mention].certainty >= 0.5:
                 referent = self._referents[mention].root
-                if referent in self._first_use:
-                    alias.defining = referent.absorb(alias.bearer)
-                else:
+                if referent not in self._first_use:
                     alias.defining = alias.bearer.absorb(referent)
+                elif alias.bearer.type == referent.type or min(alias.bearer.lead, referent.lead) < 2:
+                    alias.defining = referent.absorb(alias.bearer)
 
     def _groups(self) -> list[Group]:
         groups: dict[Referent, Group] = {}
@@ -150,6 +204,15 @@ class Entities:
                 mention = self._mention_of(use)
                 if mention not in self._references:
                     group.references.append(Reference(mention, use, 1.0))
+        heads = (
+            {self.grammar.head(mention) for mention in self._references}
+            if self.survey.descriptions.later
+            else ()
+        )
+        for token, use in self.survey.descriptions.later.items():
+            if token not in heads:
+                mention = self.document.mention(token - 1, token + 1, head=token)
+                group_of(use.bearer).references.append(Reference(mention, None, descriptions.CONFIDENCE))
         for group in groups.values():
             group.references.sort(key=lambda reference: reference.mention.order)
             self._describe(group)
@@ -194,7 +257,7 @@ class Entities:
         known = group.referent.known
         wordings = {use.key: use.text for use in reversed(group.uses) if use.kind != "pronoun"}
         aliases = dict.fromkeys(self._wording(use) for use in group.uses if wordings.get(use.key) == use.text)
-        aliases.pop(name, None)
+        aliases = {alias: None for alias in aliases if alias.lower() != name.lower()}
         if group.best and group.best.title and name.endswith(group.best.text):
             aliases.pop(group.best.text, None)
         if source is not self.document:

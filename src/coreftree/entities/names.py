@@ -96,8 +96,12 @@ def _is_initial(c: Columns, token: int) -> bool:
 
 
 def _in_heading(c: Columns, token: int) -> bool:
-    return not any(
-        len(word) > 3 and word.islower() for word in map(c.words.__getitem__, c.sentence(token, 12))
+    """Whether capitals tell nothing here."""
+    sentence = c.sentence(token, 25)
+    if any(len(word) > 3 and word.islower() for word in c.words[sentence.start : sentence.stop]):
+        return False
+    return c.words[sentence.stop - 1] != "." or not any(
+        map(str.islower, c.words[sentence.start : sentence.stop])
     )
 
 
@@ -119,7 +123,15 @@ def _is_part(c: Columns, token: int) -> bool:
         and c.heads[token] > token
     )
     if _is_initial(c, token):
-        return modifies or not upos or (upos == "NOUN" and word.isupper() and not _in_heading(c, token))
+        elsewhere = word in c.proper_words and not (
+            upos == "ADJ" or (is_common(c, c.lower[token]) and c.upos[token + 1] != "PROPN")
+        )
+        return (
+            modifies
+            or elsewhere
+            or not upos
+            or (upos == "NOUN" and word.isupper() and not _in_heading(c, token))
+        )
     return modifies or not _in_heading(c, token)
 
 
@@ -186,7 +198,8 @@ def _step(c: Columns, start: int, at: int) -> int:
     if c.tags[at] == "POS" and c.tags[at + 1] in ("VBD", "VBZ", "MD") and PERSON not in c.types[start:at]:
         return 1  # "McDonald's grew"
     if word in ("'s", "'") and named:
-        return 2 * (last in _OWNERS or c.lower[at - 2] in ("st", "saint"))
+        members = word == "'" and is_common(c, last) and is_common(c, following)  # "the Miners' Union"
+        return 2 * (members or last in _OWNERS or c.lower[at - 2] in ("st", "saint"))
     if c.words[at] in OPENING_QUOTES and named and c.words[at + 2] in CLOSING_QUOTES:
         return 4 * (_is_part(c, at + 3) and last not in ROLES)  # Dominic "Mike" Ryba
     return 0
@@ -234,7 +247,8 @@ def _is_one_body(c: Columns, start: int, at: int) -> bool:
     left, right = c.lower[start:at], c.lower[at + 1 : end]
     if right == ["company"] or right in (["co"], ["sons"]):
         return True
-    if left[-1] in TYPE_OF_NOUN or not is_common(c, left[-1]) or PERSON in c.types[start:at]:
+    plain = is_common(c, left[-1]) or left[-1].endswith(("ing", "al"))
+    if left[-1] in TYPE_OF_NOUN or not plain or PERSON in c.types[start:at]:
         return False
     if {"of", "for", "on"} & set(left):
         return c.lower[end] not in ("of", "for") and not any(word in TYPE_OF_NOUN for word in right)
@@ -272,7 +286,9 @@ def _role_end(c: Columns, start: int, end: int) -> int:
 
 def _is_no_name(c: Columns, token: int) -> bool:
     """Whether a word for a person, before a full name, is no first name itself: "Singer Lola Brandt"."""
-    return not is_given_name(c, c.lower[token]) or (token in c.sentence_starts and len(c.words[token]) > 5)
+    word = c.lower[token]
+    derived = len(word) > 4 and word.endswith(("er", "or", "ist", "ian", "ent", "ant", "man", "ess", "det"))
+    return derived or not is_given_name(c, word) or (token in c.sentence_starts and len(c.words[token]) > 5)
 
 
 def _names_in(c: Columns, start: int, end: int) -> Iterator[Use]:
@@ -283,8 +299,16 @@ def _names_in(c: Columns, start: int, end: int) -> Iterator[Use]:
         # "the French Foreign Minister" is a description, but "the Acme CEO" holds a name.
         while end > start and (is_common(c, c.lower[end - 1]) or c.words[end - 1] == "-"):
             end -= 1
-        if end == start or not c.words[end - 1][0].isupper():
+        if end == start or not c.words[end - 1][0].isupper() or {"of", "for"} & set(c.lower[start:end]):
             return
+    elif end - start > 2 and c.lower[start - 1] in ("of", "for") and c.lower[start - 2] in OFFICES:
+        if is_given_name(c, c.lower[end - 2]) and not is_given_name(c, c.lower[end - 3]):
+            # "Secretary of State Ann Lee"
+            if not is_common(c, c.lower[end - 3]):
+                yield from _names_in(c, start, end - 2)
+            start = end - 2
+    elif c.words[start - 1] in ("al", "von", "van", "bin") and c.upos[start - 1] in ("PROPN", "X"):
+        start -= 1
     elif _ORDINAL.fullmatch(c.words[start - 1]) and TYPE_OF_NOUN.get(c.lower[end - 1]) == ORGANIZATION:
         start -= 1  # "the 3rd Division"
     first, name = start, _role_end(c, start, end)
@@ -310,5 +334,11 @@ def _is_name(c: Columns, start: int, end: int) -> bool:
         labels = c.words[end] == ":" and c.words[start - 1] in ("(", ";", ",")  # "(German: Bahn)"
         if labels or len(lower[0]) < 2 or lower[0] in GENERATIONS | DECORATIONS or lower[0].isdigit():
             return False
-        return c.upos[start] in ("PROPN", "") or (c.upos[start] == "NOUN" and not is_common(c, lower[0]))
+        if lower[0] == "no" or (c.lower[start - 1] in ("a", "an") and c.entry(start).category == "person"):
+            return False  # "No. 4", "a Democrat"
+        if c.upos[start] in ("PROPN", "") or (
+            start in c.sentence_starts and c.words[start] in c.proper_words
+        ):
+            return True
+        return c.upos[start] == "NOUN" and not is_common(c, lower[0])
     return "PROPN" in c.upos[start:end] or c.upos[end - 1] in ("NOUN", "")

@@ -52,7 +52,7 @@ def _same_given(short: str, long: str) -> bool:
 
 def shortens_person(short: Key, long: Key) -> bool:
     (short, own), (long, other) = _without_generation(short), _without_generation(long)
-    if own and own != other:
+    if (own and own != other) or "of" in long:
         return False
     if len(short) == 1:
         return short[0] in long and len(short[0]) > 1 and (len(long) > 1 or other != own)

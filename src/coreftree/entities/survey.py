@@ -5,6 +5,7 @@ from __future__ import annotations
 from coreftree.document import Document
 from coreftree.entities.aliases import Equation, find_equations
 from coreftree.entities.columns import Columns, fold
+from coreftree.entities.descriptions import find_descriptions
 from coreftree.entities.joining import Form, group_forms, join_short_forms
 from coreftree.entities.known import Background, words_of
 from coreftree.entities.known_uses import KnownReferents, bind_known
@@ -48,6 +49,7 @@ class Survey:
             for use in Voices(c, uses, turns, speakers, author or self._we(), defined).uses():
                 uses.add(use)
         self.in_order: list[Use] = uses.in_order()
+        self.descriptions = find_descriptions(c, self.in_order if c.english else ())
 
     def _equate(self, equation: Equation) -> None:
         owner, alias = self.uses.at.get(equation.token), equation.alias

@@ -17,7 +17,10 @@ _ASPECTS = words(
     "definition impact people time year day question idea pro con reason version"
 )
 """Nouns that ask about a topic, and are seldom one."""
-_LEFT = ("compound", "amod", "nummod", "det", "nmod:poss", "nmod:desc")
+_TERMS = words("theory law principle doctrine rule bill declaration age battle treaty")
+"""With their of-phrases, these make a term."""
+_OPENERS = words("what who")
+_BE = words("is are was were 's")
 
 
 class Phrase(NamedTuple):
@@ -30,73 +33,98 @@ class Phrase(NamedTuple):
     """How strongly its message puts it forward."""
 
 
-def phrases(c: Columns, uses: Uses, tokens: range) -> Iterator[Phrase]:
-    """The noun phrases of a message, without what follows their heads."""
-    children: dict[int, list[int]] = {}
-    for token in tokens:
-        children.setdefault(c.heads[token], []).append(token)
-    for head in tokens:
-        use = uses.at.get(head)
-        if use and (use.kind == "pronoun" or use.head != head):
-            continue
-        nominal = c.upos[head] in ("NOUN", "PROPN") or (c.tags[head] == "VBG" and c.deprels[head] == "nsubj")
-        if (
-            not (use or nominal)
-            or c.deprels[head] in ("flat", "nmod:desc")
-            or (not use and c.deprels[head] == "compound")
+def phrases(c: Columns, uses: Uses, tokens: range) -> list[Phrase]:
+    """A message's noun phrases, without what follows their heads. Parsers fare badly on questions, so these
+    are read off the tags."""
+    found: list[Phrase] = []
+    for start, end in _spans(c, uses, tokens):
+        use = uses.at.get(end - 1)
+        use = use if use and use.kind != "pronoun" else None
+        head = use.head if use else max(t for t in range(start, end) if t == start or c.upos[t] != "NUM")
+        plural = c.tags[end - 1] in ("NNS", "NNPS")
+        previous = found[-1] if found else None
+        weight = _place_weight(c, start, end, previous) + (1 if use else _wording_weight(c, start, end, head))
+        if previous and previous.end == start - 1 and c.lower[start - 1] == "and":
+            found.append(Phrase(previous.start, end, previous.head, None, True, previous.weight + 0.5))
+            weight = min(weight, previous.weight) - 0.1
+        elif (
+            previous
+            and previous.end == start - 1
+            and c.lower[start - 1] == "of"
+            and c.lower[previous.head] in _TERMS
         ):
-            continue
-        start, end = (use.first, use.end) if use else (head, head + 1)
-        while start > tokens.start and _modifies(c, start - 1, end):
-            start -= 1
-        while (
-            end < tokens.stop
-            and c.heads[end] == head
-            and c.deprels[end] in ("flat", "nummod", "dep")
-            and c.words[end].isalnum()
-        ):
-            end += 1
-        weight = _weight(c, head, start, children) + bool(use)
-        plural = c.tags[end - 1] in ("NNS", "NNPS") or c.tags[head] == "NNS"
-        yield Phrase(start, end, head, use, plural, weight)
-        last = max((t for t in children.get(head, ()) if c.deprels[t] == "conj"), default=head)
-        if (
-            last > head
-            and "and" in c.lower[end:last]
-            and c.upos[last] in ("NOUN", "PROPN")
-            and last - head < 8
-        ):
-            stop = uses.at[last].end if last in uses.at else last + 1
-            yield Phrase(start, stop, head, None, True, weight + 0.5)
+            found[-1] = previous._replace(end=end, weight=4)
+            weight = 1
+        found.append(Phrase(start, end, head, use, plural, weight))
+    return found
 
 
-def _modifies(c: Columns, token: int, end: int) -> bool:
-    tied = c.words[token] == "-" or c.words[token + 1] == "-" or c.tags[token] == "POS"
-    inside = token < c.heads[token] < end and (c.deprels[token] in _LEFT or c.deprels[token] == "advmod")
-    return (tied or inside) and c.tags[token] != "WRB"
+def _spans(c: Columns, uses: Uses, tokens: range) -> Iterator[tuple[int, int]]:
+    start = tokens.start
+    while start < tokens.stop:
+        token, end = start + (c.upos[start] == "DET" or c.tags[start] in ("PRP$", "WP$")), start
+        while token < tokens.stop and (token == start or token not in c.sentence_starts):
+            use = uses.at.get(token)
+            if use and use.kind != "pronoun":
+                if end > start and c.tags[end - 1] == "NNS":
+                    break
+                token = end = use.end
+            elif _is_noun(c, token) or (c.upos[token] == "NUM" and end == token > start):
+                if end == token > start and c.tags[end - 1] == "NNS":
+                    break
+                token = end = token + 1
+            elif (c.words[token] == "-" and token > start and c.is_tight(token)) or (
+                _is_modifier(c, token) and (end == start or c.words[token - 1] == "-")
+            ):
+                token += 1
+            else:
+                break
+        if end > start:
+            yield start, end
+        start = max(end, start + 1)
 
 
-def _weight(c: Columns, head: int, start: int, children: dict[int, list[int]], depth: int = 0) -> float:
-    own = children.get(head, [])
-    deprel, governor = c.deprels[head], c.heads[head]
-    marks = {c.lower[t] for t in own if c.deprels[t] == "case"}
-    if deprel == "nmod:poss" or (deprel == "nmod" and marks & {"of", "about", "between", "for", "on"}):
-        role = 2.5  # "the history of X" and "X's history" are about X
-    elif "about" in marks or deprel.startswith("nsubj") or (deprel == "root" and c.subject(head) < 0):
-        role = 3
-    elif deprel == "root":  # "What is X?" has X for its predicate as often as for its subject
-        role = 3 if c.lower[c.subject(head)] in ("what", "who") else 0.5
-    elif deprel == "conj" and depth < 3 and c.upos[governor] in ("NOUN", "PROPN"):
-        role = _weight(c, governor, governor, children, depth + 1) - 0.5
-    else:
-        role = {"obj": 2, "compound": 0.5}.get(deprel, 1)
-    if c.upos[head] == "PROPN":
-        return role
+def _is_modifier(c: Columns, token: int) -> bool:
+    return c.upos[token] in ("ADJ", "NUM") or c.deprels[token] == "amod" or c.words[token + 1] == "-"
+
+
+def _is_noun(c: Columns, token: int) -> bool:
+    """Taggers take a rare noun for a verb or an adjective: "What is sourdough?", "Is rowing safe?"."""
+    if c.upos[token] in ("NOUN", "PROPN"):
+        return True
+    asked = c.lower[token - 1] == "about" or (c.lower[token - 1] in _BE and c.lower[token - 2] == "what")
+    alone = asked and c.words[token + 1] in ("?", ".", "")
+    gerund = c.tags[token] == "VBG" and token - 1 in c.sentence_starts and c.upos[token - 1] == "AUX"
+    return c.upos[token] in ("VERB", "ADJ", "X", "ADV") and (alone or gerund)
+
+
+def _place_weight(c: Columns, start: int, end: int, previous: Phrase | None) -> float:
+    before = c.lower[start - 1]
+    opens = start in c.sentence_starts
+    if opens or before == "about" or c.lower[end] in ("'s", "'"):
+        return 3
+    if before in ("of", "between"):
+        return 2.7  # "the history of X" is about X
+    if c.upos[start - 1] == "AUX" or before in _BE:
+        # The subject of a question, or else a predicate: "Is X treatable?", but "It is a disease".
+        inverted = (
+            start - 1 in c.sentence_starts or c.tags[start - 2][:1] == "W" or c.tags[start - 3] == "WRB"
+        )
+        return 3 + (c.lower[start - 2] in _OPENERS and c.words[end] == "?") if inverted else 0.5
+    if c.upos[start - 1] in ("ADP", "SCONJ"):
+        return 2 if before in ("for", "on") and previous and previous.weight < 1.5 else 1
+    if previous and previous.end == start:
+        return 0.5
+    return 3 if any(c.deprels[t].startswith("nsubj") for t in range(start, end)) else 2
+
+
+def _wording_weight(c: Columns, start: int, end: int, head: int) -> float:
     word, opening = c.lower[head], c.lower[start]
-    completed = any(
-        c.deprels[t] in ("nmod:poss", "nmod") and (t < head or c.lower[head + 1] == "of") for t in own
-    )
-    if completed or word in _ASPECTS or word.removesuffix("s") in _ASPECTS or opening in _ASKING:
-        return role - 2.5
-    # "What are the side effects?" asks about the topic before.
-    return role - 1.2 * (opening == "the" and c.tags[head] == "NNS") - 0.4 * (opening == "the")
+    owned = c.lower[start - 1] in ("'s", "'") or opening in ("its", "their", "his", "her")
+    completed = c.lower[end] in ("of", "between") and c.upos[end + 1] != "PRON"
+    asked = opening in _ASKING or (c.lower[start - 1] in _ASKING - {"how"} and c.upos[start - 1] != "PRON")
+    if owned or completed or asked or word in _ASPECTS or word.removesuffix("s") in _ASPECTS:
+        return -2.5
+    # "What are the side effects?" and "What is the best one?" ask about the topic before.
+    superlative = any(c.tags[t] in ("JJS", "RBS") for t in range(start, end))
+    return -1.3 * (opening == "the") - 0.7 * (opening == "the" and c.tags[head] == "NNS") - superlative

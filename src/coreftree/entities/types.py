@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from coreftree.entities.columns import Columns
+from coreftree.entities.descriptions import stated_nouns
 from coreftree.entities.names import is_given_name
 from coreftree.entities.referents import Key, Use
 from coreftree.entities.words import (
     CLOSING_QUOTES,
+    FOREIGN_BODIES,
     LEGAL_FORMS,
     OPENING_QUOTES,
     ORGANIZATION,
@@ -17,6 +19,7 @@ from coreftree.entities.words import (
     RANKS,
     SEX_OF_PRONOUN,
     SURNAMES_TOO,
+    TRADES,
     TYPE_OF_CLASS,
     TYPE_OF_NOUN,
 )
@@ -26,6 +29,19 @@ Votes = Iterator[tuple[str, float]]
 
 _JOINED = words("joined joins join rejoined founded co-founded acquired sued")
 _WORKED = words("played plays play playing signed signing worked works working loan loaned debut")
+_MADE = words("published released distributed manufactured developed owned operated acquired broadcast")
+_STUDIED = words("studied educated graduated taught professor lecturer degree")
+_AIRED = words("aired airs broadcast premiered shown televised")
+_TRADED = words(
+    "acquired announced bought employs hired launched manufactures merged operates owns produces provides "
+    "released sells signed sold"
+)
+_STAFF = words(
+    "member members ceo chairman founder co-founder director manager coach subsidiary division affiliate branch "
+    "employee employees executive spokesman spokeswoman spokesperson shareholders headquarters politician "
+    "candidate frontman guitarist drummer vocalist"
+)
+"""Nouns that go with an organisation's name: "a member of X", "an X spokesman"."""
 _FOUNDED = words("founded established formed incorporated acquired disbanded dissolved headquartered")
 _OF_PEOPLE = words("born died married graduated educated elected appointed buried")
 _SPOKEN = words(
@@ -33,7 +49,9 @@ _SPOKEN = words(
     "recalled laughed smiled grinned nodded sighed shrugged frowned thought wondered"
 )
 _COUNTRIES = words("us usa uk uae ussr prc")
-_VAGUE = words("part member one name kind type form subject winner home site owner leader producer")
+_VAGUE = words(
+    "part member one name kind type form subject winner home site owner leader producer maker developer supplier provider operator"
+)
 
 
 def head_noun(key: Key) -> str:
@@ -64,14 +82,18 @@ def form_votes(c: Columns, key: Key, capitals: bool = False) -> Votes:
     elif noun in TYPE_OF_NOUN:
         surname = given and noun in SURNAMES_TOO and (len(key) == 2 or len(key[1]) == 1)
         yield (PERSON, 0.5) if surname else (TYPE_OF_NOUN[noun], 4)
-    elif noun == "house" and "of" in key:
+    elif (noun == "house" and "of" in key) or (noun in ("center", "centre") and "for" in key):
         yield ORGANIZATION, 3
+    elif (noun in TRADES and not (given and noun in ("post", "steel"))) or key[0] in FOREIGN_BODIES:
+        yield ORGANIZATION, 2.5
     elif key[0] in ("lake", "mount", "river", "port", "fort", "cape"):
         yield PLACE, 2
     elif given and not any(word.isdigit() or word in ("and", "of") for word in key):
         yield PERSON, 0.8 if c.look_up(noun).counted == "neuter" else 1.5
+    elif any(TYPE_OF_NOUN.get(word) == ORGANIZATION for word in key[1:-1]):
+        yield ORGANIZATION, 1.5  # "World Wildlife Fund Mexico"
     elif (entry := c.look_up(noun)).category and entry.counted in ("neuter", "plural"):
-        yield PERSON, -1
+        yield from ((PERSON, -1), (ORGANIZATION, 0.3))
         if entry.counted == "plural" and entry.category in ("animal", "person"):  # a team
             yield ORGANIZATION, 1.5
         elif entry.category in ("group", "location"):
@@ -93,46 +115,43 @@ def context_votes(c: Columns, use: Use, number: int) -> Votes:
         yield PERSON, 3
     elif before == "the" and not modifier and after != "'s":
         yield PERSON, -1
+        if len(use.key) > 1 and use.key[-1].endswith("s") and head_noun(use.key) not in TYPE_OF_NOUN:
+            yield ORGANIZATION, 1.3 / number  # a team or a band
     if c.words[use.start - 1] in OPENING_QUOTES and c.words[use.end] in CLOSING_QUOTES:
         yield "abstract", 0.8
     if after == "(" and c.lower[use.end + 1] in ("born", "née", "died"):
         yield PERSON, 3
+    if after in _STAFF or (after == "'s" and c.lower[use.end + 1] in _STAFF):
+        yield from ((ORGANIZATION, 1.2), (PERSON, -1))
     if modifier:
         return
-    verb = c.lower[use.first - 2]
+    first = use.first - (before == "the")
+    before, verb = c.lower[first - 1], c.lower[first - 2]
+    if before == "of" and verb in _STAFF:
+        yield from ((ORGANIZATION, 1.8), (PERSON, -1))
+    elif before == "on" and verb in _AIRED:
+        yield ORGANIZATION, 1.5
     if before in _JOINED or (before in ("for", "with") and verb in _WORKED):
         yield ORGANIZATION, 1.5
+    elif verb in _MADE and before == "by":
+        yield from ((ORGANIZATION, 1), (PLACE, -1))
+    elif (verb in _STUDIED and before in ("at", "from")) or before == "attended":
+        yield ORGANIZATION, 1.5
     elif before in ("in", "near") and after != "'s":
-        yield from ((PLACE, 0.5), (PERSON, -0.5))
+        yield from ((PLACE, 0.7), (PERSON, -0.7))
+    if before in ("in", "near", "of", "from", "at") and after == "," and c.types[use.end + 1] == PLACE:
+        yield PLACE, 0.7 * (len(use.key) < 3)  # "of Chertsey, Surrey"
     if c.deprels[use.head].startswith("nsubj"):
         if c.lower[governor] in _OF_PEOPLE:
             yield PERSON, 2
+        elif c.lower[governor] in _TRADED and c.deprels[use.head] == "nsubj":
+            yield from ((ORGANIZATION, 0.9), (PLACE, -0.5), ("abstract", -0.5))
         elif c.lower[governor] in _SPOKEN and c.deprels[use.head] == "nsubj":
             yield PERSON, 1.2
         elif c.lower[governor] in _FOUNDED and c.deprels[use.head] == "nsubj:pass":
             yield from ((ORGANIZATION, 2), (PERSON, -2))
-    for noun in _descriptions(c, use):
+    for noun in stated_nouns(c, use):
         yield from noun_votes(c, noun, 4)
-
-
-def _descriptions(c: Columns, use: Use) -> Iterator[int]:
-    """The nouns in "X is a band", "the band X" and "X, a band"."""
-    governor = c.heads[use.head]
-    if c.deprels[use.head].startswith("nsubj") and c.upos[governor] == "NOUN":
-        between = c.deprels[use.end : governor]
-        if "cop" in between and not any(
-            c.heads[t] == governor for t in range(use.end, governor) if c.deprels[t] == "case"
-        ):
-            yield governor
-    if c.upos[use.first - 1] == "NOUN" and c.words[use.first - 1].islower():
-        yield use.first - 1
-    elif c.lower[use.first - 1] == "of" and TYPE_OF_NOUN.get(c.lower[use.first - 2]) == PLACE:
-        yield use.first - 2
-    if c.words[use.end] == "," and c.lower[use.end + 1] in ("a", "an", "the"):
-        for token in range(use.end + 2, min(c.size, use.end + 8)):
-            if c.deprels[token] == "appos" and c.upos[token] == "NOUN":
-                yield token
-                break
 
 
 def noun_votes(c: Columns, token: int, weight: float) -> Votes:

@@ -24,7 +24,8 @@ ROLES = HONORIFICS | RANKS | words(
     "executive ceo cfo cto coo officer manager founder editor spokesman spokeswoman spokesperson leader "
     "chief coach captain capt general gen colonel col major maj lieutenant lt sergeant sgt corporal admiral "
     "adm commander marshal brigadier inspector detective constable sheriff superintendent agent bishop "
-    "archbishop cardinal rabbi imam pastor sultan tsar nurse deputy mp"
+    "archbishop cardinal rabbi imam pastor sultan tsar nurse deputy mp honorable honourable "
+    "mufti"
 )  # fmt: skip
 OFFICES = words(
     "president senator representative minister chancellor governor mayor secretary ambassador commissioner "
@@ -61,7 +62,8 @@ TYPE_OF_NOUN = table({
     "police press productions publisher publishers publishing quartet railroad railway railways records "
     "regiment retailer rovers school seminary senate service services society solutions squadron startup "
     "studios subsidiary systems team technologies tribunal trio trust union united university ventures "
-    "wanderers books comics news parliament sports wing": ORGANIZATION,
+    "wanderers brotherhood exchange syndicate gazette tribune herald synod polytechnic conservatory "
+    "books comics news sports wing": ORGANIZATION,
     "abbey airport area arena avenue basin bay beach borough boulevard bridge building canal canyon capital "
     "castle cathedral cemetery city coast commune country county creek desert district empire falls forest "
     "garden gardens gulf hall harbor harbour highway hill hills island islands kingdom lake mount mountain "
@@ -74,6 +76,20 @@ TYPE_OF_NOUN = table({
     "policy prize program programme report series show single song standard treaty": "abstract",
 })  # fmt: skip
 """The noun that heads a name ("Leeds University") or describes its bearer ("Leeds is a city")."""
+TRADES = words(
+    "aerospace air aircraft artillery associates athletic aviation broadcasting caucus cavalry cf chamber channel "
+    "chemical chemicals communications conference electric energy engineering financial films foods global "
+    "guards hospital international journal library line lines marines motor museum music mutual oil online "
+    "petroleum post productions racing radio rifles sc secretariat software sons steel studio telecom "
+    "television times transport tv unit works"
+)
+"""At the end of a name they suggest an organisation, though as nouns they mean other things."""
+FOREIGN_BODIES = words(
+    "universidad universidade université universität università partido parti partito banco banque société "
+    "compagnie institut instituto académie academia école real deportivo atlético sporting dynamo radio air "
+    "club team"
+)
+"""Likewise at its start."""
 TYPE_OF_CLASS = {
     "person": PERSON, "group": ORGANIZATION, "location": PLACE, "event": "event", "artifact": "object",
     "communication": "abstract", "animal": "animal", "plant": "plant", "substance": "substance",

@@ -13,6 +13,7 @@ import numpy as np
 from coreftree.document import Document
 from coreftree.document.excerpts import excerpt
 from coreftree.document.prose import ProseView
+from coreftree.entities import descriptions
 from coreftree.entities.known import Background
 from coreftree.entities.referents import Referent, Use
 from coreftree.entities.survey import Survey
@@ -89,6 +90,8 @@ class _Decoder:
                 parent = self._bind(row, use, parent)
                 if parent != ROOT or not use.defining or use.bearer not in self._latest:
                     self._latest[use.bearer] = row
+            elif parent == ROOT and self._general and self._heads[row] in self._survey.descriptions.later:
+                parent = self._by_description(row)
             elif parent == ROOT and bars.sexes[row] and self._survey.has_known:
                 parent = self._by_gender(row)
             bars.add(row, [] if parent == ROOT else bars.chains[parent])
@@ -127,7 +130,23 @@ class _Decoder:
         """Whether a name is a mention by any guidelines: not a modifier, a predicate or an apposition."""
         deprel = self._survey.columns.deprels[self._heads[row]]
         free = deprel.startswith(("nsubj", "obj", "iobj", "obl", "nmod")) and deprel != "nmod:desc"
-        return free and use.bearer.type in (PERSON, ORGANIZATION, PLACE)
+        plain = self._spans[row][0] >= use.first - (self._survey.columns.lower[use.first - 1] == "the")
+        return free and plain and use.bearer.type in (PERSON, ORGANIZATION, PLACE)
+
+    def _by_description(self, row: int) -> int:
+        """ "the band", which the model leaves, goes to the name that the text has called a band."""
+        head = self._heads[row]
+        use = self._survey.descriptions.later[head]
+        target = self._latest.get(use.bearer)
+        if (
+            target is None
+            or self._spans[row][0] != head - 1
+            or self._spans[target][1] > head
+            or self._heads[row - 1] == head
+        ):
+            return ROOT
+        rule = f'description: "{self._survey.columns.words[head]}" fits {use.text}'
+        return self._draw(row, target, descriptions.CONFIDENCE, rule)
 
     def _by_gender(self, row: int) -> int:
         """A "she" that the model leaves goes to the known woman just named."""

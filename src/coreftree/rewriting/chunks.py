@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,7 @@ from coreftree.rewriting.ranges import Range
 from coreftree.rewriting.rewrite import Rewriter
 from coreftree.rewriting.rewritten import Rewritten
 
+_WORD = re.compile(r"\w+")
 _LONGEST_CONTEXT = 200
 """Characters. A longer line would outweigh the chunk that it stands beside."""
 
@@ -75,7 +77,11 @@ class Chunker:
         inside = self._mentions[bisect_left(self._mentions, (start,)) : bisect_left(self._mentions, (end,))]
         entities = tuple(self._entities.listed[number] for number in dict.fromkeys(n for _, n in inside))
         rewritten = rewriter.apply(rewriter.once_each(start, end), start, end)
-        return Chunk(text[start:end], start, end, rewritten, entities, _line(self._unnamed(start, end)))
+        view = self._entities.view
+        prose = view.document.text[view.offset(start) : view.offset(end)]
+        return Chunk(
+            text[start:end], start, end, rewritten, entities, _line(self._unnamed(start, end), prose)
+        )
 
     def _unnamed(self, start: int, end: int) -> list[str]:
         """The names that the chunk lacks: proper ones first, and among them the most mentioned."""
@@ -105,9 +111,11 @@ class Chunker:
         ]
 
 
-def _line(names: Iterable[str]) -> str:
-    line = ""
+def _line(names: Iterable[str], prose: str) -> str:
+    line, written = "", f" {' '.join(_WORD.findall(prose))} "
     for name in dict.fromkeys(" ".join(name.split()) for name in names if name):
+        if f" {' '.join(_WORD.findall(name))} " in written:
+            continue  # inside a longer name, or by a mention that no link reaches
         if not line or len(line) + len(name) + 2 <= _LONGEST_CONTEXT:
             line = f"{line}; {name}" if line else name
     return line

@@ -73,7 +73,7 @@ class FollowUp:
         c, starts = self._columns, self._entities.view.source.starts
         for message in self._messages:
             tokens = range(bisect_left(starts, message.start), bisect_left(starts, message.end))
-            own = list(phrases(c, self._entities.survey.uses, tokens))
+            own = phrases(c, self._entities.survey.uses, tokens)
             gains: dict[_Topic, float] = {}
             for token in tokens:
                 outside = c.lower[token] in THIRD_PERSON and self._points_outside(token, own)
@@ -85,7 +85,7 @@ class FollowUp:
             for phrase in own:
                 topic = self._topics.setdefault(self._key(phrase), _Topic(phrase))
                 # An answer goes on from its first sentence, and a short one is the thing asked for.
-                weight = phrase.weight * (1 if message.asks or len(tokens) < 12 else _ANSWER)
+                weight = phrase.weight * (1 if message.asks else 1.2 if len(tokens) < 12 else _ANSWER)
                 weight /= 1 + (not message.asks) * (
                     c.document.sentence_of(phrase.head) - c.document.sentence_of(tokens.start)
                 )
@@ -106,7 +106,8 @@ class FollowUp:
     def _points_outside(self, token: int, own: list[Phrase]) -> bool:
         """False of the "it" in "What is tofu and how is it made?" and in "Is it safe to swim?"."""
         c = self._columns
-        if not self._grammar.is_personal(token) or self._grammar.is_fixed(token):
+        takes = c.lower[token + 1] in ("take", "takes", "took", "cost", "mean") and c.lower[token + 2] == "to"
+        if not self._grammar.is_personal(token) or self._grammar.is_fixed(token) or takes:
             return False
         mention = self._mentions.get(token)
         antecedent = self._entities.antecedents[mention] if mention else None
@@ -127,7 +128,12 @@ class FollowUp:
             phrase = topic.phrase
             chosen = phrase.use.bearer is linked.referent if phrase.use and linked else phrase.head in heads
             # "They" may be a company or a kind of thing, but a plural comes first.
-            fit = 0.35 if self._columns.lower[token].startswith("the") and not phrase.plural else 1
+            word = self._columns.lower[token]
+            fit = 0.35 if word.startswith("the") and not phrase.plural else 1
+            if phrase.use and word in SEX_OF_PRONOUN:
+                referent = phrase.use.bearer
+                likely = min(1, 0.2 + referent.lead / 3) if referent.type == PERSON else 0.1
+                fit = 1.1 - likely / 2 if word.startswith("it") else likely
             return fit * topic.salience * (1 + _MODEL * certainty * chosen / 3)
 
         heads = {self._grammar.head(r.mention) for r in linked.references} if linked else set()
@@ -157,7 +163,8 @@ class FollowUp:
             return not (
                 phrase.plural and not use and c.lower[phrase.head][-3:] not in ("ics", "tes", "les")
             ) and (bool(use) or not person)
-        theirs = entry.given if use and len(use.key) > 1 else entry.natural
+        # The counts of given names lean to the masculine, so only a feminine one tells.
+        theirs = entry.given if use and len(use.key) > 1 and entry.given == "feminine" else entry.natural
         opposite = theirs in ("masculine", "feminine") and theirs != sex
         possible = person or bool(use and use.bearer.type != ORGANIZATION and use.bearer.lead < 1.5)
         return possible and not phrase.plural and not opposite

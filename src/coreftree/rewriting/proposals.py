@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from coreftree.caching import cached_property
 from coreftree.document import Mention
-from coreftree.entities.linking import Entities, Group, Reference
+from coreftree.entities.linking import Entities, Group, Path, Reference
 from coreftree.entities.naming import gives_full_name, is_short_form, proper_name
 from coreftree.entities.words import PERSON, SEX_OF_PRONOUN, VOICE_OF_PRONOUN
-from coreftree.grammars import Change, Name
+from coreftree.grammars import Change, Kind, Name
 
 Wanted = Callable[[Mention], bool]
 
@@ -52,10 +52,14 @@ class Proposer:
         antecedents = self.entities.antecedents
         parts: dict[Mention, list[Reference]] = {}
         tops: dict[Mention, Mention] = {}
+        paths: dict[Mention | None, Path] = {}
         for reference in rest:
             mention = reference.mention
             antecedent = antecedents.get(mention) if antecedents else rest[0].mention
-            joined = antecedent in tops and (self._is_sure(mention) or not antecedents)
+            path = paths[antecedent].through(mention) if antecedent in paths else None
+            joined = path is not None and (path.certainty >= self.threshold or not antecedents)
+            pronoun = self.grammar.kind(mention) == Kind.PRONOUN
+            paths[mention] = path if path and joined and pronoun else Path()
             tops[mention] = tops[antecedent] if antecedent and joined else mention
             parts.setdefault(tops[mention], []).append(reference)
         yield from ((group, part, False) for part in parts.values() if len(part) > 1)
@@ -182,8 +186,14 @@ class Proposer:
         return [change]
 
     def _clashes(self, mention: Mention, named: Named) -> bool:
-        sex = SEX_OF_PRONOUN.get(mention.text.lower()) if named.whole else None
-        return sex is not None and not named.group.referent.can_be(sex)
+        if not named.whole:
+            return False
+        word, referent = mention.text.lower(), named.group.referent
+        if word in SEX_OF_PRONOUN:
+            return not referent.can_be(SEX_OF_PRONOUN[word])
+        # Someone who is "she" elsewhere is not "they".
+        plural = word in ("they", "them", "their", "theirs")
+        return plural and referent.type == PERSON and self._sex(named) in ("masculine", "feminine")
 
     def _without_pronouns(self, name: Name, target: Mention) -> Name | None:
         """Turn "her keys" into "Anna's keys". None if a pronoun would be misread in its new place."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from coreftree.document import Chain, Document
 from coreftree.document.excerpts import ZERO, excerpt, inert
 from coreftree.document.prose import ProseView
+from coreftree.entities.entity import Entity
 from coreftree.views.display import brackets, counted
 
 # Mid tones of the 256-colour palette, which show on dark and on light backgrounds.
@@ -23,6 +24,16 @@ def render(document: Document, *, colour: bool) -> str:
     width = len(str(len(document.chains)))
     legend = [_legend_line(chain, index, width, colour) for index, chain in enumerate(document.chains)]
     return "\n\n".join(filter(None, [text, "\n".join(legend) or "No chains found."]))
+
+
+def entity_lines(entities: Iterable[Entity]) -> str:
+    """One line for each entity: its name, type, number of mentions and aliases."""
+    lines = []
+    for entity in entities:
+        facts = ", ".join(filter(None, (entity.type, counted(len(entity.mentions), "mention"))))
+        aliases = ": " + " · ".join(map(excerpt, entity.aliases[:_LISTED])) if entity.aliases else ""
+        lines.append(f"{excerpt(entity.name)} ({excerpt(facts)}){aliases}\n")
+    return "".join(lines)
 
 
 def _paint(chain: int) -> str:
