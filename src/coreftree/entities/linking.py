@@ -17,12 +17,12 @@ from coreftree.caching import cached_property
 from coreftree.document import Chain, Document, Link, Mention
 from coreftree.document.prose import ProseView
 from coreftree.entities import descriptions
+from coreftree.entities.clues import Clues
 from coreftree.entities.entity import Entity
 from coreftree.entities.known import Background
 from coreftree.entities.naming import best_use, choose_main, whole_name
 from coreftree.entities.referents import Referent, Use, key_of
 from coreftree.entities.short_names import are_different
-from coreftree.entities.survey import Survey
 from coreftree.entities.types import mention_votes
 from coreftree.entities.words import PERSON, PLACE
 from coreftree.grammars import Name, grammar_for
@@ -89,18 +89,18 @@ class Entities:
         self.view = view = ProseView(document)
         self.document, self.language = (document := view.document), language
         self.grammar = grammar_for(document, language)
-        self.survey = Survey(document, language, background or Background())
+        self.clues = Clues(document, language, background or Background())
         self.antecedents = {view.mention(link.anaphor): view.mention(link.antecedent) for link in links}
         self._referents: dict[Mention, Referent] = {}
         self._references: dict[Mention, Reference] = {}
-        self._first_use = {use.bearer: use for use in reversed(self.survey.in_order)}
+        self._first_use = {use.bearer: use for use in reversed(self.clues.in_order)}
         for chain in document.chains:
             self._follow(chain)
         self._apply_equations()
         self.groups = self._groups()
 
     def _follow(self, chain: Chain) -> None:
-        uses, references = self.survey.uses, self._references
+        uses, references = self.clues.uses, self._references
         opening: list[Mention] = []  # the mentions before the chain's first name
         paths: dict[Mention, Path] = {}
         anchor = None
@@ -139,17 +139,17 @@ class Entities:
 
     def _described(self, mention: Mention) -> Use | None:
         """Corpora link neither "a band" to its subject, nor often "the band" to a name far back."""
-        head, (stated, later) = self.grammar.head(mention), self.survey.descriptions
+        head, (stated, later) = self.grammar.head(mention), self.clues.descriptions
         return stated.get(head) or later.get(head)
 
     def _can_name(self, mention: Mention, referent: Referent) -> bool:
         """False of a list of names, and of a part of another name, such as the "Forge" of "Valley Forge"."""
-        head, c = self.grammar.head(mention), self.survey.columns
-        around = self.survey.uses.at.get(head)
+        head, c = self.grammar.head(mention), self.clues.columns
+        around = self.clues.uses.at.get(head)
         if around is None or around.kind != "name" or head < around.start or around.bearer is referent:
             return (
                 around is None
-                or not self.survey.uses.is_list(around, head, mention.token_end)
+                or not self.clues.uses.is_list(around, head, mention.token_end)
                 or referent.type != PERSON
             )
         key = key_of(
@@ -171,10 +171,10 @@ class Entities:
 
     def _apply_equations(self) -> None:
         """ "She is better known as Mina" joins Mina to whoever "she" is."""
-        if not self.survey.equations:
+        if not self.clues.equations:
             return
         by_head = {self.grammar.head(mention): mention for mention in reversed(self._references)}
-        for token, alias in self.survey.equations:
+        for token, alias in self.clues.equations:
             mention = by_head.get(token)
             if mention and self._references[mention].certainty >= 0.5:
                 referent = self._referents[mention].root
@@ -197,7 +197,7 @@ class Entities:
             group_of(use.bearer if use else self._referents[mention]).references.append(reference)
             if use:
                 covering.setdefault(use, []).append(mention)
-        for use in self.survey.in_order:
+        for use in self.clues.in_order:
             group = group_of(use.bearer)
             group.uses.append(use)
             if not any(self._is_just(mention, use) for mention in covering.get(use, ())):
@@ -206,10 +206,10 @@ class Entities:
                     group.references.append(Reference(mention, use, 1.0))
         heads = (
             {self.grammar.head(mention) for mention in self._references}
-            if self.survey.descriptions.later
+            if self.clues.descriptions.later
             else ()
         )
-        for token, use in self.survey.descriptions.later.items():
+        for token, use in self.clues.descriptions.later.items():
             if token not in heads:
                 mention = self.document.mention(token - 1, token + 1, head=token)
                 group_of(use.bearer).references.append(Reference(mention, None, descriptions.CONFIDENCE))
@@ -221,17 +221,17 @@ class Entities:
 
     def _is_just(self, mention: Mention, use: Use) -> bool:
         """Whether the mention holds no more than the name, its article and its "'s"."""
-        lower = self.survey.columns.lower
+        lower = self.clues.columns.lower
         start, end = mention.token_start, mention.token_end
         starts = start == use.start or (start == use.start - 1 and lower[start] in ("the", "this"))
         return starts and (end == use.end or (end == use.end + 1 and lower[use.end] in ("'s", "'")))
 
     def _mention_of(self, use: Use) -> Mention:
-        article = use.kind == "term" and self.survey.columns.lower[use.start - 1] == "the"
+        article = use.kind == "term" and self.clues.columns.lower[use.start - 1] == "the"
         return self.document.mention(use.start - article, use.end, head=use.head)
 
     def _describe(self, group: Group) -> None:
-        referent, columns = group.referent, self.survey.columns
+        referent, columns = group.referent, self.clues.columns
         plain = [self.grammar.head(r.mention) for r in group.references if not r.use and r.certainty >= 0.4]
         for name, weight in mention_votes(
             columns, plain or [self.grammar.head(r.mention) for r in group.references if not group.uses]
@@ -243,7 +243,7 @@ class Entities:
         """The noun phrase that names some mentions of one thing best."""
         members = tuple(mentions)
         main = choose_main(self.document, members, language=self.language)
-        return whole_name(self.grammar, Chain(members, main), self.survey.uses)
+        return whole_name(self.grammar, Chain(members, main), self.clues.uses)
 
     @cached_property
     def listed(self) -> tuple[Entity, ...]:
@@ -271,7 +271,7 @@ class Entities:
         return Entity(name, group.referent.type, tuple(aliases), tuple(mentions), known and known.id, named)
 
     def _wording(self, use: Use) -> str:
-        lower = self.survey.columns.lower
+        lower = self.clues.columns.lower
         article = use.kind == "term" and "the" in (lower[use.start - 1], lower[use.start - 1 - use.defining])
         return f"the {use.text}" if article else use.text
 
@@ -285,5 +285,5 @@ class Entities:
 
     def rule_for(self, mention: Mention) -> str:
         """The definition, or the user's word, that says what a mention refers to; "" if there is none."""
-        use = self.survey.uses.of_mention(mention.token_start, mention.token_end, self.grammar.head(mention))
+        use = self.clues.uses.of_mention(mention.token_start, mention.token_end, self.grammar.head(mention))
         return use.rule if use and not use.defining else ""

@@ -12,6 +12,7 @@ from coreftree.entities.words import (
     DATES,
     DECORATIONS,
     GENERATIONS,
+    GREETINGS,
     HONORIFICS,
     LEGAL_FORMS,
     OFFICES,
@@ -109,6 +110,8 @@ def _is_part(c: Columns, token: int) -> bool:
     """Whether the token can be a word of a name."""
     word, upos = c.words[token], c.upos[token]
     if not word[:1].isalnum() or (c.lower[token] in VOICE_OF_PRONOUN and upos != "PROPN"):
+        return False
+    if c.lower[token] in GREETINGS and _is_initial(c, token):
         return False
     if upos == "PROPN":
         # Chats and transcripts write names in lower case, but the tagger also takes common nouns for them.
@@ -341,4 +344,5 @@ def _is_name(c: Columns, start: int, end: int) -> bool:
         ):
             return True
         return c.upos[start] == "NOUN" and not is_common(c, lower[0])
-    return "PROPN" in c.upos[start:end] or c.upos[end - 1] in ("NOUN", "")
+    coded = c.words[start].isupper() and lower[-1].isdigit()
+    return "PROPN" in c.upos[start:end] or c.upos[end - 1] in ("NOUN", "") or coded

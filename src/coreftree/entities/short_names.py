@@ -86,12 +86,12 @@ def are_different(first: Referent, second: Referent) -> bool:
     numbers = [{word for word in key if word.isdigit() or word in GENERATIONS} for key in (one, other)]
     if all(numbers) and numbers[0] != numbers[1]:
         return True
+    if first.type != second.type and min(first.lead, second.lead) >= 2:
+        return True
     if set(one) <= set(other) or "".join(one) in acronyms(other):
         return False
     if first.type == PERSON == second.type:
         return len(one) > 1 and not shortens_person(one, other) and not shortens_person(other, one)
-    if first.type != second.type and min(first.lead, second.lead) >= 2:
-        return True
     # "Leeds University" and "York University"; "Acme Ltd" and "Acme Inc."
     if len(one) == len(other) > 1 and one[-1] in LEGAL_FORMS and other[-1] in LEGAL_FORMS:
         return True

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from coreftree.entities.columns import Columns
 from coreftree.entities.referents import Use
-from coreftree.entities.words import CLOSING_QUOTES, OPENING_QUOTES
+from coreftree.entities.words import CLOSING_QUOTES, OFFICES, OPENING_QUOTES
 
 
 class Uses:
@@ -33,9 +33,11 @@ class Uses:
         return sorted(dict.fromkeys(self.at.values()), key=lambda use: use.start)
 
     def is_inside_name(self, start: int, end: int) -> bool:
-        """Whether the tokens are a part of a longer name, or cut across one."""
+        """Whether the tokens are a part of a longer name or title ("Company Secretary"), or cut across one."""
         first, last = self.at.get(start), self.at.get(end - 1)
-        return bool((first and first.start < start) or (last and last.end > end))
+        c = self.columns
+        office = c.lower[end] in OFFICES and c.words[end].istitle() and bool(c.entry(end - 1).category)
+        return bool((first and first.start < start) or (last and last.end > end)) or office
 
     def before(self, token: int) -> Use | None:
         """The use that ends just before the token, quotation marks and one pair of brackets aside."""

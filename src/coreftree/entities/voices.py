@@ -12,11 +12,10 @@ from coreftree.entities.columns import Columns, fold
 from coreftree.entities.referents import Referent, Use
 from coreftree.entities.terms import Definition
 from coreftree.entities.uses import Uses
-from coreftree.entities.words import ORGANIZATION, PERSON, QUOTES, TYPE_OF_NOUN, VOICE_OF_PRONOUN
+from coreftree.entities.words import GREETINGS, ORGANIZATION, PERSON, QUOTES, TYPE_OF_NOUN, VOICE_OF_PRONOUN
 from coreftree.languages.language import words
 
 _OPAQUE = re.compile(r"(?i)\W*|\w|.*[\d@?].*|(?:speaker|spk|person|voice|unknown|unidentified|all|both)\b.*")
-_GREETINGS = words("dear hi hello hey morning thanks")
 _FAREWELLS = words("regards sincerely faithfully truly best cheers thanks wishes love yours")
 _AFTER_VOCATIVE = 3
 """Sentences within which a "you" is still the one just called by name."""
@@ -28,17 +27,17 @@ class Voice(NamedTuple):
     """Empty where the models follow it unaided, as they do the speakers of turns."""
 
 
-class Turn(NamedTuple):
+class SpeakerRun(NamedTuple):
     start: int
     speaker: str
 
 
-def turns_of(c: Columns) -> list[Turn]:
+def turns_of(c: Columns) -> list[SpeakerRun]:
     turns, start = [], 0
     for speaker, tokens in groupby(c.document.speakers or ()):
-        turns.append(Turn(start, speaker))
+        turns.append(SpeakerRun(start, speaker))
         start += len(list(tokens))
-    return turns or [Turn(0, "")]
+    return turns or [SpeakerRun(0, "")]
 
 
 def speaker_name(c: Columns, label: str) -> str:
@@ -59,7 +58,7 @@ class Voices:
         self,
         c: Columns,
         uses: Uses,
-        turns: list[Turn],
+        turns: list[SpeakerRun],
         speakers: dict[str, Referent],
         author: Referent | None,
         defined: dict[str, Definition],
@@ -148,7 +147,7 @@ class Voices:
             if use.kind != "name" or use.bearer.type not in (PERSON, None) or c.quotation(use.start):
                 continue
             sentence = c.sentence(use.start)
-            greeted = c.lower[use.first - 1] in _GREETINGS and use.first - sentence.start <= 2
+            greeted = c.lower[use.first - 1] in GREETINGS and use.first - sentence.start <= 2
             asked = use.first == sentence.start and c.lower[use.end + 1 + (c.words[use.end] == ",")] == "you"
             asked = asked and c.upos[use.end + (c.words[use.end] == ",")] == "AUX"
             alone = c.lower[use.end] not in ("and", "'s") and c.lower[use.first - 1] != "and"

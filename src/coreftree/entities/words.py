@@ -96,6 +96,7 @@ TYPE_OF_CLASS = {
 }  # fmt: skip
 """By WordNet's class of any other noun."""
 
+GREETINGS = words("dear hi hello hey thanks")
 DATES = words(
     "january february march april may june july august september october november december jan feb aug sep "
     "sept oct nov dec monday tuesday wednesday thursday friday saturday sunday bc ad bce ce am pm utc gmt"

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from coreftree.entities.clues import Clues
 from coreftree.entities.referents import Referent, Use
 from coreftree.entities.short_names import are_different
-from coreftree.entities.survey import Survey
 from coreftree.entities.words import CLOSING_QUOTES, SEX_OF_PRONOUN, VOICE_OF_PRONOUN
 
 _MOST_NAMES = 6
@@ -20,13 +20,20 @@ class Bars:
     Unless `general`, only what the user says of known entities bars anything.
     """
 
-    def __init__(self, survey: Survey, spans: list[tuple[int, int]], heads: list[int], general: bool) -> None:
-        self._survey, self._heads, self._general = survey, heads, general
-        self._columns = c = survey.columns
-        self.uses = [survey.uses.of_mention(a, b, head) for (a, b), head in zip(spans, heads, strict=True)]
+    def __init__(self, clues: Clues, spans: list[tuple[int, int]], heads: list[int], general: bool) -> None:
+        self._clues, self._heads, self._general = clues, heads, general
+        self._columns = c = clues.columns
+        self.uses = [clues.uses.of_mention(a, b, head) for (a, b), head in zip(spans, heads, strict=True)]
         self.sexes = [
             SEX_OF_PRONOUN.get(c.lower[a], "") if b - a == 1 and c.english else "" for a, b in spans
         ]
+        # A part of a known entity's name, such as the "Orla" of "Orla Systems", refers to nothing else.
+        self._parts = {
+            row
+            for row, head in enumerate(heads if clues.has_known else ())
+            if (around := clues.uses.at.get(head)) and around.bearer.known and self.uses[row] is None
+            if around.start <= spans[row][0] and spans[row][1] <= around.end
+        }
         self.chains: list[list[Referent]] = []
         """The referents that each row's chain names. The rows of a chain share one list."""
 
@@ -43,6 +50,8 @@ class Bars:
 
     def reason(self, row: int, antecedent: int) -> str:
         """Why the mention cannot join the antecedent's chain; "" if it can."""
+        if self._parts and not self._parts.isdisjoint((row, antecedent)):
+            return "would link a part of a known name"
         if use := self.uses[row]:
             return self._for_name(use, antecedent)
         return self._for_pronoun(row, antecedent) if self.sexes[row] else ""
@@ -76,7 +85,7 @@ class Bars:
 
     def _objects(self, subject: int) -> list[Use]:
         """In "She argues with Robin", she is not Robin."""
-        c, at = self._columns, self._survey.uses.at
+        c, at = self._columns, self._clues.uses.at
         return [
             use
             for token in range(subject + 1, min(c.size, subject + _CLAUSE))

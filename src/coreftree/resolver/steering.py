@@ -14,9 +14,9 @@ from coreftree.document import Document
 from coreftree.document.excerpts import excerpt
 from coreftree.document.prose import ProseView
 from coreftree.entities import descriptions
+from coreftree.entities.clues import Clues
 from coreftree.entities.known import Background
 from coreftree.entities.referents import Referent, Use
-from coreftree.entities.survey import Survey
 from coreftree.entities.words import ORGANIZATION, PERSON, PLACE
 from coreftree.learning.graph import ROOT
 from coreftree.resolver.bars import Bars
@@ -56,17 +56,17 @@ def analyse(model: Model, parsed: Document, background: Background, *, gold_ment
         background = background.or_author_of(parsed.meta)
     elif not (background.known or background.author):
         return Steered(analysis, {})
-    survey = Survey(with_findings(prose, analysis), language, background)
-    return _Decoder(model, analysis, survey, general).run()
+    clues = Clues(with_findings(prose, analysis), language, background)
+    return _Decoder(model, analysis, clues, general).run()
 
 
 class _Decoder:
-    def __init__(self, model: Model, analysis: Analysis, survey: Survey, general: bool) -> None:
-        self._model, self._analysis, self._survey, self._general = model, analysis, survey, general
+    def __init__(self, model: Model, analysis: Analysis, clues: Clues, general: bool) -> None:
+        self._model, self._analysis, self._clues, self._general = model, analysis, clues, general
         starts, ends = analysis.spans
         self._spans: list[tuple[int, int]] = list(zip(starts.tolist(), ends.tolist(), strict=True))
         self._heads: list[int] = analysis.arcs.mentions.head.tolist()
-        self._bars = Bars(survey, self._spans, self._heads, general)
+        self._bars = Bars(clues, self._spans, self._heads, general)
         self._scores = analysis.decision.scores.copy()
         self._latest: dict[Referent, int] = {}
         self._rulings: dict[int, Ruling] = {}
@@ -83,25 +83,25 @@ class _Decoder:
         for row, parent in enumerate(parents.tolist()):
             use = bars.uses[row]
             if parent != ROOT and (reason := bars.reason(row, parent)):
-                barred = excerpt(self._survey.columns.text(*self._spans[parent]), 40)
+                barred = excerpt(self._clues.columns.text(*self._spans[parent]), 40)
                 self._rulings[row] = Ruling(f'barred: the model\'s first choice, "{barred}", {reason}', False)
                 parent = self._next_best(row)
             if use and chosen[use] == row:
                 parent = self._bind(row, use, parent)
                 if parent != ROOT or not use.defining or use.bearer not in self._latest:
                     self._latest[use.bearer] = row
-            elif parent == ROOT and self._general and self._heads[row] in self._survey.descriptions.later:
+            elif parent == ROOT and self._general and self._heads[row] in self._clues.descriptions.later:
                 parent = self._by_description(row)
-            elif parent == ROOT and bars.sexes[row] and self._survey.has_known:
+            elif parent == ROOT and bars.sexes[row] and self._clues.has_known:
                 parent = self._by_gender(row)
             bars.add(row, [] if parent == ROOT else bars.chains[parent])
         return Steered(
-            self._decided() if self._rulings or self._survey.has_known else self._analysis, self._rulings
+            self._decided() if self._rulings or self._clues.has_known else self._analysis, self._rulings
         )
 
     def _favour_known_genders(self) -> np.ndarray:
         calibration, arcs = self._model.calibration, self._analysis.arcs
-        if calibration is None or not self._survey.has_known:
+        if calibration is None or not self._clues.has_known:
             return self._analysis.decision.parents
         known = [use.bearer.sex if use and use.bearer.known else "" for use in self._bars.uses]
         theirs = np.array([*known, ""])[arcs.i]
@@ -128,15 +128,15 @@ class _Decoder:
 
     def _stands_free(self, row: int, use: Use) -> bool:
         """Whether a name is a mention by any guidelines: not a modifier, a predicate or an apposition."""
-        deprel = self._survey.columns.deprels[self._heads[row]]
+        deprel = self._clues.columns.deprels[self._heads[row]]
         free = deprel.startswith(("nsubj", "obj", "iobj", "obl", "nmod")) and deprel != "nmod:desc"
-        plain = self._spans[row][0] >= use.first - (self._survey.columns.lower[use.first - 1] == "the")
+        plain = self._spans[row][0] >= use.first - (self._clues.columns.lower[use.first - 1] == "the")
         return free and plain and use.bearer.type in (PERSON, ORGANIZATION, PLACE)
 
     def _by_description(self, row: int) -> int:
         """ "the band", which the model leaves, goes to the name that the text has called a band."""
         head = self._heads[row]
-        use = self._survey.descriptions.later[head]
+        use = self._clues.descriptions.later[head]
         target = self._latest.get(use.bearer)
         if (
             target is None
@@ -145,7 +145,7 @@ class _Decoder:
             or self._heads[row - 1] == head
         ):
             return ROOT
-        rule = f'description: "{self._survey.columns.words[head]}" fits {use.text}'
+        rule = f'description: "{self._clues.columns.words[head]}" fits {use.text}'
         return self._draw(row, target, descriptions.CONFIDENCE, rule)
 
     def _by_gender(self, row: int) -> int:

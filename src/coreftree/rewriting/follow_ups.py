@@ -41,7 +41,7 @@ class _Topic:
 class FollowUp:
     def __init__(self, entities: Entities, messages: Sequence[Message]) -> None:
         self._entities, self._messages = entities, messages
-        self._columns, self._grammar = entities.survey.columns, entities.grammar
+        self._columns, self._grammar = entities.clues.columns, entities.grammar
         self._topics: dict[object, _Topic] = {}
         self._groups = {group.referent: group for group in entities.groups}
         self._mentions = {m.token_start: m for m in entities.antecedents if m.token_end == m.token_start + 1}
@@ -73,7 +73,7 @@ class FollowUp:
         c, starts = self._columns, self._entities.view.source.starts
         for message in self._messages:
             tokens = range(bisect_left(starts, message.start), bisect_left(starts, message.end))
-            own = phrases(c, self._entities.survey.uses, tokens)
+            own = phrases(c, self._entities.clues.uses, tokens)
             gains: dict[_Topic, float] = {}
             for token in tokens:
                 outside = c.lower[token] in THIRD_PERSON and self._points_outside(token, own)

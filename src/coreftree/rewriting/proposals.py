@@ -39,7 +39,7 @@ class Proposer:
     def __init__(self, entities: Entities, threshold: float) -> None:
         self.entities, self.threshold = entities, threshold
         self.grammar, self.document = entities.grammar, entities.document
-        self._columns = entities.survey.columns
+        self._columns = entities.clues.columns
         self._parts = [part for group in entities.groups for part in self._parted(group)]
         self._named: dict[int, Named] = {}
 
@@ -127,15 +127,28 @@ class Proposer:
         assert named.name is not None
         token, kind = mention.token_start, named.group.referent.type
         voice = VOICE_OF_PRONOUN[self._columns.lower[token]]
-        stated = token in self.entities.survey.uses.at
+        stated = token in self.entities.clues.uses.at
         if not named.whole and not named.name.proper:
             return []
         if not stated and (kind == PERSON and not named.name.plural) == (voice == "we") and voice != "you":
             return []  # a link that makes one person "we", or a thing "I"
-        uses = self.entities.survey.uses
+        if not stated and self._leans_on_another_voice(mention):
+            return []
+        uses = self.entities.clues.uses
         if any((use := uses.at.get(t)) and use is named.group.best for t in range(token + 1, token + 4)):
             return []  # "I am Ann", "we at Acme"
         return self.grammar.replace_speaker(token, named.name, self._sex(named))
+
+    def _leans_on_another_voice(self, mention: Mention) -> bool:
+        """Whether a quoted "we" is named only by a link to the narrator's."""
+        c, earlier = self._columns, self.entities.antecedents.get(mention)
+        for _ in range(_NEARBY):
+            if earlier is None or not self._is_speaker(earlier.token_start) or len(earlier.tokens) > 1:
+                break
+            if earlier.token_start in self.entities.clues.uses.at:
+                return c.quotation(mention.token_start) != 0
+            earlier = self.entities.antecedents.get(earlier)
+        return False
 
     def _sex(self, named: Named) -> str:
         referent = named.group.referent

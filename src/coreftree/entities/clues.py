@@ -21,8 +21,8 @@ _MOST_NAMESAKES = 20
 """A word that more known entities share tells none of them."""
 
 
-class Survey:
-    """`document` is clean prose. Linking entities changes the referents, so a survey serves once."""
+class Clues:
+    """`document` is clean prose. Linking entities changes the referents, so the clues serve once."""
 
     def __init__(self, document: Document, language: str, background: Background) -> None:
         self.columns = c = Columns(document, language)

@@ -1,0 +1,169 @@
+"""Names, their types, and which of them are one entity's."""
+
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import coreftree
+
+
+def named(result):
+    return {entity.name: entity for entity in result.entities if entity.named}
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "kind"),
+    [
+        ("Former Governor Delia Marchetti spoke in Reno.", "Delia Marchetti", "person"),
+        ("They hired the geologist Owen Pratt, who lives in Hull.", "Owen Pratt", "person"),
+        ("Actor Simon Vance left early.", "Simon Vance", "person"),
+        ("Nobody answered Mrs. Pendle.", "Mrs. Pendle", "person"),
+        ("The prize went to Ludo van der Meer.", "Ludo van der Meer", "person"),
+        ('It was painted by Walter "Red" Dunmore in 1950.', "Walter Dunmore", "person"),
+        ("A letter came from the Bank of Northumbria today.", "Bank of Northumbria", "organization"),
+        ("She works at Quill & Tanner, Inc. as a clerk.", "Quill & Tanner, Inc.", "organization"),
+        ("He joined the Roads and Transport Authority.", "Roads and Transport Authority", "organization"),
+        ("Zephra is a Danish rock band.", "Zephra", "organization"),
+        ("Brightwell CEO Nora Haddad resigned.", "Nora Haddad", "person"),
+        ("We camped beside the Tarn Valley.", "Tarn Valley", "place"),
+        ("Edda Ström\nStröm is a Swedish skier.", "Edda Ström", "person"),
+    ],
+)
+def test_a_name_is_whole_and_clean_though_mentioned_once(fast, text, name, kind):
+    assert named(fast(text))[name].type == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "aliases"),
+    [
+        ("Greta Solberg sailed at dawn. The crew trusted Solberg.", "Greta Solberg", ["Solberg"]),
+        ("Bob Keene wrote to us. Robert A. Keene signed it.", "Robert A. Keene", ["Bob Keene"]),
+        ("The Coastal Rescue Service (CRS) saved ten. CRS needs money.", "Coastal Rescue Service", ["CRS"]),
+        ("The UHA objected. Nobody asked the Urban Housing Agency.", "Urban Housing Agency", ["UHA"]),
+        ("Halvex Systems Inc. grew fast. Investors like Halvex.", "Halvex Systems Inc.", ["Halvex"]),
+        ("Petra Jansen, also known as Mina Blue, is a singer.", "Petra Jansen", ["Mina Blue"]),
+        ("Lena Roth (born Helena Rothstein) is a poet.", "Lena Roth", ["Helena Rothstein"]),
+        ("Corvid Group, formerly Rook Holdings, makes toys.", "Corvid Group", ["Rook Holdings"]),
+        ("The Dayton Otters won. Fans love the Otters.", "Dayton Otters", ["Otters"]),
+    ],
+)
+def test_forms_of_a_name_join_their_entity(fast, text, name, aliases):
+    assert list(named(fast(text))[name].aliases) == aliases
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Paul Ferris met Paula Ferris. Paul Ferris left first.", ["Paul Ferris", "Paula Ferris"]),
+        ("Mr. Oakley was out. Mrs. Oakley opened the door.", ["Mr. Oakley", "Mrs. Oakley"]),
+        ("The probe sends HDMI-1 signals. The screen takes HDMI-2.", ["HDMI-1", "HDMI-2"]),
+        ("Tessen Ltd owns the site. Tessen GmbH rents it.", ["Tessen Ltd", "Tessen GmbH"]),
+        ("Carla Diaz (Green Party) won the seat.", ["Carla Diaz", "Green Party"]),
+        ("Ida Lincoln was born in Lincoln and died in Lincoln.", ["Ida Lincoln", "Lincoln"]),
+    ],
+)
+def test_different_names_stay_apart(fast, text, names):
+    result = fast(text)
+    assert set(names) <= named(result).keys()
+    assert all(len({m.text for m in chain} & set(names)) < 2 for chain in result.chains)
+
+
+def test_a_shared_surname_goes_to_the_subject_of_the_text(fast):
+    text = "Hugo Brandt was raised by Karl Brandt and Inge Brandt. Brandt studied art."
+    assert named(fast(text))["Hugo Brandt"].aliases == ("Brandt",)
+
+
+def test_mentions_include_the_name_inside_an_apposition(fast):
+    entity = named(fast("The chairman, Victor Almeida, resigned. He was ill."))["Victor Almeida"]
+    assert "Victor Almeida" in [mention.text for mention in entity.mentions]
+
+
+def test_a_later_description_goes_to_the_name_so_described():
+    text = "Zephra is a rock band from Oslo. Critics were slow to notice. The band split in 2004."
+    entity = named(coreftree.load("sieves")(text))["Zephra"]
+    assert entity.mentions[-1].text == "The band"
+
+
+def test_names_in_markup_are_clean_and_mentions_slice_the_source(fast):
+    html = "<p><b>Greta</b> Solberg &amp; friends sailed.</p><p>The crew trusted <i>Solberg</i>.</p>"
+    result = fast(html, markup="html")
+    assert [html[m.start : m.end] for m in named(result)["Greta Solberg"].mentions][-1] == "Solberg"
+    assert "<i>Greta Solberg</i>" in result.rewrite(mentions="all")
+
+
+def test_another_language_gets_entities_from_its_tags():
+    words = [["Kari", "Holm", "kom", "."], ["Vi", "så", "Holm", "."]]
+    document = coreftree.Document.from_sentences(
+        words,
+        upos=("PROPN", "PROPN", "VERB", "PUNCT", "PRON", "VERB", "PROPN", "PUNCT"),
+        heads=(2, 0, -1, 2, 5, -1, 5, 5),
+        deprels=("nsubj", "flat", "root", "punct", "nsubj", "root", "obj", "punct"),
+    )
+    [entity] = coreftree.load("xx")(document).entities
+    assert (entity.name, entity.aliases) == ("Kari Holm", ("Holm",))
+
+
+def test_entities_survive_pickle_and_appear_in_the_page(fast):
+    result = fast(
+        "Greta Solberg founded <Kestrel> Marine Ltd in Bergen.", known=[{"name": "Bergen", "id": 4}]
+    )
+    assert pickle.loads(pickle.dumps(result)).entities == result.entities
+    listing = result.to_html().partition('<details class="ct-entities"')[2].partition("</details>")[0]
+    assert listing.index("person") < listing.index("Greta Solberg") < listing.index("organization")
+
+
+PIECES = [
+    "Ann",
+    "Lee",
+    "Mr.",
+    "Acme",
+    "Ltd",
+    "(",
+    ")",
+    '"',
+    "the",
+    "The",
+    "Company",
+    "means",
+    "we",
+    "I",
+    "you",
+    "she",
+    "it",
+    "and",
+    "of",
+    ",",
+    ".",
+    ":",
+    "-",
+    "&",
+    "known",
+    "as",
+    "aka",
+    "hereinafter",
+    "2",
+    "'s",
+    "said",
+    "Dear",
+    "is",
+    "a",
+    "band",
+    "\n",
+    "\n\n",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25))
+def test_any_text_gives_sound_entities(fast, pieces):
+    text = " ".join(pieces)
+    result = fast(text, known=[{"name": "Acme Ltd", "aliases": ["the Company"]}], author="Ann Lee")
+    mentions = [mention for entity in result.entities for mention in entity.mentions]
+    assert len(set(mentions)) == len(mentions)
+    assert {mention for chain in result.chains for mention in chain} <= set(mentions)
+    assert all(text[m.start : m.end] == m.text for m in mentions)
+    assert all(entity.name for entity in result.entities)
+    assert "".join(chunk.text for chunk in result.chunks(size=20)).split() or not text.strip()
+    assert all(result.explain(link.anaphor).chosen.antecedent == link.antecedent for link in result.links)
+    result.rewrite(mentions="all", speakers=True)

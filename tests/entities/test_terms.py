@@ -1,0 +1,76 @@
+"""Defined terms."""
+
+import pytest
+
+import coreftree
+
+FILLER = "Prices rose in the spring, and many farms cut costs. " * 120
+
+
+@pytest.mark.parametrize(
+    ("definition", "use", "expected"),
+    [
+        ('Tarvo Ltd (the "Supplier") signs.', "The Supplier shall deliver.", "Tarvo Ltd shall deliver."),
+        ("Tarvo Ltd (“Seller”) signs.", "Seller’s duties end.", "Tarvo Ltd’s duties end."),
+        (
+            'Tarvo Ltd, a Scottish company with offices in Perth (the "Vendor"), signs.',
+            "Nobody may sue the Vendor.",
+            "Nobody may sue Tarvo Ltd.",
+        ),
+        ("Ines Duarte, hereinafter the Borrower, signs.", "The Borrower must pay.", "Ines Duarte must pay."),
+        (
+            'Ines Duarte (hereinafter referred to as "Lessee") signs.',
+            "The keys go to the Lessee.",
+            "The keys go to Ines Duarte.",
+        ),
+        ('"Client" means Ines Duarte.', "The Client may cancel.", "Ines Duarte may cancel."),
+        (
+            'References to "Tarvo," "we," "us" and "our" are references to Tarvo Mining plc.',
+            "We sell ore, and our costs are low.",
+            "Tarvo Mining plc sells ore, and Tarvo Mining plc's costs are low.",
+        ),
+        (
+            'Tarvo Inc. (together with its subsidiaries, the "Company" or "we") mines zinc.',
+            "We have no debt, and the Company pays tax.",
+            "Tarvo Inc. has no debt, and Tarvo Inc. pays tax.",
+        ),
+    ],
+)
+def test_a_definition_binds_its_term(fast, definition, use, expected):
+    rewritten = fast(f"{definition} {use}").rewrite(mentions="all", speakers=True)
+    assert rewritten.endswith(expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Ann owns shares of Tarvo Ltd (the "Shares"). The Shares are pledged.',
+        'Tarvo Ltd and Ines Duarte (together, the "Parties") agree. The Parties will meet.',
+        'Tarvo Ltd (the "Company") signs. The Company Secretary keeps a copy.',
+        'Tarvo Ltd (the "Supplier") signs. Any Supplier may bid.',
+    ],
+)
+def test_other_terms_and_uses_stay(fast, text):
+    assert fast(text).rewrite(mentions="all") == text
+
+
+@pytest.mark.parametrize("model", ["en-fast", "sieves"])
+def test_a_term_holds_at_any_distance_and_explain_says_so(model):
+    text = f'Tarvo Ltd (the "Supplier") signs. {FILLER}The Supplier shall deliver.'
+    result = coreftree.load(model)(text)
+    [entity] = [entity for entity in result.entities if entity.name == "Tarvo Ltd"]
+    assert (entity.aliases, entity.mentions[-1].text) == (("the Supplier",), "The Supplier")
+    assert 'defines "Supplier" as Tarvo Ltd' in str(result.explain(entity.mentions[-1]))
+
+
+def test_the_chains_of_a_bundled_model_follow_the_definition(fast):
+    result = fast(f'Tarvo Ltd (the "Supplier") signs. {FILLER}The Supplier shall deliver.')
+    [chain] = [chain for chain in result.chains if chain.mentions[-1].text == "The Supplier"]
+    assert chain.mentions[0].text.startswith("Tarvo Ltd")
+
+
+def test_a_new_definition_holds_from_there_on(fast):
+    text = 'Tarvo Ltd (the "Buyer") signs. The Buyer pays.\n\nEnsio Oy (the "Buyer") signs. The Buyer waits.'
+    rewritten = fast(text).rewrite(mentions="all")
+    assert "Tarvo Ltd pays" in rewritten
+    assert "Ensio Oy waits" in rewritten

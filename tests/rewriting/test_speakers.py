@@ -1,0 +1,68 @@
+"""Names for "I", "we" and "you"."""
+
+import pytest
+
+import coreftree
+
+
+@pytest.fixture(scope="module")
+def fast():
+    return coreftree.load("en-fast")
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("I am late.", "Rosa Eklund is late."),
+        (
+            "I'm late, and I've lost my map.",
+            "Rosa Eklund is late, and Rosa Eklund has lost Rosa Eklund's map.",
+        ),
+        ("I don't know the way.", "Rosa Eklund doesn't know the way."),
+        ("I buy and sell boats.", "Rosa Eklund buys and sells boats."),
+        ("I will buy and sell boats.", "Rosa Eklund will buy and sell boats."),
+        ("Are you ready?", "Is Jon Weir ready?"),
+        ("You were right about me.", "Jon Weir was right about Rosa Eklund."),
+        ("Do you have it?", "Does Jon Weir have it?"),
+        ("Thank you. We are done.", "Thank you. We are done."),
+        ("I hurt myself.", "I hurt myself."),
+    ],
+)
+def test_in_turns(fast, said, expected):
+    result = fast([{"speaker": "Rosa Eklund", "text": said}, {"speaker": "Jon Weir", "text": "Yes."}])
+    assert result.rewrite(speakers=True) == f"{expected}\nYes."
+    assert result.rewrite() == result.text
+
+
+@pytest.mark.parametrize(
+    ("speaker", "expected"),
+    [("customer", "The customer needs help."), ("Speaker 1", "I need help."), ("ROSA", "Rosa needs help.")],
+)
+def test_a_label_must_be_a_name_or_a_role(fast, speaker, expected):
+    assert fast([{"speaker": speaker, "text": "I need help."}]).rewrite(speakers=True) == expected
+
+
+def test_among_three_only_a_vocative_tells_who_you_is(fast):
+    said = {"Rosa Eklund": "Can you start?", "Jon Weir": "Mia, can you start?", "Mia Holt": "Yes."}
+    result = fast([{"speaker": speaker, "text": text} for speaker, text in said.items()])
+    assert result.rewrite(speakers=True) == "Can you start?\nMia, can Mia Holt start?\nYes."
+
+
+@pytest.mark.parametrize(
+    ("text", "author", "expected"),
+    [
+        ("I teach art. We meet on Fridays.", "Rosa Eklund", "Rosa Eklund teaches art. We meet on Fridays."),
+        ("We pride ourselves on speed.", "Tarvo Ltd", "Tarvo Ltd prides itself on speed."),
+        (
+            'We asked a user. "We like it," a note said.',
+            "Tarvo Ltd",
+            'Tarvo Ltd asked a user. "We like it," a',
+        ),
+        ("My name is Rosa Eklund. I teach art.", None, "My name is Rosa Eklund. Rosa Eklund teaches art."),
+        ("Here at Tarvo Ltd, we mine zinc. Our pits are safe.", None, "Tarvo Ltd's pits are safe."),
+        ("Dear Jon,\n\nI have your book.\n\nBest wishes,\nRosa", None, "Rosa has Jon's book."),
+        ("I teach art.", None, "I teach art."),
+    ],
+)
+def test_by_the_author_or_the_text(fast, text, author, expected):
+    assert expected in fast(text, author=author).rewrite(speakers=True)
