@@ -206,3 +206,17 @@ def test_a_deeply_nested_record_can_be_sent_to_a_worker(tmp_path):
     (tmp_path / "in.jsonl").write_text('{"text": "Hi.", "deep": ' + "[" * 700 + "]" * 700 + "}")
     [unread] = cut_files([InputFile(str(tmp_path / "in.jsonl"))], None, allow_empty=False)
     assert pickle.loads(pickle.dumps(unread)).document().text == "Hi."
+
+
+def test_entities_chunks_and_what_the_user_knows_reach_the_records(cli, refused, tmp_path):
+    (tmp_path / "in.csv").write_text("text,author\nI met Berg in May. Berg was tired.,Ida Holm\n")
+    (tmp_path / "known.json").write_text('[{"name": "Greta Berg", "aliases": ["Berg"], "id": "p1"}]')
+    arguments = "resolve", tmp_path / "in.csv", "--known", tmp_path / "known.json"
+    [record] = records(cli(*arguments, "--entities", "--speakers", "--chunk-size", 20).out)
+    assert ("Greta Berg", "p1") in [(entity["name"], entity.get("id")) for entity in record["entities"]]
+    assert record["rewritten"].startswith("Ida Holm met") and record["edits"]
+    assert len(record["chunks"]) == 2
+    assert cli(*arguments, "--speakers", "--author", "Nils", "--to", "txt").out.startswith("Nils met")
+    assert "no room for entities" in refused(*arguments, "--entities", "--to", "conllu")
+    assert "pronouns or all" in refused(*arguments, "--mentions", "some")
+    assert "also an input" in refused(*arguments, "-o", tmp_path / "known.json")

@@ -63,7 +63,8 @@ class Job:
     @classmethod
     def of(cls, resolver: Resolver, options: JobOptions) -> Job:
         # Wrong options are refused now, rather than once for each document.
-        resolver.pipe([], threshold=options.threshold or 0.0, layers=options.layers)
+        options.check()
+        resolver.pipe([], threshold=options.threshold or 0.0, layers=options.layers, author=options.author)
         return cls(pickle.dumps(resolver), options, __version__)
 
     def __call__(self, batch: Sequence[UnreadDocument]) -> Outcome:
@@ -107,7 +108,12 @@ class Job:
             return None, 0
         options = self.options
         piped = _resolver(self.model).pipe(
-            documents, threshold=options.cut, layers=options.layers, gold_mentions=options.gold_mentions
+            documents,
+            threshold=options.cut,
+            layers=options.layers,
+            gold_mentions=options.gold_mentions,
+            known=options.known,
+            author=options.author,
         )
         results = list(piped)
         part = render_part(results, options)

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from coreftree import formats
-from coreftree.batch.options import JobOptions
+from coreftree.batch.options import JobOptions, has_records
 from coreftree.formats import FORMATS
 from coreftree.formats.conllu.writer import gap_after
 from coreftree.formats.losses import Losses
 from coreftree.formats.writing import is_packed, line_for
 from coreftree.resolver.internals import view_of
 from coreftree.resolver.result import Result
+from coreftree.rewriting.chunks import Chunk
 from coreftree.rewriting.rewritten import Rewritten
 from coreftree.views import html, terminal
 
@@ -39,7 +40,7 @@ def render_part(results: Sequence[Result], options: JobOptions) -> OutputPart:
         opening, *sections, _ = html.render_page(map(view_of, results))
         return OutputPart("".join(sections), opening)
     if format == "terminal":
-        return OutputPart("".join(_screen(results, options.explain, options.colour)), gap="\n")
+        return OutputPart("".join(_screen(results, options)), gap="\n")
     if has_records(format):
         return OutputPart(
             "".join(line_for(format, each.document, _record(each, options)) for each in results)
@@ -66,16 +67,15 @@ def _explanations(result: Result) -> Iterator[str]:
     return (f"\n{result.explain(link.anaphor)}\n" for link in result.links)
 
 
-def _screen(results: Iterable[Result], explain: bool, colour: bool) -> Iterator[str]:
+def _screen(results: Iterable[Result], options: JobOptions) -> Iterator[str]:
     for number, result in enumerate(results):
-        yield "\n" * bool(number) + terminal.render(result.document, colour=colour).rstrip("\n") + "\n"
-        if explain:
+        yield (
+            "\n" * bool(number) + terminal.render(result.document, colour=options.colour).rstrip("\n") + "\n"
+        )
+        if options.entities:
+            yield f"\n{terminal.entity_lines(result.entities)}\n"
+        if options.explain:
             yield from _explanations(result)
-
-
-def has_records(format: str) -> bool:
-    """Whether the format has room for further fields, such as explanations."""
-    return format in FORMATS and FORMATS[format].kind in ("records", "table")
 
 
 def _record(result: Result, options: JobOptions) -> dict[str, Any]:
@@ -84,18 +84,38 @@ def _record(result: Result, options: JobOptions) -> dict[str, Any]:
         del meta["predicted_clusters"]  # They are an earlier run's.
         if not meta:
             del fields["meta"]
-    if options.rewrite or FORMATS[options.format].kind == "table":
+    if options.rewrites or FORMATS[options.format].kind == "table":
         rewritten = _rewritten(result, options)
         fields["rewritten"] = str(rewritten)
-        if options.rewrite:
+        if options.rewrites:
             fields["edits"] = [edit._asdict() for edit in rewritten.edits]
+    if options.entities:
+        fields["entities"] = [entity.to_dict() for entity in result.entities]
+    if options.chunk_size:
+        fields["chunks"] = [chunk.to_dict() for chunk in _chunks(result, options)]
     if options.explain:
         fields["explanations"] = [result.explain(link.anaphor).to_dict() for link in result.links]
     return fields
 
 
 def _rewritten(result: Result, options: JobOptions) -> Rewritten:
-    return result.rewrite(threshold=0.5 if options.threshold is None else options.threshold)
+    chunks = [(chunk.start, chunk.end) for chunk in _chunks(result, options)] if options.chunk_size else None
+    return result.rewrite(
+        threshold=_threshold(options),
+        mentions=options.mentions or "pronouns",
+        speakers=options.speakers,
+        chunks=chunks,
+    )
+
+
+def _chunks(result: Result, options: JobOptions) -> list[Chunk]:
+    return result.chunks(
+        size=options.chunk_size, threshold=_threshold(options), mentions=options.mentions or "all"
+    )
+
+
+def _threshold(options: JobOptions) -> float:
+    return 0.5 if options.threshold is None else options.threshold
 
 
 def _texts(results: Iterable[Result], options: JobOptions) -> Iterator[str]:

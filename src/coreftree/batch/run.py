@@ -91,15 +91,11 @@ def _description(job: Job, files: Sequence[InputFile]) -> dict[str, Any]:
     options = job.options
     return {
         "the release of coreftree": job.version,
-        "the model or its language": hashlib.sha256(job.model).hexdigest(),
+        "the model, its language or its parser": hashlib.sha256(job.model).hexdigest(),
         "--text-field": files[0].text_field,
         "--markup": files[0].markup,
         "the output format": options.format,
-        "--threshold": options.threshold,
-        "--explain": options.explain,
-        "--rewrite": options.rewrite,
-        "--layers": options.layers,
-        "--gold-mentions": options.gold_mentions,
+        **options.flags(),
         "the input": listing.hexdigest(),
     }
 

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
+from coreftree.cli.train import Parser
 from coreftree.errors import CoreftreeError
 
 if TYPE_CHECKING:
     from coreftree.batch.run import Mapper
-    from coreftree.formats.unread import UnreadDocument
-
-_LOOK_AHEAD = 1000
 
 
 def resolve(
@@ -51,6 +47,26 @@ def resolve(
     rewrite: Annotated[
         bool, typer.Option("--rewrite", help="Add the rewritten text and its edits to each record.")
     ] = False,
+    mentions: Annotated[
+        str | None, typer.Option(metavar="pronouns|all", help="What to rewrite. Default: pronouns.")
+    ] = None,
+    speakers: Annotated[
+        bool, typer.Option("--speakers", help="Also rewrite I, we and you, where it is known who they are.")
+    ] = False,
+    entities: Annotated[bool, typer.Option("--entities", help="List each text's entities.")] = False,
+    chunk_size: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Cut into chunks of N characters, each naming its entities."),
+    ] = None,
+    known: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Entities that you know, in JSON: name, aliases, type, gender, id."
+        ),
+    ] = None,
+    author: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who says I or we. Default: a record's author field.")
+    ] = None,
     layers: Annotated[
         str, typer.Option(metavar="given|predicted", help="Use the input's own parses, or ignore them.")
     ] = "given",
@@ -60,6 +76,7 @@ def resolve(
     language: Annotated[
         str | None, typer.Option(metavar="CODE", help="The input's language. Default: the model's.")
     ] = None,
+    parser: Parser = None,
     input_format: Annotated[
         str | None,
         typer.Option(
@@ -93,53 +110,39 @@ def resolve(
     A bad document is reported and skipped, and the exit status is then 1; it is 2 if none could be resolved.
     """
     from coreftree import formats
-    from coreftree.batch.earlier_output import is_earlier_output
+    from coreftree.batch.inputs import open_inputs
     from coreftree.batch.job import Job
     from coreftree.batch.options import JobOptions
-    from coreftree.batch.output import has_records
     from coreftree.batch.run import resolve_all
     from coreftree.cli.progress import Progress
-    from coreftree.files import check_writable
-    from coreftree.formats.reading import cut_files, find_files
     from coreftree.formats.source import InputFile
-    from coreftree.formats.table import format_by_extension
     from coreftree.formats.writing import default_output
+    from coreftree.resolver.known_file import read_known
     from coreftree.resolver.resolver import load
 
     if not inputs and sys.stdin.isatty():
         raise CoreftreeError("there is no input", 'Try: echo "Anna lost her keys." | coreftree resolve')
-    sources = inputs or ["-"]
     mapper = _mapper(jobs, scheduler)
     file = None if output == "-" else output
-    asked = formats.FORMATS.get(to or format_by_extension(output) or "")
-    if file is not None:
-        if not (asked and asked.save):
-            check_writable(file)
-        is_ours = partial(is_earlier_output, file, sources, input_format)
-        formats.check_apart(file, [*sources, model], format=input_format, is_earlier_output=is_ours)
-    # e2e output keeps the input's chains beside the new ones.
-    chains = gold_mentions or (asked is not None and asked.name == "e2e")
-    defaults = InputFile("", chains=chains, text_field=text_field, markup=markup)
-    files = find_files(
-        sources, defaults, format=input_format, annotation=annotation, output=file, every_kind=True
+    files, own, documents = open_inputs(
+        inputs or ["-"],
+        InputFile("", chains=gold_mentions, text_field=text_field, markup=markup),
+        format=input_format,
+        annotation=annotation,
+        output=file,
+        to=to,
+        also_read=[model, *filter(None, [known])],
     )
-    own, documents = _first_format(cut_files(files, input_format, allow_empty=True))
-    is_prose = formats.FORMATS[own].kind == "prose"
-    if gold_mentions and (is_prose or formats.FORMATS[own].kind == "table" or text_field is not None):
-        raise CoreftreeError(
-            "plain text marks no mentions", "Leave out --gold-mentions, or give a file with chains."
-        )
-    kinds = (formats.FORMATS[format_by_extension(each.path) or own].kind for each in files)
-    if text_field is not None and is_prose and all(kind == "prose" for kind in kinds):
-        raise CoreftreeError(f"{own} input has no fields to choose from", "Leave out --text-field.")
     on_screen = file is None and sys.stdout.isatty()
-    fallback = "json" if rewrite else "terminal" if is_prose and on_screen else default_output(own)
-    chosen = formats.output_format(file, to, fallback, own=own)
-    if rewrite and chosen != "txt" and not has_records(chosen):
-        raise CoreftreeError(f"{chosen} has no room for rewritten text", "Choose --to json, or --to txt.")
-    colour = chosen == "terminal" and not os.environ.get("NO_COLOR")
-    options = JobOptions(chosen, threshold, explain, layers, gold_mentions, colour, rewrite)
-    job = Job.of(load(model, language=language), options)
+    options = JobOptions(
+        "", threshold, explain, layers, gold_mentions, rewrite=rewrite, mentions=cast("Any", mentions),
+        speakers=speakers, chunk_size=chunk_size, entities=entities, known=known and read_known(known),
+        author=author,
+    )  # fmt: skip
+    usual = "terminal" if formats.FORMATS[own].kind == "prose" and on_screen else default_output(own)
+    chosen = formats.output_format(file, to, options.default_format(usual), own=own)
+    options = options._replace(format=chosen, colour=chosen == "terminal" and not os.environ.get("NO_COLOR"))
+    job = Job.of(load(model, language=language, parser=parser), options)
     progress = Progress(quiet=quiet or on_screen)
     try:
         tally = resolve_all(
@@ -165,15 +168,3 @@ def _mapper(jobs: int, scheduler: str | None) -> Mapper:
     if jobs != 1:
         raise CoreftreeError("--jobs has no say on a cluster", "Leave it out, and start more workers.")
     return partial(cluster_map, address=scheduler)
-
-
-def _first_format(documents: Iterator[UnreadDocument]) -> tuple[str, Iterator[UnreadDocument]]:
-    """The format of the first document that shows one, and all the documents again."""
-    seen = []
-    for document in islice(documents, _LOOK_AHEAD):
-        seen.append(document)
-        if document.format:
-            break
-    if not seen:
-        raise CoreftreeError("the input holds no document", "Check that it is the right file.")
-    return seen[-1].format or "json", chain(seen, documents)
