@@ -73,7 +73,7 @@ def _screen(results: Iterable[Result], options: JobOptions) -> Iterator[str]:
             "\n" * bool(number) + terminal.render(result.document, colour=options.colour).rstrip("\n") + "\n"
         )
         if options.entities:
-            yield f"\n{terminal.entity_lines(result.entities)}\n"
+            yield f"\n{terminal.entity_lines(result.entities)}"
         if options.explain:
             yield from _explanations(result)
 
