@@ -32,7 +32,7 @@ def test_an_overlong_text_is_refused_before_it_is_tokenised(unit, count):
 
 @pytest.mark.parametrize("word", ["Anna", "she", "it"])
 def test_arcs_to_a_repeated_word_do_not_grow_with_the_document(word):
-    resolver = coreftree.load()
+    resolver = coreftree.load("en-fast")
 
     def most_arcs(sentences):
         document = resolver(f"Then {word} left. " * sentences).document

@@ -43,9 +43,11 @@ class JobOptions(NamedTuple):
 
     def default_format(self, usual: str) -> str:
         """`usual`, unless it has no room for what is asked."""
-        if usual == "terminal" and not (self.rewrite or self.chunk_size):
-            return "txt" if self.rewrites and not self.entities else "json" if self.rewrites else usual
-        return "json" if self.rewrites or self.entities or self.chunk_size else usual
+        if self.rewrite or self.entities or self.chunk_size:
+            return "json"
+        if self.rewrites:
+            return "txt" if usual == "terminal" else "json"
+        return usual
 
     def check(self) -> None:
         if self.mentions not in (None, "pronouns", "all"):
@@ -55,7 +57,7 @@ class JobOptions(NamedTuple):
         if (self.rewrites or self.chunk_size) and self.format != "txt":
             cause = f"{self.format} has no room for rewritten text or chunks"
             raise CoreftreeError(cause, "Choose --to json, or --to txt.")
-        if self.entities and self.format not in ("terminal", "html"):
+        if self.entities and self.format != "html":
             raise CoreftreeError(f"{self.format} has no room for entities", "Choose --to json.")
 
     def flags(self) -> dict[str, Any]:

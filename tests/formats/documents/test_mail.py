@@ -63,3 +63,13 @@ def test_a_wrong_charset_is_refused(tmp_path):
     (tmp_path / "a.eml").write_bytes(b"From: a@example.org\n\nRen\xe9 left.")
     with pytest.raises(CoreftreeError, match="not valid utf-8"):
         read(tmp_path / "a.eml")
+
+
+def test_each_mail_of_an_mbox_is_a_document_without_its_signature(tmp_path):
+    one = (
+        "From {0}@example.org Mon Jun  3 09:14:00 2024\nFrom: {0}\n\nI left.\nFrom now on.\n-- \n{0}, CEO\n\n"
+    )
+    (tmp_path / "in.mbox").write_text(one.format("Ida") + one.format("Nils"))
+    found = [(d.id, d.structure.turns[0].speaker, d.structure.prose.split()) for d in read(tmp_path)]
+    words = ["I", "left.", "From", "now", "on."]
+    assert found == [("in", "Ida", words), ("in-2", "Nils", words)]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from coreftree import CoreftreeError, Document
+from coreftree import CoreftreeError, CoreftreeWarning, Document, read
 from coreftree.document.prose import ProseView
 from coreftree.formats.documents import with_markup
 from coreftree.parsing.plain_text import with_tokens
@@ -210,3 +210,18 @@ def test_any_string_gets_tokens_in_order_that_lead_back_to_their_words(text, mar
     assert edges == sorted(edges) and all(0 <= edge <= len(text) for edge in edges)
     prose = ProseView(document).document
     assert tuple(prose.text[a:b] for a, b in zip(prose.starts, prose.ends, strict=True)) == document.words
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "warning"),
+    [
+        ("a.html", "<pre>Greta left. She slept.</pre>", "is in <pre>"),
+        ("a.html", "<nav>Home<p>Greta left.", "<nav> element is never closed"),
+        ("a.xml", "<?xml version='1.0'?><p>Greta left.</p>", "this is XML"),
+        ("a.rtf", r"{\rtf1 Greta left.}", "this is RTF"),
+    ],
+)
+def test_what_is_not_read_as_meant_gets_a_warning(tmp_path, name, content, warning):
+    (tmp_path / name).write_text(content)
+    with pytest.warns(CoreftreeWarning, match=warning):
+        read(tmp_path / name)

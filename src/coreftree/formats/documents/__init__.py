@@ -14,7 +14,7 @@ FORMATS = (
     Format("html", (".html", ".htm", ".xhtml"), "prose", read=reader("html", "html"), recognises=is_html),
     Format("srt", (".srt",), "prose", read=reader("srt", "srt"), recognises=subtitles.is_srt),
     Format("vtt", (".vtt",), "prose", read=reader("vtt", "vtt"), recognises=subtitles.is_vtt),
-    Format("eml", (".eml",), "prose", read=mail.cut_documents, recognises=mail.is_mail),
+    Format("eml", (".eml", ".mbox"), "prose", read=mail.cut_documents, recognises=mail.is_mail),
     Format("pdf", (".pdf",), "prose", read_binary=pdf.cut_documents, recognises=pdf.is_pdf),
     Format("docx", (".docx",), "prose", read_binary=docx.cut_documents),
 )

@@ -49,6 +49,7 @@ def prose_of_page(text: str) -> tuple[Structure, list[Range]]:
     reader = HtmlReader(ProseBuilder(text, "html"))
     reader.read(0, len(text))
     reader.end_block()
+    reader.warn_of_unread()
     return reader.builder.build(), reader.quotations + [
         (start, len(text)) for start in reader.open_quotations
     ]
@@ -66,6 +67,7 @@ class HtmlReader(HTMLParser):
         self._unseen, self._depth = "", 0
         self._code: int | None = None
         self._raised = False
+        self._preformatted = self._read = 0
         self._line_starts = [0]
 
     @property
@@ -139,6 +141,15 @@ class HtmlReader(HTMLParser):
         start = self._offset()
         if not self._depth and (self.builder.in_block or not data.isspace()):
             self.add_text(start, start + len(data))
+            self._read += len(data)
+        elif self._depth and self._unseen == "pre":
+            self._preformatted += len(data)
+
+    def warn_of_unread(self) -> None:
+        if self._depth:
+            warn(f"a <{self._unseen}> element is never closed, so nothing after its start was read")
+        elif self._preformatted > 10 * self._read:
+            warn("this page's text is in <pre>, which counts as code. If it is prose, save it as plain text")
 
     def is_footnote_mark(self, text: str) -> bool:
         return self._raised and bool(_FOOTNOTE_MARK.fullmatch(unescape(text[:200])))

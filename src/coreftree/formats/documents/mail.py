@@ -6,6 +6,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import PurePath
 from typing import Any
 
@@ -18,9 +20,12 @@ from coreftree.errors import CoreftreeError, warn
 from coreftree.formats.binary import check_file_size, one_document, reading_as
 from coreftree.formats.documents.html import prose_of_page
 from coreftree.formats.source import InputFile, check_length, prose_document
+from coreftree.formats.streams import blocks
 from coreftree.formats.unread import UnreadDocument
 
 _HEADERS = re.compile(r"(?:From \S.*\n)?(?:[\w-]++:.*+\n(?:[ \t]++\S.*+\n)*+)++\r?\n")
+_ENVELOPE = re.compile(r"From \S+ +\w{3} \w{3} +\d\d? \d\d:\d\d")
+_LONGEST_SIGNATURE = 10
 _MACHINE_HEADER = re.compile(r"^(?:Message-ID|MIME-Version|Received):", re.IGNORECASE | re.MULTILINE)
 _KEPT_HEADERS = ("from", "to", "cc", "date", "subject")
 
@@ -42,15 +47,25 @@ def is_mail(head: str, path: str) -> bool:
 
 
 def cut_documents(pieces: Iterable[str], file: InputFile) -> Iterator[UnreadDocument]:
-    data = bytearray()
-    for piece in pieces:
-        # Each part of a mail names its own encoding, so the bytes are taken back.
-        data += piece.encode(errors="surrogateescape")
-        check_file_size(len(data), file.path)
-    return one_document("eml", bytes(data).lstrip(), file, _document)
+    """One mail, or each of an mbox."""
+    pieces = iter(pieces)
+    head = next(pieces, "").lstrip()
+    pieces = chain([head], pieces)
+    mails = (
+        ([text] for _, text in blocks(pieces, _ENVELOPE, file.path)) if _ENVELOPE.match(head) else [pieces]
+    )
+    for position, mail in enumerate(mails, 1):
+        data = bytearray()
+        for piece in mail:
+            # Each part of a mail names its own encoding, so the bytes are taken back.
+            data += piece.encode(errors="surrogateescape")
+            check_file_size(len(data), file.path)
+        id = file.default_id(position)
+        [unread] = one_document("eml", bytes(data), file, partial(_document, id))
+        yield replace(unread, id=id)
 
 
-def _document(data: bytes, file: InputFile) -> Document:
+def _document(id: str, data: bytes, file: InputFile) -> Document:
     from email import message_from_bytes, policy
 
     with reading_as("an e-mail", file.path):
@@ -83,7 +98,7 @@ def _document(data: bytes, file: InputFile) -> Document:
         )
     else:
         structure = with_blocks(_with_replies(Structure.of(text, "text"), sender, lambda at: 0))
-    return prose_document("eml", text, file, structure=finished(structure), meta=meta)
+    return replace(prose_document("eml", text, file, structure=finished(structure), meta=meta), id=id)
 
 
 def _name(address: str) -> str:
@@ -94,7 +109,7 @@ def _name(address: str) -> str:
 
 
 def _with_replies(structure: Structure, sender: str, quoted: Callable[[int], int]) -> Structure:
-    """Quote marks, "Anna wrote:" and the headers of earlier mails leave the prose, and tell who speaks."""
+    """Quote marks, "Anna wrote:" and earlier headers tell who speaks. They and signatures are no prose."""
     lines = lines_of(structure.prose)
     marks = [_QUOTE_MARKS.match(line.text)[0] for line in lines]  # type: ignore[index]
     texts = [line.text[len(mark) :] for line, mark in zip(lines, marks, strict=True)]
@@ -109,6 +124,8 @@ def _with_replies(structure: Structure, sender: str, quoted: Callable[[int], int
     while index < len(lines):
         line, depth = lines[index], depths[index]
         count, name = _introduction(texts[index : index + 12], lines[index : index + 12])
+        if texts[index] == "--" and (signed := _signature(texts, depths, lines, index)):
+            count = signed
         if count:
             following = next((at for at in range(index + count, len(lines)) if texts[at]), index)
             # An earlier mail follows its introduction either quoted, or as it is and to the end.
@@ -128,6 +145,19 @@ def _with_replies(structure: Structure, sender: str, quoted: Callable[[int], int
                 turns.append(Turn(start, end, speaker))
         index += count or 1
     return replace(structure.spliced(splices), turns=tuple(turns))
+
+
+def _signature(texts: list[str], depths: list[int], lines: list[Line], start: int) -> int:
+    """How many lines a signature takes, from its "--" to the end of what its author wrote. 0 if too many."""
+    for index in range(start + 1, start + _LONGEST_SIGNATURE + 2):
+        rest = slice(index, index + 12)
+        if (
+            index == len(lines)
+            or depths[index] != depths[start]
+            or _introduction(texts[rest], lines[rest])[0]
+        ):
+            return index - start
+    return 0
 
 
 def _introduction(texts: list[str], lines: list[Line]) -> tuple[int, str]:
