@@ -14,7 +14,8 @@ CLUSTERS = "[Anna: [Anna, her, She], her keys: [her keys, them]]"
 
 
 def pipeline(**options):
-    return neuralcoref.add_to_pipe(spacy.blank("en"), **options)
+    """With the linear model, since these tests name links that another might draw otherwise."""
+    return neuralcoref.add_to_pipe(spacy.blank("en"), model="en-fast", **options)
 
 
 def wordings(doc):
@@ -81,6 +82,12 @@ def test_greedyness_trades_precision_for_recall():
     assert 0 == counts[0] < counts[1] < counts[2]
 
 
+def test_a_greedier_default_model_keeps_its_mentions():
+    usual, greedy = (neuralcoref.add_to_pipe(spacy.blank("en"), greedyness=g)(TEXT) for g in (0.5, 0.51))
+    assert wordings(usual) == wordings(greedy) != []
+    assert str(list(usual._.coref_scores)) == str(list(greedy._.coref_scores))
+
+
 def test_distances_limit_the_links():
     text = "Anna met Tom in Paris in May. She liked Paris."
     assert wordings(pipeline()(text)) == [["Anna", "She"], ["Paris", "Paris"]]
@@ -98,7 +105,7 @@ def test_conv_dict_describes_rare_names(first, second, she, tmp_path):
 
 
 def test_the_component_alone_takes_options_in_a_call(nlp):
-    coref = neuralcoref.NeuralCoref(nlp.vocab)
+    coref = neuralcoref.NeuralCoref(nlp.vocab, "en-fast")
     assert str(coref(nlp.make_doc(TEXT))._.coref_clusters) == CLUSTERS
     assert coref(nlp.make_doc(TEXT), greedyness=0)._.coref_clusters == []
 

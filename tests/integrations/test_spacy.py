@@ -76,11 +76,11 @@ def test_a_text_without_chains(nlp, text):
 def test_a_second_pass_leaves_no_old_group(nlp):
     doc = nlp(TEXT)
     doc.spans["coref_clusters_mine"] = [doc[:1]]
-    assert groups(pipeline(threshold=1.0)(doc)) == {"coref_clusters_mine": ["Anna"]}
+    assert groups(pipeline(model="en-fast", threshold=1.0)(doc)) == {"coref_clusters_mine": ["Anna"]}
 
 
 def test_prefix_and_rewrite():
-    doc = pipeline(prefix="entity", rewrite="all")("Maria Lopez opened a bakery. Lopez baked all night.")
+    doc = pipeline(model="en-fast", prefix="entity", rewrite="all")("Maria Lopez opened a bakery. Lopez baked all night.")
     assert groups(doc) == {"entity_1": ["Maria Lopez", "Lopez"]}
     assert doc._.coref_resolved == "Maria Lopez opened a bakery. Maria Lopez baked all night."
 
@@ -111,6 +111,7 @@ def test_a_pipeline_survives_pickle_and_disk(nlp, tmp_path):
     nlp.to_disk(tmp_path)
     assert groups(spacy.load(tmp_path)(TEXT)) == groups(pickle.loads(pickle.dumps(nlp))(TEXT)) == CHAINS
     assert not list(tmp_path.rglob("*.coreftree"))
+    assert spacy.load(tmp_path).get_pipe("coreftree").resolver is coreftree.load("en")
 
 
 def test_a_saved_pipeline_holds_its_own_model(nlp, model_file, tmp_path):

@@ -18,7 +18,6 @@ import torch
 import transformers
 from spacy.tokens import DocBin
 from stored.pins import ENCODER, FILES, FOLDER, PROBES, TEXT, annotations, links, load, predictions
-from stored.surface import surface
 from treebank import as_dependencies, stories
 
 import coreftree
@@ -127,10 +126,18 @@ def make_pipeline(work):
     pin("spacy", [annotations(doc)])
 
 
+def make_bundled():
+    """What holds only the name `en`."""
+    nlp = spacy.blank("xx")
+    component = nlp.add_pipe("coreftree")
+    store("spacy-en-1.component", component.to_bytes())
+    pin("en", links(component.resolver(TEXT)))
+
+
 if __name__ == "__main__":
     os.chdir(FOLDER)
     with tempfile.TemporaryDirectory() as folder:
         make_models(Path(folder))
         make_pickles(Path(folder))
         make_pipeline(Path(folder))
-    Path("surface-1.txt").write_text("\n".join(surface()) + "\n")
+    make_bundled()

@@ -74,9 +74,9 @@ def links(result):
     return [[a.start, a.end, b.start, b.end, b.confidence] for a, b in pairs]
 
 
-def pinned_links():
-    """The `links` that the model "predicted-layers" found in TEXT."""
-    rows = json.loads((FOLDER / "predicted-layers-1.json").read_text())
+def pinned_links(model="predicted-layers"):
+    """The `links` that a model found in TEXT."""
+    rows = json.loads((FOLDER / f"{model}-1.json").read_text())
     return [pytest.approx(row, abs=0.001) for row in rows]
 
 

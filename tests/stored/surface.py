@@ -1,4 +1,7 @@
-"""The public surface as lines of text: each name, argument, flag, setting and field of the output."""
+"""The public surface as lines of text: each name, argument, flag, setting and field of the output.
+
+`surface-1.txt` holds these lines for release 0.1.0.
+"""
 
 import inspect
 

@@ -25,6 +25,7 @@ def test_the_resolvers_of_bundled_models():
     assert [resolver.language for resolver in resolvers] == ["en", "xx", "en"]
     (document,) = coreftree.read(FOLDER / "probe.conllu")
     assert all(resolver(document).chains for resolver in resolvers)
+    assert links(resolvers[0](TEXT)) == pinned_links("en")
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -79,6 +80,14 @@ def test_a_spacy_pipeline_with_all_three_components(tmp_path):
 def test_a_spacy_component():
     doc = unpickled("spacy-component")(spacy.blank("xx")(TEXT))
     assert {key: [span.text for span in group] for key, group in doc.spans.items()} == ANNOTATIONS["spans"]
+
+
+def test_a_spacy_component_that_named_en_keeps_its_model_when_saved_again(tmp_path):
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("coreftree").from_bytes(stored("spacy-en-1.component"))
+    nlp.to_disk(tmp_path)
+    for each in (nlp, spacy.load(tmp_path)):
+        assert links(each.get_pipe("coreftree").resolver(TEXT)) == pinned_links("en")
 
 
 def test_spacy_docs():

@@ -21,7 +21,7 @@ from coreftree.mentions.table import Mentions
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.resolver import Resolver
 from coreftree.systems.settings import Settings
-from coreftree.systems.system import Scorer
+from coreftree.systems.system import Reviser, Revision
 
 _MAX_BONUS = 4.0
 """The log-odds that every link gains over "no antecedent" at a greedyness of 1."""
@@ -89,8 +89,8 @@ def steered(resolver: Resolver, options: Options) -> Resolver:
     model = replace(model, pipeline=pipeline)
     if model.calibration and options.greedyness > 0.5:
         bonus = (2 * options.greedyness - 1) * _MAX_BONUS * model.calibration.temperature
-        greedy: Any = _GreedyScorer(model.scorer, bonus)
-        model = replace(model, scorer=greedy)
+        greedy: Any = _GreedyReviser if isinstance(model.scorer, Reviser) else _GreedyScorer
+        model = replace(model, scorer=greedy(model.scorer, bonus))
     return Resolver(model)
 
 
@@ -133,7 +133,7 @@ def _describe(mentions: Mentions, conv_dict: Mapping[str, Sequence[str]]) -> Non
 
 @dataclass(frozen=True)
 class _GreedyScorer:
-    scorer: Scorer
+    scorer: Any
     bonus: float
 
     def encode(self, arcs: Arcs) -> tuple[np.ndarray, Any]:
@@ -142,3 +142,8 @@ class _GreedyScorer:
     def scores(self, encoded: tuple[np.ndarray, Any]) -> np.ndarray:
         roots, inner = encoded
         return self.scorer.scores(inner) - np.float32(self.bonus) * roots
+
+
+class _GreedyReviser(_GreedyScorer):
+    def revision(self, arcs: Arcs, encoded: tuple[np.ndarray, Any]) -> Revision:
+        return self.scorer.revision(arcs, encoded[1])
