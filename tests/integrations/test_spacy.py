@@ -80,7 +80,9 @@ def test_a_second_pass_leaves_no_old_group(nlp):
 
 
 def test_prefix_and_rewrite():
-    doc = pipeline(model="en-fast", prefix="entity", rewrite="all")("Maria Lopez opened a bakery. Lopez baked all night.")
+    doc = pipeline(model="en-fast", prefix="entity", rewrite="all")(
+        "Maria Lopez opened a bakery. Lopez baked all night."
+    )
     assert groups(doc) == {"entity_1": ["Maria Lopez", "Lopez"]}
     assert doc._.coref_resolved == "Maria Lopez opened a bakery. Maria Lopez baked all night."
 
