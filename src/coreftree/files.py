@@ -6,7 +6,7 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -28,14 +28,6 @@ def check_writable(path: StrPath) -> None:
             raise CoreftreeError(f"cannot write: there is no folder {target.parent}", _REMEDY, path)
         if not os.access(target if target.exists() else target.parent, os.W_OK):
             raise CoreftreeError("cannot write: permission denied", _REMEDY, path)
-
-
-def check_apart(output: StrPath, inputs: Iterable[StrPath]) -> None:
-    """Refuse to write over a file that is read, under whatever name: what it holds would be lost."""
-    if output == "-" or not os.path.isfile(output):  # noqa: PTH113 (Path raises on long names)
-        return
-    if any(os.path.isfile(path) and Path(path).samefile(output) for path in inputs):  # noqa: PTH113
-        raise CoreftreeError("cannot write: this file is also an input", "Give another path with -o.", output)
 
 
 @contextmanager

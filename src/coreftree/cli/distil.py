@@ -44,8 +44,8 @@ def distil(
     from dataclasses import replace
 
     from coreftree import load
-    from coreftree.files import check_apart, check_writable
-    from coreftree.formats import iter_documents
+    from coreftree.files import check_writable
+    from coreftree.formats import check_apart, iter_documents
     from coreftree.resolver.internals import model_of
     from coreftree.resolver.model_file import save_model
     from coreftree.training import distilling

@@ -38,7 +38,6 @@ BUNDLED = {
     "en": ("en.coreftree", "en"),
     "en-accurate": ("en-accurate.coreftree", "en"),
     "en-fast": ("en-fast.coreftree", "en"),
-    "en-fast": ("en.coreftree", "en"),
     "xx": ("xx.coreftree", "xx"),
     **{code: ("xx.coreftree", code) for code, language in LANGUAGES.items() if language.fills_gaps},
 }

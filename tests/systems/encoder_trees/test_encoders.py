@@ -140,7 +140,7 @@ def test_pickled_weights_and_an_encoders_own_code_are_refused(folder, tmp_path):
         json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}})
     )
     for refused in (pickled, custom):
-        with pytest.raises(CoreftreeError, match="cannot load the encoder|coreftree cannot run"):
+        with pytest.raises(CoreftreeError, match=r"cannot load the encoder|coreftree cannot run"):
             train(str(refused))
     assert not (tmp_path / "ran").exists()
 

@@ -49,7 +49,7 @@ ENCODER_TREES = System(
     },
     adapting={"epochs": 3, "learning_rate": 0.0005},
     options=frozenset({
-        "encoder", "encoder_layers", "tuned_layers", "adapter_rank", "encoder_bits", "encoder_extents", "window",
-        "events", "auxiliary_epochs", "learning_rate", "root_loss",
+        "encoder", "encoder_layers", "tuned_layers", "adapter_rank", "encoder_bits", "encoder_extents",
+        "window", "events", "auxiliary_epochs", "learning_rate", "root_loss",
     }),
 )  # fmt: skip
