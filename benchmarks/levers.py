@@ -1,4 +1,4 @@
-"""What each part of `softmax-trees` is worth from words alone: the table in docs/models.md.
+"""What each part of `softmax-trees` is worth from words alone: the table in docs/comparison.md.
 
     python benchmarks/levers.py DATA FOLDS
 

@@ -97,19 +97,14 @@ class Benchmark:
         return coreftree.load(self.work / f"{row}.{part}.model")
 
     def result(self, row, part, corpus):
-        """The scores, and the tokens resolved in a second."""
-
         def run():
             resolver, keys = self.resolver(row, part), self.documents(corpus, part)
-            resolver(keys[0])
-            start = time.process_time()
             responses = [result.document for result in resolver.pipe(keys)]
-            speed = sum(len(key.words) for key in keys) / (time.process_time() - start)
             scores = score_answers(keys, Subject.of(None, responses).answers(keys))
-            return list(map(asdict, scores.documents)), speed
+            return list(map(asdict, scores.documents))
 
-        counts, speed = self.kept(f"{row}.{part}.{corpus}", run)
-        return scores_of(DocumentCounts(**document) for document in counts), speed
+        counts = self.kept(f"{row}.{part}.{corpus}", run)
+        return scores_of(DocumentCounts(**document) for document in counts)
 
     @cached_property
     def genres(self):
@@ -142,7 +137,8 @@ def without_unseen_vectors(resolver, documents):
     model = resolver._model
     embedder, normalise = model.scorer.embedder, model.pipeline.language.normalise
     words = sorted({normalise(word) for document in documents for word in document.words})
-    scorer = replace(model.scorer, embedder=replace(embedder, vectors=embedder.vectors.only(words)))
+    vectors = replace(embedder.vectors.only(words), random_unseen=True)
+    scorer = replace(model.scorer, embedder=replace(embedder, vectors=vectors))
     return coreftree.Resolver(replace(model, scorer=scorer))
 
 
@@ -161,10 +157,10 @@ def cells(benchmark, row, parts):
     }
     for (part, corpus), title in titles.items():
         if part in parts:
-            own = benchmark.result(row, part, corpus)[0]
+            own = benchmark.result(row, part, corpus)
             scores[title] = f"{own.conll:.1f} / {own.lea.f1:.1f}"
             if row != "sieves" and corpus != "dev":
-                gain = paired_test(own, benchmark.result("sieves", part, corpus)[0], seed=0)["conll"]
+                gain = paired_test(own, benchmark.result("sieves", part, corpus), seed=0)["conll"]
                 changes[f"Gain: {title}"] = change(gain.difference, gain.low, gain.high)
     if "genres" in parts:
         tables = benchmark.by_genre(row)
@@ -175,7 +171,6 @@ def cells(benchmark, row, parts):
                 changes[f"Drop: {genre}"] = change(conll["drop"], *conll["drop_interval"])
     if "trees" in parts:
         scores["Training, s"] = f"{benchmark.training_time(row, 'trees'):.0f}"
-        scores["Tokens/s"] = f"{round(benchmark.result(row, 'trees', 'test')[1], -3):,.0f}"
     return scores, changes
 
 

@@ -30,7 +30,9 @@ def test_without_unseen_vectors_only_unseen_words_change(resolver, vectors):
 
 def test_unseen_words_get_random_vectors_that_a_saved_model_repeats(vectors, tmp_path):
     resolver = train("deep-coref", CORPUS[:2], embeddings=vectors, epochs=1, unseen_vectors=False)
-    known, first, again, other, blank = resolver._model.scorer.embedder.vectors(["zorb", "qa", "qa", "qo", ""])
+    known, first, again, other, blank = resolver._model.scorer.embedder.vectors(
+        ["zorb", "qa", "qa", "qo", ""]
+    )
     assert np.array_equal(first, again)
     assert abs(np.corrcoef(first, other)[0, 1]) < 0.5
     assert np.mean(first.astype(float) ** 2) == pytest.approx(1, abs=0.4)

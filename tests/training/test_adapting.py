@@ -60,7 +60,7 @@ def test_the_command_records_the_start_and_its_sources(cli, story_files, story_m
     assert (facts["system"], facts["layers"]) == ("latent-trees", first["layers"])
     assert facts["training"]["sources"] == ["train.conll", "test.conll"]
     assert facts["training"]["started_from"] == story_model.name
-    assert facts["calibrated"] == first["calibrated"]
+    assert not facts["calibrated"]
 
 
 def test_singletons_follow_the_new_data(start):
@@ -82,7 +82,7 @@ def test_xx_takes_the_new_language():
     [
         ({"system": "cort"}, "of the system softmax-trees, not cort"),
         ({"config": {"hash_bits": 18}}, "hash_bits is fixed by the model"),
-        ({"start_from": "sieves"}, "sieves needs no training"),
+        ({"start_from": "sieves"}, "sieves has no weights"),
         ({"start_from": "no-such-model"}, "no such model"),
         ({"start_from": 3}, "cannot start from 3"),
     ],

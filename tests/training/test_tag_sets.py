@@ -1,12 +1,16 @@
 import pickle
 from dataclasses import replace
 
+import cloudpickle
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from treebank import stories
 
 import coreftree
-from coreftree import CoreftreeWarning
+from coreftree import Chain, CoreftreeWarning, Document
 from coreftree.languages import get_language
+from coreftree.mentions.heads import with_dependencies
 from coreftree.mentions.tag_learning import learn_language, sample
 
 QUICK = {"epochs": 3, "hash_bits": 16}
@@ -92,3 +96,22 @@ def test_the_stts_tags_of_gerdracor(data):
     expected = {"NN": "NOUN", "NE": "PROPN", "PPER": "PRON", "PPOSAT": "PRON", "ART": "DET", "APPR": "ADP"}
     assert {tag: tag_set.upos[tag] for tag in expected} == expected
     assert (tag_set.pronouns["mich"], tag_set.pronouns["dich"]) == ("ich", "du")
+
+
+@given(st.data())
+def test_any_tags_and_chains_give_a_tree_for_every_word(data):
+    words = data.draw(st.lists(st.sampled_from(["a", "Bo", ".", "cee"]), min_size=2, max_size=12))
+    tags = tuple(data.draw(st.sampled_from(["", "x", "y-1", "(", "zed[1,2]"])) for _ in words)
+    spans = st.tuples(st.integers(0, len(words) - 1), st.integers(1, 3))
+    document = Document.from_sentences([words], tags=tags)
+    mentions = (
+        document.mention(a, min(a + size, len(words))) for a, size in data.draw(st.sets(spans, min_size=1))
+    )
+    document = document.with_chains([Chain(tuple(sorted(set(mentions), key=lambda m: m.order)))])
+    parsed = with_dependencies(document, learn_language([document], get_language("nl")))
+    assert (len(parsed.upos), parsed.heads.count(-1)) == (len(words), 1)
+
+
+def test_a_learned_language_reaches_other_processes():
+    language = learn_language(disguised(stories(4, 0)), get_language("nl"))
+    assert cloudpickle.loads(cloudpickle.dumps(language)).treebank.reduce(coded("NN")) == (coded("NN"), "")

@@ -23,11 +23,14 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Check a corpus as `train` would read it. The exit status is 1 if something in it would hurt."""
+    from coreftree.document.excerpts import inert
+    from coreftree.formats import write_text
     from coreftree.training.corpus import read_corpus
     from coreftree.training.plan import Plan
 
     plan = Plan.of(system, language, layers, config, parser)
     report = plan.check(read_corpus(corpus, annotation)[0])
-    print(json.dumps(report.to_dict(), indent=2) if as_json else report)
+    text = json.dumps(report.to_dict(), indent=2) if as_json else str(report)
+    write_text((inert(line) + "\n" for line in text.split("\n")), "-")
     if report.problems:
         raise typer.Exit(1)

@@ -56,6 +56,9 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Templates", f"{len(facts['templates'])} (--templates prints them)"
     size = f"{training['documents']:,} documents, {training['tokens']:,} tokens"
     yield "Trained on", f"{size}; epoch {training['epoch']}, seed {training['seed']}"
+    for key, label in (("started_from", "Start"), ("parser", "Parser")):
+        if key in training:
+            yield label, training[key]
     for number, source in enumerate(training["sources"]):
         yield "" if number else "Sources", source
     if dev := training.get("dev"):

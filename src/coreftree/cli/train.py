@@ -61,14 +61,21 @@ def train(
     dev_annotation: Annotated[
         str | None, typer.Option(metavar="gold|auto", help="The same for --dev. Default: as --annotation.")
     ] = None,
+    work: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FOLDER", help="Keep checkpoints here, so that a stopped encoder-trees goes on."
+        ),
+    ] = None,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
 ) -> None:
     """Train a resolver on documents with chains."""
+    from coreftree.document.excerpts import inert
     from coreftree.training import train as training
 
     def report(line: str) -> None:
         if not quiet:
-            print(line, file=sys.stderr, flush=True)
+            print(inert(line), file=sys.stderr, flush=True)
 
     training.train(
         corpus,
@@ -85,5 +92,6 @@ def train(
         progress=report,
         start_from=start_from,
         parser=parser,
+        work=work,
     )
     report(f"wrote {output}")

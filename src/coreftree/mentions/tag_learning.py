@@ -12,6 +12,7 @@ from itertools import chain, pairwise
 
 from coreftree.document import Document
 from coreftree.languages import Language
+from coreftree.languages.language import words
 from coreftree.languages.tag_set import TagSet
 from coreftree.languages.treebank import category
 from coreftree.mentions.pronoun_list import learn_paradigms
@@ -19,7 +20,10 @@ from coreftree.mentions.word_classes import Range, WordClasses, gold_ranges
 
 # Word classes show in far less text than a large corpus has, and the sample is held in memory.
 _SAMPLE_TOKENS = 200_000
-_ONTONOTES_NAMES = frozenset({"PERSON", "ORG", "GPE"})
+_ONTONOTES_NAMES = words(
+    "PERSON NORP FAC ORG GPE LOC PRODUCT EVENT WORK_OF_ART LAW LANGUAGE DATE TIME PERCENT MONEY QUANTITY "
+    "ORDINAL CARDINAL"
+)
 
 
 def learn_language(documents: Sequence[Document], language: Language) -> Language:
@@ -32,8 +36,8 @@ def learn_language(documents: Sequence[Document], language: Language) -> Languag
     parsed = [one for one in tagged if one.constituents is not None or language.front_end is None]
     foreign = 2 * sum(not knows_labels(language, document) for document in parsed) > len(parsed)
     tag_set = _learn_syntax(parsed, language) if foreign else TagSet()
-    known = {name.label for document in tagged for name in document.names or ()}
-    if known and "PERSON" not in known and not known <= _ONTONOTES_NAMES:
+    used = {name.label for document in tagged for name in document.names or ()}
+    if "PERSON" not in used and not used <= _ONTONOTES_NAMES:
         upos = tag_set.upos or language.treebank.upos
         tag_set = replace(tag_set, names=_learn_names(tagged, {t for t in upos if upos[t] == "PRON"}))
     return language.with_tag_set(tag_set) if tag_set.upos or tag_set.names else language
@@ -154,9 +158,9 @@ def _learn_names(documents: Sequence[Document], pronoun_tags: set[str]) -> dict[
             marked[label] += bool(found)
             taken_up[label] += any(found)
     rates = {label: marked[label] / (total + 5) for label, total in totals.items()}
-    labels = {label: label for label in sorted(rates) if rates[label] > 0.3 * max(rates.values())}
-    person = max(labels, key=lambda label: taken_up[label] / (marked[label] + 20), default=None)
-    return labels | {person: "PERSON"} if person and taken_up[person] else labels
+    labels = [label for label in sorted(rates) if rates[label] > 0.3 * max(rates.values())]
+    personal = {label: taken_up[label] / (marked[label] + 20) for label in labels}
+    return {label: "PERSON" if personal[label] > 0.7 * max(personal.values()) else label for label in labels}
 
 
 def _around(start: int, end: int) -> Iterable[Range]:

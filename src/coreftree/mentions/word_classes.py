@@ -138,11 +138,12 @@ class WordClasses:
     def _name_like(self, noun: np.ndarray) -> np.ndarray:
         """By capitals, unless all nouns or none have them; else by marked names; else by how words recur."""
         weight = self._size * noun
-        if 0.02 < weight[self._capital > 0.7].sum() / max(weight.sum(), 1) < 0.9:
+        if weight[self._capital < 0.3].sum() > 0.2 * weight.sum() and weight[self._capital > 0.7].any():
             return self._capital > 0.7
-        if (self._named[noun] > 0.5).any():
+        if weight[self._named > 0.5].any():
             return self._named > 0.5
-        return self._topical > 1.5 * self._topical[(self._distinct * noun).argmax()]
+        commonest = (self._distinct * noun).argmax()
+        return (self._topical > 1.5 * self._topical[commonest]) | (self._named > 0.2 + self._named[commonest])
 
 
 def _marked(document: Document, first: int, is_word: list[bool]) -> Iterator[_Marked]:

@@ -42,7 +42,8 @@ def with_layers(
     front_end = front_end_of(language)
     wanted = needed & front_end.adds if front_end else frozenset()
     documents = _checking_script(documents, language)
-    if not predicted:
+    reparsed = trees == "dependencies" and language.parser is not None and not language.treebank.head_rules
+    if not predicted and not reparsed:
         documents = _checking_labels(documents, language)
     converts = language.treebank.head_rules and not (front_end and front_end.adds)
     if language.learned_tags or (trees == "dependencies" and converts):
@@ -73,7 +74,7 @@ def parse_with(parser: Any, language: Language, documents: Iterable[Document]) -
 
 def parsed_anew(documents: Iterable[Document], parser: Any) -> Iterator[Document]:
     """For writing: the documents with a spaCy pipeline's parse in place of their own, in its own language."""
-    code = load_pipeline(parser).lang
+    code = load_pipeline(parser).lang or "xx"
     # A writer would copy the old columns from the source.
     return (replace(one, source=None) for one in parse_with(parser, get_language(code), documents))
 
@@ -154,10 +155,11 @@ def settle_trees(
     """Choose the kind of tree to train on: constituents if every document has them, in known labels.
 
     Foreign trees are turned into dependencies, since many are too flat to have a phrase for each mention.
+    A parser gives only dependencies.
     """
     if settings.trees != "any":
         return settings
-    foreign = language is not None and language.learned_tags
+    foreign = language is not None and (language.learned_tags or language.parser is not None)
     phrases = (
         not predicted and not foreign and all(has_tree(document, "constituents") for document in documents)
     )

@@ -27,6 +27,11 @@ _LITTLE_DATA = 50_000
 _ENOUGH_MENTIONS = 100
 
 
+def _is_complete(document: Document) -> bool:
+    """Whether all chains are meant to be marked, by the guidelines that the model is to follow."""
+    return snippet_of(document) is None and not {"guidelines", "unmarked"} & document.meta.keys()
+
+
 def _percent(part: int, whole: int) -> str:
     return f"{part / max(whole, 1):.0%}"
 
@@ -59,7 +64,7 @@ class Survey:
         opening = [language.normalise(word) for word in words[:300] if word != "[WORD]"]
         self._words += len(opening)
         self._listed_words += sum(w in language.pronouns or w in language.determiners for w in opening)
-        if snippet_of(document) is not None:
+        if not _is_complete(document):
             return
         sizes = [len(chain) for chain in document.chains]
         self.chains += len(sizes)
@@ -125,7 +130,7 @@ class Reach:
     def of(cls, pipeline: Pipeline, parsed: Iterable[Document]) -> Reach:
         reach = cls()
         for document in parsed:
-            if not document.chains or snippet_of(document) is not None:
+            if not document.chains or not _is_complete(document):
                 continue
             gold, found = pipeline.mentions(document, gold=True), pipeline.mentions(document)
             size = len(document.words) + 1
@@ -191,7 +196,7 @@ def notes(survey: Survey, pipeline: Pipeline, *, adapting: bool) -> list[str]:
         found.append(f"only some documents have {', '.join(sorted(unused))}, so the model reads that in none")
     if survey.tokens < _LITTLE_DATA and not adapting:
         bundled = "xx" if language.fills_gaps else language.code
-        found.append(f"with under {_LITTLE_DATA:,} tokens, `--start-from {bundled}` is likely to do better")
+        found.append(f"with under {_LITTLE_DATA:,} tokens, `--start-from {bundled}` may do better")
     return found
 
 

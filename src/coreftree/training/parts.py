@@ -57,7 +57,9 @@ def fit(training: Training, dev: Sequence[Document], start: Model | None = None)
 
     # A perceptron's scores grow with its margin; those of the other learners are log-odds.
     calibration = Calibration(max(settings.margin / 4, 1.0) if "margin" in pipeline.system.options else 1.0)
-    calibration = start.calibration if start and start.calibration else calibration
+    if start and start.calibration:
+        # It is the best guess, though it was fitted to other weights.
+        calibration = start.calibration._replace(fitted=False)
     card: dict[str, Any] = {"epoch": choice.epoch}
     if choice.judged and choice.scores:
         calibration = calibrate(*choice.judged, calibration)

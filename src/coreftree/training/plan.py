@@ -61,10 +61,12 @@ class Plan:
             if system not in (None, recipe.name):
                 cause = f"the model to start from is of the system {recipe.name}, not {system}"
                 raise CoreftreeError(cause, "Leave out --system.")
+        if recipe.fit is None and start:
+            raise CoreftreeError(f"{recipe.name} has no weights to start from", "Start from en, or from xx.")
         if recipe.fit is None:
             remedy = f"Use it as it is: `resolve --model {recipe.name}`."
             raise CoreftreeError(f"{recipe.name} needs no training", remedy)
-        settings, given = choose_settings(recipe, facts, config, start and start.pipeline.settings)
+        settings, given = choose_settings(recipe, facts, config, start.pipeline.settings if start else None)
         if parser is not None:
             load_pipeline(parser)
             facts = replace(facts, parser=parser)
@@ -104,7 +106,9 @@ class Plan:
         pipeline = self.pipeline(parsed)
         reach = Reach.of(pipeline, sample(parsed, SAMPLE_TOKENS))
         remarks = notes(survey, pipeline, adapting=self.start is not None)
-        return CorpusReport(survey, reach, reach.problems(pipeline, survey.mentions), remarks)
+        # Wrong offsets explain a poor reach, and have their own remedy.
+        problems = [] if survey.offsets.problems() else reach.problems(pipeline, survey.mentions)
+        return CorpusReport(survey, reach, problems, remarks)
 
     def check(self, documents: Sequence[Document]) -> CorpusReport:
         """All that training would say of a corpus, for which only a sample need be parsed."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from coreftree.errors import CoreftreeError, warn
-from coreftree.files import StrPath, check_writable
+from coreftree.files import StrPath, check_writable, writing
 from coreftree.formats import check_apart
 from coreftree.parsing.spacy_pipelines import parser_name
 from coreftree.resolver.internals import model_of
@@ -38,6 +38,7 @@ def train(
     progress: Callable[[str], None] | None = None,
     start_from: StrPath | Resolver | None = None,
     parser: Any = None,
+    work: StrPath | None = None,
 ) -> Resolver:
     """Train a resolver on files, folders or documents with chains, and save it to `output` if given.
 
@@ -46,7 +47,8 @@ def train(
     calibrates the confidences. `config` is a TOML file or a mapping of settings. `parser` is a spaCy pipeline
     or its name. `annotation` and `dev_annotation` choose between the gold and auto files of an OntoNotes
     folder. `progress` is called with each line of the log. `jobs` processes parse and extract features, or
-    one for each core if it is 0; the weights do not depend on it.
+    one for each core if it is 0; the weights do not depend on it. `work` is a folder for checkpoints,
+    from which an interrupted training of encoder-trees goes on.
     """
     report = progress or (lambda line: None)
     if not isinstance(seed, int) or seed < 0:
@@ -59,6 +61,10 @@ def train(
         raise CoreftreeError(f"cannot start from {first!r}", "Give a resolver, or a model's name or path.")
     start = None if first is None else model_of(first)
     plan = Plan.of(system, language, layers, config, parser, start)
+    folder = None if work is None else Path(work)
+    if folder:
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
     documents, sources = read_corpus(corpus, annotation)
     dev_documents = () if dev is None else read_corpus(dev, dev_annotation or annotation)[0]
 
@@ -78,7 +84,7 @@ def train(
     dev_documents = plan.parsed(dev_documents, jobs, pipeline.layers)
 
     training = Training(pipeline, documents, seed, bool(dev_documents), plan.given, report, jobs)
-    model = fit(replace(training, start=start.scorer) if start else training, dev_documents, start)
+    model = fit(replace(training, start=start.scorer if start else None, work=folder), dev_documents, start)
     card: dict[str, Any] = {
         "sources": [*(start.card.get("sources", ()) if start else ()), *(plan.settings.sources or sources)],
         "documents": len(documents),
