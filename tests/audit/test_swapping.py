@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import coreftree
@@ -46,3 +47,16 @@ def test_a_system_that_memorises_names_drops(audit, tiny):
     coreftree.write([d.with_chains(d.chains[1:]) for d in documents], "forgot.conllu")
     metric, original, after, drop, _ = audit(*command, "--swapped-response", "forgot.conllu")["swap"][1]
     assert (metric, original, round(after, 2), round(drop, 2)) == ("MUC", 100, 72.73, 27.27)
+
+
+def test_a_foreign_tag_set_gives_names_pronouns_and_swaps(data, tmp_path, audit):
+    key, *train = coreftree.read(data / "gerdracor" / "train.conll.gz")[:6]
+    for name, documents in (("key", key), ("train", train)):
+        coreftree.write(documents, tmp_path / f"{name}.conll")
+    files = tmp_path / "key.conll", "--train", tmp_path / "train.conll", "--response", tmp_path / "key.conll"
+    tables = audit("links", *files, "--language", "de", "--write-swapped", tmp_path / "swapped.conll")
+    links = {row[:2]: row[2] for row in tables["links"]}
+    assert links["pronominal", "pronominal"] > links["proper", "proper"] > 0
+    [after] = coreftree.read(tmp_path / "swapped.conll")
+    changed = Counter(tag for tag, a, b in zip(key.tags, key.words, after.words, strict=True) if a != b)
+    assert changed["NE"] > 0.7 * changed.total() > 0
