@@ -25,7 +25,7 @@ from coreftree.training.parts import fit
 STUDENT = {
     "encoder": "sentence-transformers/all-MiniLM-L6-v2", "encoder_layers": 6, "tuned_layers": 6,
     "adapter_rank": 0, "encoder_bits": 8, "window": 300, "epochs": 3, "auxiliary_epochs": 2,
-    "learning_rate": 0.001, "select_by": "last", "sources": (),
+    "learning_rate": 0.0005, "select_by": "last", "sources": (),
 }  # fmt: skip
 """The settings that a student may have of its own. Its mentions and arcs are its teacher's."""
 _ARCHITECTURE = ("encoder", "encoder_layers", "tuned_layers", "adapter_rank", "encoder_bits", "window")

@@ -56,7 +56,7 @@ class Trainer:
         self._average = {name: tensor.detach().clone() for name, tensor in network.stored_parts.items()}
         design = network.encoder.design
         # Whole layers take smaller steps than adapters, and each costs more.
-        self._encoder_rate, self._pieces_a_step = (0.5, 300) if design.adapter_rank else (0.25, 500)
+        self._encoder_rate, self._pieces_a_step = (0.5, 300) if design.adapter_rank else (0.4, 500)
         if design.bits == 8:
             network.encoder.round_frozen(network.encoder.divisors(self._sample))
 
