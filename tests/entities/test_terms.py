@@ -23,6 +23,13 @@ FILLER = "Prices rose in the spring, and many farms cut costs. " * 120
             "The keys go to the Lessee.",
             "The keys go to Ines Duarte.",
         ),
+        (
+            'The terms "we" and the "Group" in this report refer to Tarvo Mining plc and its subsidiaries.',
+            "We thank the Board of the Group.",
+            "Tarvo Mining plc thanks the Board of Tarvo Mining plc.",
+        ),
+        ('Tarvo Ltd and its units are referred to as "we" or "us".', "Write to us.", "Write to Tarvo Ltd."),
+        ('References in this report to "we" are to Tarvo Ltd.', "We grew.", "Tarvo Ltd. grew."),
         ('"Client" means Ines Duarte.', "The Client may cancel.", "Ines Duarte may cancel."),
         (
             'References to "Tarvo," "we," "us" and "our" are references to Tarvo Mining plc.',

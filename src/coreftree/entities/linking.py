@@ -6,6 +6,8 @@ its antecedent's entity. So a wrong link misleads only until the next name.
 
 from __future__ import annotations
 
+import itertools
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import sqrt
@@ -15,6 +17,7 @@ from rapidfuzz.fuzz import ratio
 
 from coreftree.caching import cached_property
 from coreftree.document import Chain, Document, Link, Mention
+from coreftree.document.excerpts import ZERO
 from coreftree.document.prose import ProseView
 from coreftree.entities import descriptions
 from coreftree.entities.clues import Clues
@@ -25,7 +28,7 @@ from coreftree.entities.referents import Referent, Use, key_of
 from coreftree.entities.short_names import are_different
 from coreftree.entities.types import mention_votes
 from coreftree.entities.words import PERSON, PLACE
-from coreftree.grammars import Name, grammar_for
+from coreftree.grammars import Kind, Name, grammar_for
 
 _ALIAS, _UNLIKE_ALIAS = 0.6, 0.9
 """The confidence from which a link makes a new name the alias of an earlier one, like it or unlike."""
@@ -85,12 +88,18 @@ class Entities:
         links: Iterable[Link] = (),
         language: str = "en",
         background: Background | None = None,
+        clues: Clues | None = None,
     ) -> None:
         self.view = view = ProseView(document)
         self.document, self.language = (document := view.document), language
         self.grammar = grammar_for(document, language)
-        self.clues = Clues(document, language, background or Background())
-        self.antecedents = {view.mention(link.anaphor): view.mention(link.antecedent) for link in links}
+        self.clues = clues or Clues(document, language, background or Background())
+        self.antecedents = {link.anaphor: link.antecedent for link in links}
+        if document is not view.source:
+            moved = dict(
+                zip(itertools.chain(*view.source.chains), itertools.chain(*document.chains), strict=True)
+            )
+            self.antecedents = {moved[anaphor]: moved[other] for anaphor, other in self.antecedents.items()}
         self._referents: dict[Mention, Referent] = {}
         self._references: dict[Mention, Reference] = {}
         self._first_use = {use.bearer: use for use in reversed(self.clues.in_order)}
@@ -255,8 +264,10 @@ class Entities:
         mentions = [reference.mention for reference in group.references]
         name = group.name or self._other_name(group, mentions)
         known = group.referent.known
-        wordings = {use.key: use.text for use in reversed(group.uses) if use.kind != "pronoun"}
-        aliases = dict.fromkeys(self._wording(use) for use in group.uses if wordings.get(use.key) == use.text)
+        firsts = {use.key: use for use in reversed(group.uses) if use.kind != "pronoun"}
+        aliases = dict.fromkeys(
+            self._wording(use) for use in sorted(firsts.values(), key=lambda use: use.start)
+        )
         aliases = {alias: None for alias in aliases if alias.lower() != name.lower()}
         if group.best and group.best.title and name.endswith(group.best.text):
             aliases.pop(group.best.text, None)
@@ -278,10 +289,15 @@ class Entities:
     def _other_name(self, group: Group, mentions: list[Mention]) -> str:
         if term := next((use for use in group.uses if use.kind == "term"), None):
             return self._wording(term)
-        if name := self.description(mentions):
+        spoken = all(
+            m.token_end - m.token_start == 1 and self.grammar.is_personal(m.token_start) for m in mentions
+        )
+        if not spoken and (name := self.description(mentions)):
             return name.text
+        # Among pronouns, the commonest.
         main = mentions[choose_main(self.document, mentions, language=self.language)]
-        return " ".join(main.text.split())
+        wordings = Counter(m.text for m in mentions if self.grammar.kind(main) == Kind.PRONOUN and m.text)
+        return " ".join(max(wordings, key=wordings.__getitem__, default=main.text).split()) or ZERO
 
     def rule_for(self, mention: Mention) -> str:
         """The definition, or the user's word, that says what a mention refers to; "" if there is none."""

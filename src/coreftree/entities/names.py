@@ -46,7 +46,7 @@ def find_names(c: Columns) -> list[Use]:
         return list(_proper_nouns(c))
     found: list[Use] = []
     end = 0
-    for token in [t for t, word in enumerate(c.words) if not word.islower() or c.upos[t] == "PROPN"]:
+    for token in [t for t, word in enumerate(c.words) if word[:1].isupper() or c.upos[t] == "PROPN"]:
         if token >= end and _is_part(c, token):
             end = _run_end(c, token)
             if end - token <= LONGEST:

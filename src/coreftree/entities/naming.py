@@ -32,12 +32,15 @@ def best_use(c: Columns, referent: Referent, uses: Sequence[Use]) -> tuple[Use |
     """The use that gives the fullest name, and the entity's proper name, or "" if it has none."""
     names = [use for use in uses if use.kind == "name"]
 
+    titled = 2 * sum(use.title in HONORIFICS for use in names) >= len(names)
+
     def rank(use: Use) -> tuple[int, ...]:
         # What the text gives as another name, or in a heading's capitals, counts only for want of better.
         words = sum(word not in LEGAL_FORMS for word in use.key)
         shouted = use.text.isupper() and len(use.key) > 1
         secondary = use.defining and not any(other.text.isupper() for other in names[:1])
-        return not secondary, not use.text.isupper() or shouted, words, len(use.key), not shouted, _size(use)
+        spelling = not shouted, sum(map(len, use.key)), (use.title in HONORIFICS) == titled
+        return not secondary, not use.text.isupper() or shouted, words, len(use.key), *spelling
 
     best = max(names, key=rank, default=None)
     if referent.known:
@@ -45,10 +48,6 @@ def best_use(c: Columns, referent: Referent, uses: Sequence[Use]) -> tuple[Use |
     if best is None or len(referent.label.split()) > len(best.key):
         return best, referent.label
     return best, _clean(c, best, referent)
-
-
-def _size(use: Use) -> int:
-    return sum(map(len, use.key)) + (use.title in HONORIFICS)
 
 
 def _clean(c: Columns, use: Use, referent: Referent) -> str:

@@ -109,7 +109,7 @@ def _bracket_or_cue(c: Columns, start: int, end: int, terms: set[int]) -> int | 
             return token if cue or (closes and follows and termlike) else None
         if not (token in terms or c.words[token] in QUOTES or c.lower[token] in _FILLERS):
             break
-        if c.lower[token] in _HEREINAFTER:
+        if c.lower[token] in _HEREINAFTER or (c.lower[token] == "referred" and c.words[start - 1] in QUOTES):
             cue = token
     return None if cue is None else cue - (c.words[cue - 1] == ",")
 
@@ -119,16 +119,21 @@ def _after_means(c: Columns, end: int, terms: set[int]) -> int | None:
     token = end
     while token < min(c.size, end + 40) and (token in terms or c.lower[token] in _BETWEEN_TERMS):
         token += 1
+    if c.lower[token] in ("in", "as", "when", "used", "herein"):  # "as used in this report"
+        stop = min(c.sentence(token).stop, token + 20)
+        token = next((t for t in range(token, stop) if c.lower[t] in _MEANS | {"shall", "are"}), token)
     token += c.lower[token] in ("shall", "will", "each")
-    if c.lower[token] in ("is", "are") and token + 3 < c.size:
-        token += c.lower[token + 1] in ("references", "reference")
+    if c.lower[token] in ("is", "are"):
+        said = c.lower[token + 1] in ("references", "reference")
+        if not (said or {"references", "reference"} & set(c.lower[c.sentence(end).start : end])):
+            return None
+        token += said
     elif c.lower[token] not in _MEANS:
         return None
     if c.lower[token] not in ("means", "mean", "denotes"):
-        token += c.lower[token + 1] == "collectively"
-        if token + 1 >= c.size or c.lower[token + 1] != "to":
+        token += 1 + (c.lower[token + 1] == "collectively")
+        if c.lower[token] != "to":
             return None
-        token += 1
     return token + 1
 
 
@@ -139,6 +144,11 @@ def _defined_before(c: Columns, uses: Uses, opening: int, start: int, end: int) 
     party = not is_common(c, noun) or noun in TYPE_OF_NOUN or c.look_up(noun).category in ("person", "group")
     party = party or noun in VOICE_OF_PRONOUN
     nearest = uses.before(opening)
+    if nearest is None and c.lower[opening - 1] in (
+        "is",
+        "are",
+    ):  # `Acme and its units are referred to as "we"`
+        return uses.after(sentence.start)
     described = None
     for token in range(opening - 1, sentence.start - 1, -1):
         word = c.lower[token]
@@ -209,7 +219,9 @@ def _bind(c: Columns, uses: Uses, start: int, end: int, meanings: list[tuple[int
     defining, use = place == start, uses.at.get(start)
     if not defining:
         bare = c.words[start].islower() and c.lower[start - 1] != "the"
-        if bare or uses.is_inside_name(start, end) or (use and use.first < use.start and start < use.start):
+        # "the Board of the Company" holds the term, though it looks like one name.
+        completes = use and use.end == end and {"of", "for"} & set(c.lower[max(use.start, start - 2) : start])
+        if bare or (uses.is_inside_name(start, end) and not completes):
             return
         if c.lower[start - 1] in _INDEFINITE or c.upos[start] in ("VERB", "AUX"):
             return

@@ -128,7 +128,16 @@ class Resolver:
             return Result(self, parsed, parsed.with_chains(()), (), gold_mentions=gold, background=background)
         document, links = read_off(model, parsed, steered.analysis, threshold=threshold, gold_mentions=gold)
         kept = steered if model.keeps_analysis else None
-        return Result(self, parsed, document, links, gold_mentions=gold, background=background, kept=kept)
+        return Result(
+            self,
+            parsed,
+            document,
+            links,
+            gold_mentions=gold,
+            background=background,
+            kept=kept,
+            clues=steered.clues,
+        )
 
     def info(self) -> dict[str, Any]:
         """What `coreftree info --json` prints."""

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from coreftree.caching import cached_property
 from coreftree.document import Chain, Document, Link, Mention
 from coreftree.document.explanation import Explanation
+from coreftree.entities.clues import Clues
 from coreftree.entities.entity import Entity
 from coreftree.entities.known import Background
 from coreftree.entities.linking import Entities
@@ -23,7 +24,7 @@ from coreftree.rewriting.rewrite import Chunks, Rewriter, Selection
 from coreftree.rewriting.rewritten import Rewritten
 from coreftree.views import html, terminal
 
-_DERIVED = ("_kept", "_explainer", "_entities")
+_DERIVED = ("_kept", "_clues", "_explainer", "_entities")
 """What a pickle leaves out."""
 
 
@@ -58,10 +59,11 @@ class Result:
         gold_mentions: bool,
         background: Background,
         kept: Steered | None = None,
+        clues: Clues | None = None,
     ) -> None:
         self._resolver, self._parsed, self._gold_mentions = resolver, parsed, gold_mentions
         self.document, self.links = document, links
-        self._background, self._kept = background, kept
+        self._background, self._kept, self._clues = background, kept, clues
 
     def _analyse(self) -> Steered | None:
         model, gold = self._resolver._model, self._gold_mentions
@@ -83,7 +85,8 @@ class Result:
     @cached_property
     def _entities(self) -> Entities:
         background = self._background.or_author_of(self.document.meta)
-        return Entities(self.document, self.links, self._resolver.language, background)
+        clues = vars(self).pop("_clues", None)  # they serve once, even if two threads ask
+        return Entities(self.document, self.links, self._resolver.language, background, clues)
 
     def rewrite(
         self,

@@ -42,6 +42,8 @@ class Steered(NamedTuple):
     analysis: Analysis
     rulings: dict[int, Ruling]
     """By candidate."""
+    clues: Clues | None = None
+    """If they are those that the result's entities need too."""
 
 
 def analyse(model: Model, parsed: Document, background: Background, *, gold_mentions: bool) -> Steered | None:
@@ -57,7 +59,7 @@ def analyse(model: Model, parsed: Document, background: Background, *, gold_ment
     elif not (background.known or background.author):
         return Steered(analysis, {})
     clues = Clues(with_findings(prose, analysis), language, background)
-    return _Decoder(model, analysis, clues, general).run()
+    return _Decoder(model, analysis, clues, general).run()._replace(clues=clues if general else None)
 
 
 class _Decoder:

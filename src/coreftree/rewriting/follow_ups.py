@@ -23,6 +23,8 @@ _CONTINUED = 3.5
 _MODEL = 1.5
 """The salience that a link of full confidence is worth."""
 _ANSWER = 0.6
+_OPENING = 300
+"""Tokens. Further into a message, a pronoun has its antecedent in that message."""
 
 
 class Message(NamedTuple):
@@ -73,6 +75,7 @@ class FollowUp:
         c, starts = self._columns, self._entities.view.source.starts
         for message in self._messages:
             tokens = range(bisect_left(starts, message.start), bisect_left(starts, message.end))
+            tokens = tokens[:_OPENING]
             own = phrases(c, self._entities.clues.uses, tokens)
             gains: dict[_Topic, float] = {}
             for token in tokens:

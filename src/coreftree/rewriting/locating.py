@@ -35,6 +35,9 @@ class _Squashed:
         self._last = found
         return self._offset(found[0]), self._offset(found[1] - 1) + 1
 
+    def has(self, letters: str) -> bool:
+        return self.text.find(letters, max(0, self._last[0])) >= 0 or letters in self.text
+
     def _whole(self, letters: str) -> Range | None:
         start, end = self._last
         if self.text.startswith(letters, end):
@@ -87,7 +90,7 @@ class Locator:
             return self._end, self._end
         letters, view = "".join(chunk.split()), self._view
         marked = view.document is not view.source
-        if marked and letters not in self._source.text and (found := self._prose.find(chunk)):
+        if marked and not self._source.has(letters) and (found := self._prose.find(chunk)):
             found = view.source_range(*found)
         else:
             found = self._source.find(chunk)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from coreftree.caching import cached_property
 from coreftree.document import Mention
 from coreftree.entities.linking import Entities, Group, Path, Reference
 from coreftree.entities.naming import gives_full_name, is_short_form, proper_name
-from coreftree.entities.words import PERSON, SEX_OF_PRONOUN, VOICE_OF_PRONOUN
+from coreftree.entities.words import PERSON, QUOTES, SEX_OF_PRONOUN, VOICE_OF_PRONOUN
 from coreftree.grammars import Change, Kind, Name
 
 Wanted = Callable[[Mention], bool]
@@ -132,7 +133,9 @@ class Proposer:
             return []
         if not stated and (kind == PERSON and not named.name.plural) == (voice == "we") and voice != "you":
             return []  # a link that makes one person "we", or a thing "I"
-        if not stated and self._leans_on_another_voice(mention):
+        if not stated and (
+            self._leans_on_another_voice(mention) or (voice == "you" and self._speaks_near(token, named))
+        ):
             return []
         uses = self.entities.clues.uses
         if any((use := uses.at.get(t)) and use is named.group.best for t in range(token + 1, token + 4)):
@@ -149,6 +152,17 @@ class Proposer:
                 return c.quotation(mention.token_start) != 0
             earlier = self.entities.antecedents.get(earlier)
         return False
+
+    def _speaks_near(self, token: int, named: Named) -> bool:
+        """Whether the entity is a subject just outside the token's quotation, and so no "you" in it."""
+        c, references = self._columns, named.references
+        place = bisect_left(references, token, key=lambda reference: reference.mention.token_start)
+        heads = (
+            self.grammar.head(reference.mention) for reference in references[max(0, place - 3) : place + 4]
+        )
+        return any(
+            abs(head - token) < 25 and c.deprels[head] == "nsubj" and not c.quotation(head) for head in heads
+        )
 
     def _sex(self, named: Named) -> str:
         referent = named.group.referent
@@ -172,6 +186,8 @@ class Proposer:
             return []
         if "-" in (c.words[use.start - 1], c.words[use.end]) or c.words[use.start - 1] in ("(", "/"):
             return []
+        if c.words[use.start - 1] in QUOTES and not QUOTES.isdisjoint(c.words[use.end : use.end + 2]):
+            return []  # the text speaks of the word itself
         start, text = use.start, named.group.name
         modifier = c.deprels[use.head] in ("compound", "amod") and c.upos[use.end] in ("NOUN", "PROPN", "ADJ")
         if use.title and text.lower().startswith(use.title):

@@ -64,6 +64,8 @@ class EnglishNames(Grammar):
         return span[-1] - (len(span) > 1 and self.lower(span[-1]) in GENITIVES)
 
     def head(self, mention: Mention) -> int:
+        if mention.head == mention.token_start:
+            return mention.token_start
         head = super().head(mention)
         return head - (head > mention.token_start and self.lower(head) in GENITIVES)
 
