@@ -133,13 +133,15 @@ def bm25(passages: list[str], questions: list[str], k1: float = 1.2, b: float = 
 
 def dense_scores() -> Scores:
     from huggingface_hub import hf_hub_download
-    from onnxruntime import InferenceSession
+    from onnxruntime import InferenceSession, SessionOptions
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(hf_hub_download(DENSE_MODEL, "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.enable_truncation(256)
-    session = InferenceSession(hf_hub_download(DENSE_MODEL, "onnx/model_quantized.onnx"))
+    options = SessionOptions()
+    options.intra_op_num_threads = 1
+    session = InferenceSession(hf_hub_download(DENSE_MODEL, "onnx/model_quantized.onnx"), options)
     vectors: dict[str, np.ndarray] = {}
 
     def embed(text: str) -> np.ndarray:

@@ -170,8 +170,10 @@ def _shortens_thing(c: Columns, short: Form, long: Form) -> bool:
         # "the Labour Party" for "the British Labour Party", "the Broncos", "the Commission"
         plain = definite or (len(key) > 1 and other.type == ORGANIZATION and own.type == ORGANIZATION)
         return later and plain and (other.type != PLACE or (len(key) == 1 and key[0] in TYPE_OF_NOUN))
-    if full[:2] == ("university", "of") and key == full[2:]:
-        return own.type == ORGANIZATION
+    if full in (("university", "of", *key), (*key, "university"), (*key, "college")):
+        # One studies at Leeds, but lives in it.
+        befores = {c.lower[use.first - 1] for use in short.uses}
+        return own.type == ORGANIZATION or (later and "at" in befores and not befores & {"in", "near", ","})
     if key != full[: len(key)] or other.type != ORGANIZATION:
         return False
     # "Norvale" for "Norvale Pump Systems", but not "NASA" for "NASA Advisory Council"

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
+from unicodedata import combining, normalize
 
 from coreftree.entities.columns import fold
 from coreftree.entities.known import Known
@@ -16,9 +17,21 @@ _SURE = 2.0
 """The lead in votes from which a type overrules a link."""
 
 
+def _unaccented(word: str) -> str:
+    """Writers often leave the accents off a Latin name."""
+    if word.isascii():
+        return word
+    bare = "".join(letter for letter in normalize("NFD", word) if not combining(letter))
+    return bare if bare.isascii() else word
+
+
 def key_of(words: Iterable[str]) -> Key:
     """What two spellings of one name share: "Acme, Incorporated" and "ACME Inc." give the same."""
-    key = ["and" if word == "&" else word for word in map(fold, words) if word[:1].isalnum() or word == "&"]
+    key = [
+        "and" if word == "&" else _unaccented(word)
+        for word in map(fold, words)
+        if word[:1].isalnum() or word == "&"
+    ]
     if len(key) > 1:
         key[-1] = LEGAL_FORMS.get(key[-1], key[-1])
     return tuple(key[1:] if len(key) > 1 and key[0] == "the" else key)

@@ -85,8 +85,8 @@ TRADES = words(
 )
 """At the end of a name they suggest an organisation, though as nouns they mean other things."""
 FOREIGN_BODIES = words(
-    "universidad universidade université universität università partido parti partito banco banque société "
-    "compagnie institut instituto académie academia école real deportivo atlético sporting dynamo radio air "
+    "universidad universidade universite universitat universita partido parti partito banco banque societe "
+    "compagnie institut instituto academie academia ecole real deportivo atletico sporting dynamo radio air "
     "club team"
 )
 """Likewise at its start."""

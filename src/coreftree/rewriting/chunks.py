@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeVar
 
-from coreftree.document import Document, Mention
+from coreftree.document import Document
 from coreftree.entities.entity import Entity
-from coreftree.entities.linking import Entities
+from coreftree.entities.linking import Entities, Reference
 from coreftree.entities.naming import gives_full_name
 from coreftree.errors import CoreftreeError
+from coreftree.grammars.english.words import FUNCTION_WORDS
+from coreftree.rewriting.proposals import Proposer
 from coreftree.rewriting.ranges import Range
 from coreftree.rewriting.rewrite import Rewriter
 from coreftree.rewriting.rewritten import Rewritten
+
+Placed = TypeVar("Placed", bound=tuple[Any, ...])
 
 _WORD = re.compile(r"\w+")
 _LONGEST_CONTEXT = 200
@@ -54,70 +58,67 @@ class Chunk:
 class Chunker:
     def __init__(self, entities: Entities, rewriter: Rewriter) -> None:
         self._entities, self._rewriter = entities, rewriter
-        view, grammar = entities.view, entities.grammar
-        starts = view.source.starts
+        # A wrong name beside the text does less harm than one inside it, so the context takes more links.
+        self._proposer = Proposer(entities, rewriter.proposer.threshold / 2)
+        starts, head = entities.view.source.starts, entities.grammar.head
         # A mention lies in the chunk that holds its head.
         self._mentions = sorted(
-            (starts[grammar.head(reference.mention)], number)
+            (starts[head(reference.mention)], number)
             for number, group in enumerate(entities.groups)
             for reference in group.references
         )
         self._sure = sorted(
-            ((starts[grammar.head(r.mention)], part, r) for r, part in rewriter.proposer.sure_references()),
-            key=lambda item: item[0],
+            (
+                (starts[head(reference.mention)], part, reference)
+                for reference, part in self._proposer.sure_references()
+            ),
+            key=itemgetter(0),
         )
-        self._places = [place for place, _, _ in self._sure]
 
     def chunk(self, start: int, end: int) -> Chunk:
-        text, rewriter = self._entities.view.source.text, self._rewriter
+        view, rewriter = self._entities.view, self._rewriter
+        text = view.source.text
         if start > len(text):
             remedy = f"Give offsets from 0 to {len(text)}."
             raise CoreftreeError(f"the chunk ({start}, {end}) lies beyond the end of the text", remedy)
         end = min(end, len(text))
-        inside = self._mentions[bisect_left(self._mentions, (start,)) : bisect_left(self._mentions, (end,))]
-        entities = tuple(self._entities.listed[number] for number in dict.fromkeys(n for _, n in inside))
+        numbers = dict.fromkeys(number for _, number in _within(self._mentions, start, end))
+        entities = tuple(self._entities.listed[number] for number in numbers)
         rewritten = rewriter.apply(rewriter.once_each(start, end), start, end)
-        view = self._entities.view
-        prose = view.document.text[view.offset(start) : view.offset(end)]
-        return Chunk(
-            text[start:end], start, end, rewritten, entities, _line(self._unnamed(start, end), prose)
-        )
+        context = _line(self._lacking(start, end), view.document.text[view.offset(start) : view.offset(end)])
+        return Chunk(text[start:end], start, end, rewritten, entities, context)
 
-    def _unnamed(self, start: int, end: int) -> list[str]:
-        """The names that the chunk lacks: proper ones first, and among them the most mentioned."""
-        proposer, grammar = self._rewriter.proposer, self._entities.grammar
-        counts: Counter[int] = Counter()
-        given: set[int] = set()
-        targets: dict[int, Mention] = {}
-        for _, part, (mention, use, _) in self._sure[
-            bisect_left(self._places, start) : bisect_left(self._places, end)
-        ]:
-            group, _, name, whole = proposer.named(part)
-            if whole:
-                names_it = use is not None and gives_full_name(use, group.name, group.referent)
-            else:
-                names_it = name is None or grammar.gives_name(mention, name)
-            if names_it:
-                given.add(part)
-            counts[part] += 1
-            targets.setdefault(part, mention)
-        lacking = [part for part, _ in counts.most_common() if part not in given]
-        lacking.sort(key=lambda part: not proposer.named(part).whole)
-        return [
-            named.group.name
-            if (named := proposer.named(part)).whole
-            else proposer.standalone_name(part, targets[part])
-            for part in lacking
-        ]
+    def _lacking(self, start: int, end: int) -> Iterator[str]:
+        """The names that no mention in the chunk gives: proper ones first, and the most mentioned first."""
+        proposer = self._proposer
+        references: dict[int, list[Reference]] = {}
+        for _, part, reference in _within(self._sure, start, end):
+            references.setdefault(part, []).append(reference)
+        for part in sorted(
+            references, key=lambda part: (not proposer.named(part).whole, -len(references[part]))
+        ):
+            group, _, _, whole = proposer.named(part)
+            if not whole:
+                name = proposer.standalone_name(part, references[part][0].mention)
+                yield "" if name.startswith(("this ", "that ")) else name  # "that year" tells nothing
+            elif not any(
+                use and gives_full_name(use, group.name, group.referent) for _, use, _ in references[part]
+            ):
+                yield group.name
+
+
+def _within(placed: list[Placed], start: int, end: int) -> list[Placed]:
+    return placed[bisect_left(placed, start, key=itemgetter(0)) : bisect_left(placed, end, key=itemgetter(0))]
 
 
 def _line(names: Iterable[str], prose: str) -> str:
-    line, written = "", f" {' '.join(_WORD.findall(prose))} "
-    for name in dict.fromkeys(" ".join(name.split()) for name in names if name):
-        if f" {' '.join(_WORD.findall(name))} " in written:
-            continue  # inside a longer name, or by a mention that no link reaches
-        if not line or len(line) + len(name) + 2 <= _LONGEST_CONTEXT:
+    """Without the names that would add no word."""
+    line, written = "", {*_WORD.findall(prose.lower()), *FUNCTION_WORDS, "s", "of", "and"}
+    for name in names:
+        words, name = set(_WORD.findall(name.lower())), " ".join(name.split())
+        if not words <= written and (not line or len(line) + len(name) + 2 <= _LONGEST_CONTEXT):
             line = f"{line}; {name}" if line else name
+            written |= words
     return line
 
 
