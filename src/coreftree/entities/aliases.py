@@ -14,7 +14,7 @@ from coreftree.entities.words import CLOSING_QUOTES, OPENING_QUOTES, PERSON, PLA
 from coreftree.languages.language import words
 
 _CUE = re.compile(
-    r"(?: (?:known|referred to|styli[sz]ed|styled|abbreviated|shortened|written|spelled|spelt|credited"
+    r"(?: (?:known|referred to|styli[sz]ed|styled|abbreviated|shortened|written|spelled|spelt|credited|born"
     r"|branded|rebranded|renamed|romani[sz]ed|transliterated|doing business|trading)"
     r"(?: \w+ly| in \w+| \w+)? (?:as|to)"
     r"| (?:also|often|sometimes|\w+ly|now|then|later) (?:called|named|spelled|spelt|written)"
@@ -53,6 +53,8 @@ def find_equations(c: Columns, uses: Uses, names: list[Use]) -> Iterator[Equatio
             and uses.before(before - (c.words[before - 1] == ",")) is last.alias
         ):
             token = last.token if c.lower[before] == "or" or _ends_aside(c, use) else None
+        elif last and c.words[before] == "," and uses.before(before) is last.alias:
+            token = last.token if _ends_aside(c, use) and use.key[0][:3] == last.alias.key[0][:3] else None
         elif c.words[before] in ("(", ":"):
             token = _in_brackets(c, uses, use, before)
         elif c.lower[before] in _LAST_WORDS:
@@ -125,6 +127,6 @@ def _after_cue(c: Columns, uses: Uses, use: Use, before: int) -> int | None:
     relative = not {"who", "which"}.isdisjoint(c.lower[start:verb])
     if owner and (relative or not clause) and c.lower[start] != "and":
         return owner.start
-    if c.lower[before - 1] == "name":
-        verb = c.heads[before - 1]
+    if c.lower[before - 1] == "name":  # "X changed its name to Y", and "X is the pen name of Y"
+        verb = before - 1 if c.subject(before - 1) >= 0 else c.heads[before - 1]
     return c.subject(verb) if c.subject(verb) < verb else None

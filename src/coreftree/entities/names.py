@@ -220,7 +220,10 @@ def _are_two(c: Columns, start: int, at: int) -> bool:
     if not tops or start <= c.heads[at] < at or c.lower[at - 1] in ROLES:
         return False
     own = c.heads[at] if c.deprels[at] == "compound" else at
-    return c.deprels[tops[0]] in ("obl", "iobj", "nmod") and c.deprels[own] in ("nsubj", "obj", "nmod:poss")
+    placed = c.deprels[tops[0]] == "iobj" or (
+        c.deprels[tops[0]] in ("obl", "nmod") and c.upos[start - 1] == "ADP"
+    )
+    return placed and c.deprels[own] in ("nsubj", "obj", "nmod:poss")
 
 
 def _is_numbered(c: Columns, start: int, at: int) -> bool:

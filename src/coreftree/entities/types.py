@@ -10,6 +10,7 @@ from coreftree.entities.names import is_given_name
 from coreftree.entities.referents import Key, Use
 from coreftree.entities.words import (
     CLOSING_QUOTES,
+    DATES,
     FOREIGN_BODIES,
     LEGAL_FORMS,
     OPENING_QUOTES,
@@ -57,6 +58,10 @@ _VAGUE = words(
 def head_noun(key: Key) -> str:
     """The word that says what a name stands for: "bank" in "Bank of England" and in "Acme Bank 2"."""
     cut = next((place for place, word in enumerate(key) if place and word in ("of", "for", "on")), len(key))
+    if TYPE_OF_NOUN.get(key[-1]) == ORGANIZATION and TYPE_OF_NOUN.get(key[cut - 1]) != ORGANIZATION:
+        return key[-1]  # "Republic of Korea Navy"
+    if key[-2:] == ("school", "district"):
+        return "school"
     return next((word for word in reversed(key[:cut]) if not word[0].isdigit()), "")
 
 
@@ -118,9 +123,11 @@ def context_votes(c: Columns, use: Use, number: int) -> Votes:
         if len(use.key) > 1 and use.key[-1].endswith("s") and head_noun(use.key) not in TYPE_OF_NOUN:
             yield ORGANIZATION, 1.3 / number  # a team or a band
     if c.words[use.start - 1] in OPENING_QUOTES and c.words[use.end] in CLOSING_QUOTES:
-        yield "abstract", 0.8
+        yield "abstract", 1.3
     if after == "(" and c.lower[use.end + 1] in ("born", "née", "died"):
         yield PERSON, 3
+    elif after == "(" and "–" in (dates := c.lower[use.end : use.end + 8]) and not DATES.isdisjoint(dates):
+        yield PERSON, 2  # a life's dates
     if after in _STAFF or (after == "'s" and c.lower[use.end + 1] in _STAFF):
         yield from ((ORGANIZATION, 1.2), (PERSON, -1))
     if modifier:

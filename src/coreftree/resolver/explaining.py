@@ -32,7 +32,7 @@ def _weightiest(reasons: Sequence[Reason]) -> list[Reason]:
 
 class Explainer:
     def __init__(self, model: Model, document: Document, steered: Steered | None) -> None:
-        analysis, self._rulings = steered or (None, {})
+        analysis, self._rulings = (steered.analysis, steered.rulings) if steered else (None, {})
         self._model, self._document, self._analysis = model, document, analysis
         self._in_chains = {(m.token_start, m.token_end): m for chain in document.chains for m in chain}
         self._spans: list[tuple[int, int]] = []

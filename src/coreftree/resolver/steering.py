@@ -77,10 +77,10 @@ class _Decoder:
     def run(self) -> Steered:
         bars, parents = self._bars, self._favour_known_genders()
         linked = np.isin(np.arange(len(parents)), parents) | (parents != ROOT)
-        # Of several candidates around one name only one is a mention: the model's, or else the largest.
-        chosen: dict[Use, int] = {}
+        # Of several candidates with one span or one name, only one is a mention: the model's, or the first.
+        chosen: dict[Use | tuple[int, int], int] = {}
         for row in [*np.flatnonzero(linked).tolist(), *np.flatnonzero(~linked).tolist()]:
-            if use := bars.uses[row]:
+            if chosen.setdefault(self._spans[row], row) == row and (use := bars.uses[row]):
                 chosen.setdefault(use, row)
         for row, parent in enumerate(parents.tolist()):
             use = bars.uses[row]
@@ -88,13 +88,14 @@ class _Decoder:
                 barred = excerpt(self._clues.columns.text(*self._spans[parent]), 40)
                 self._rulings[row] = Ruling(f'barred: the model\'s first choice, "{barred}", {reason}', False)
                 parent = self._next_best(row)
-            if use and chosen[use] == row:
+            free = parent == ROOT and chosen[self._spans[row]] == row
+            if use and chosen.get(use) == row:
                 parent = self._bind(row, use, parent)
                 if parent != ROOT or not use.defining or use.bearer not in self._latest:
                     self._latest[use.bearer] = row
-            elif parent == ROOT and self._general and self._heads[row] in self._clues.descriptions.later:
+            elif free and self._general and self._heads[row] in self._clues.descriptions.later:
                 parent = self._by_description(row)
-            elif parent == ROOT and bars.sexes[row] and self._clues.has_known:
+            elif free and bars.sexes[row] and self._clues.has_known:
                 parent = self._by_gender(row)
             bars.add(row, [] if parent == ROOT else bars.chains[parent])
         return Steered(
