@@ -3,8 +3,8 @@
     python benchmarks/cases.py CASES.jsonl [--model NAME] [--failures]
 
 Each line has a `kind` and a `text`, and any of these:
-  together, apart  Pairs of strings that are, or are not, in one chain. A string stands for the shortest mention
-                   around its first occurrence as whole words, and `it#2` for the second occurrence.
+  together, apart  Pairs of strings that are, or are not, in one chain. A string stands for the shortest
+                   mention around its first occurrence as whole words, and `it#2` for the second.
   has, lacks       Strings that the rewritten text has, or lacks.
   rewrite          The options to pass to `rewrite`.
 """

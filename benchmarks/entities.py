@@ -9,8 +9,8 @@ entities   Re-DocRED. A gold person or organisation is found if an entity of tha
            tokens of one of its names, give or take "the" and "'s". A pair of its different names is joined if
            one entity has both. A join is right if two different names that one entity has, of which at least
            one is a person's or an organisation's, belong to one gold entity.
-chat       TREC CAsT, from the raw questions alone. A follow-up with a third-person pronoun is right if the words
-           that it gains, articles and "'s" aside, are those that the corpus's standalone form gains.
+chat       TREC CAsT, from the raw questions alone. A follow-up with a third-person pronoun is right if the
+           words that it gains, articles and "'s" aside, are those that the corpus's standalone form gains.
 retrieval  SQuAD: each article is resolved whole and cut into chunks, and all chunks go into one BM25 index. A
            question is answered if the first chunk holds the start of one of its answers.
 dense      The same with all-MiniLM-L6-v2, on the first articles.

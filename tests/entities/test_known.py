@@ -85,7 +85,7 @@ def test_the_author_is_we_and_a_record_may_name_it(fast):
     ],
 )
 def test_bad_items_are_refused(fast, options):
-    with pytest.raises(CoreftreeError, match="known|author"):
+    with pytest.raises(CoreftreeError, match=r"known|author"):
         fast("Tarvo grew.", **options)
 
 

@@ -58,7 +58,8 @@ def find_descriptions(c: Columns, uses: Sequence[Use]) -> Descriptions:
     latest: dict[str, tuple[Use, int]] = {}
     found = {}
     for token in [t for t, word in enumerate(c.lower) if word in wanted or t in names]:
-        if use := names.get(token):
+        if token in names:
+            use = names[token]
             subject = c.deprels[token].startswith("nsubj")
             for noun in nouns[use.bearer] | (_FIRMS if subject and _may_be_firm(use) else set()):
                 # A name in passing does not displace the one that the text is about.
@@ -70,9 +71,9 @@ def find_descriptions(c: Columns, uses: Sequence[Use]) -> Descriptions:
             and c.upos[token] == "NOUN"
             and c.deprels[token] != "compound"
         ):
-            use, place = latest.pop(c.lower[token], (None, 0))
-            if use and use.key != (c.lower[token],) and _is_plain(c, token) and token - place < _REACH:
-                found[token], latest[c.lower[token]] = use, (use, token)
+            named, place = latest.pop(c.lower[token], (None, 0))
+            if named and named.key != (c.lower[token],) and _is_plain(c, token) and token - place < _REACH:
+                found[token], latest[c.lower[token]] = named, (named, token)
     return Descriptions(stating, found)
 
 

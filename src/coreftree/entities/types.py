@@ -38,9 +38,9 @@ _TRADED = words(
     "released sells signed sold"
 )
 _STAFF = words(
-    "member members ceo chairman founder co-founder director manager coach subsidiary division affiliate branch "
-    "employee employees executive spokesman spokeswoman spokesperson shareholders headquarters politician "
-    "candidate frontman guitarist drummer vocalist"
+    "member members ceo chairman founder co-founder director manager coach subsidiary division affiliate "
+    "branch employee employees executive spokesman spokeswoman spokesperson shareholders headquarters "
+    "politician candidate frontman guitarist drummer vocalist"
 )
 """Nouns that go with an organisation's name: "a member of X", "an X spokesman"."""
 _FOUNDED = words("founded established formed incorporated acquired disbanded dissolved headquartered")
@@ -51,7 +51,8 @@ _SPOKEN = words(
 )
 _COUNTRIES = words("us usa uk uae ussr prc")
 _VAGUE = words(
-    "part member one name kind type form subject winner home site owner leader producer maker developer supplier provider operator"
+    "part member one name kind type form subject winner home site owner leader producer maker developer "
+    "supplier provider operator"
 )
 
 

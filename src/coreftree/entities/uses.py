@@ -33,7 +33,7 @@ class Uses:
         return sorted(dict.fromkeys(self.at.values()), key=lambda use: use.start)
 
     def is_inside_name(self, start: int, end: int) -> bool:
-        """Whether the tokens are a part of a longer name or title ("Company Secretary"), or cut across one."""
+        """Whether the tokens lie in a longer name or title ("Company Secretary"), or cut across one."""
         first, last = self.at.get(start), self.at.get(end - 1)
         c = self.columns
         office = c.lower[end] in OFFICES and c.words[end].istitle() and bool(c.entry(end - 1).category)

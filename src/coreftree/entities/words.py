@@ -77,11 +77,11 @@ TYPE_OF_NOUN = table({
 })  # fmt: skip
 """The noun that heads a name ("Leeds University") or describes its bearer ("Leeds is a city")."""
 TRADES = words(
-    "aerospace air aircraft artillery associates athletic aviation broadcasting caucus cavalry cf chamber channel "
-    "chemical chemicals communications conference electric energy engineering financial films foods global "
-    "guards hospital international journal library line lines marines motor museum music mutual oil online "
-    "petroleum post productions racing radio rifles sc secretariat software sons steel studio telecom "
-    "television times transport tv unit works"
+    "aerospace air aircraft artillery associates athletic aviation broadcasting caucus cavalry cf chamber "
+    "channel chemical chemicals communications conference electric energy engineering financial films foods "
+    "global guards hospital international journal library line lines marines motor museum music mutual oil "
+    "online petroleum post productions racing radio rifles sc secretariat software sons steel studio "
+    "telecom television times transport tv unit works"
 )
 """At the end of a name they suggest an organisation, though as nouns they mean other things."""
 FOREIGN_BODIES = words(

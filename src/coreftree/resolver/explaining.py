@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import log
 
 import numpy as np
 
@@ -57,9 +58,9 @@ class Explainer:
         own, antecedent = self._mention(row), self._mention(decision.antecedents[chosen])
         assert own is not None
         if ruling and ruling.drew_link:
-            return Explanation(
-                own, Option(antecedent, round(float(confidences[row]), 4)), (), (), ruling.text
-            )
+            sure = round(float(confidences[row]), 4)
+            reason = Reason(("a rule drew this link",), log(sure / (1 - sure)), "text_rules")
+            return Explanation(own, Option(antecedent, sure), (), (reason,), ruling.text)
 
         # Mentions of one chain are no rivals to each other, so each chain stands once, by its best arc.
         group = np.arange(decision.offsets[row], decision.offsets[row + 1])
