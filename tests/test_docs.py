@@ -74,6 +74,12 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             pytest.skip(f"an optional package is missing: {error}")
 
 
+def test_the_readme_opens_with_what_it_prints(capsys):
+    _, _, code = examples(ROOT / "README.md")[0]
+    exec(code, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"^# (.*)", code, re.MULTILINE)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_relative_links_resolve(page):
     def resolves(link):
