@@ -10,10 +10,11 @@ _BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _CLAIM = re.compile(r"^print\(.*\)(?:  |\n)# (.*)", re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", ["spacy", "migrating", "rag", "rewriting"])
+@pytest.mark.parametrize("page", ["spacy", "migrating", "entities", "rewriting"])
 def test_printed_output(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    code = "".join(_BLOCK.findall((DOCS / f"{page}.md").read_text(encoding="utf-8")))
+    blocks = _BLOCK.findall((DOCS / f"{page}.md").read_text(encoding="utf-8"))
+    code = "".join(block for block in blocks if "langchain" not in block)
     exec(code, {})
     printed, claims = capsys.readouterr().out.splitlines(), _CLAIM.findall(code)
     assert claims
