@@ -61,6 +61,11 @@ def test_a_common_word_or_a_longer_name_is_not_the_known_one(fast, text):
     assert by_id(fast(text, known=[{"name": "Apple", "type": "org", "id": 1}, TARVO])) == {}
 
 
+def test_two_names_in_a_list_are_not_one_known_name(fast):
+    result = fast("We met Ann, Lee and Tom.", known=["Ann Lee"])
+    assert "Ann, Lee" not in [mention.text for entity in result.entities for mention in entity.mentions]
+
+
 def test_the_author_is_we_and_a_record_may_name_it(fast):
     text = "We sell zinc. Our costs fell. The Company has no debt."
     expected = "Tarvo Mining Inc. sells zinc. Tarvo Mining Inc.'s costs fell. Tarvo Mining Inc. has no debt."

@@ -96,6 +96,7 @@ def checked_entity(item: Any, number: int) -> Known:
     if unknown := [name for name in fields if name not in _FIELDS]:
         raise refuse(f"has the field {unknown[0]!r}", f"The fields are {', '.join(_FIELDS)}.")
     name, aliases, kind, gender, id = map(fields.get, _FIELDS)
+    kind, gender = (value.strip() if isinstance(value, str) else value for value in (kind, gender))
     aliases = [aliases] if isinstance(aliases, str) else aliases or ()
     if not _is_name(name):
         raise refuse("has no name")

@@ -9,7 +9,7 @@ from coreftree.entities.known import Known, KnownEntities, Wording, words_of
 from coreftree.entities.names import is_common, make_use
 from coreftree.entities.referents import Referent, key_of
 from coreftree.entities.uses import Uses
-from coreftree.entities.words import VOICE_OF_PRONOUN
+from coreftree.entities.words import LEGAL_FORMS, VOICE_OF_PRONOUN
 
 _LONGEST = 40
 
@@ -63,6 +63,11 @@ def _matches(c: Columns, known: KnownEntities) -> Iterator[tuple[int, int, list[
 
 def _fits(c: Columns, start: int, end: int, wording: Wording) -> bool:
     """ "Apple" is not "an apple", and "the Company" is neither "a Company" nor "the company"."""
+    marks = {",", ";", ":", "?", "!", "(", ")"}.intersection(c.words[start:end]).difference(wording.words)
+    if (marks and c.lower[end - 1] not in LEGAL_FORMS) or (
+        c.words[end - 2] == "." and end - 1 in c.sentence_starts and end - start > 2
+    ):
+        return False  # "Ann, Lee and Tom" holds no Ann Lee
     if end - start == len(wording.words):
         pairs = zip(c.words[start:end], wording.words, strict=True)
         lowered = [given for written, given in pairs if written.islower() and not given.islower()]
