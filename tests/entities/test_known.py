@@ -7,6 +7,7 @@ import pytest
 import coreftree
 from coreftree import CoreftreeError
 from coreftree.resolver.known_file import read_known
+from coreftree.views.terminal import entity_lines
 
 TARVO = {"name": "Tarvo Mining Inc.", "aliases": ["the Company"], "type": "organization", "id": "Q1"}
 
@@ -113,3 +114,9 @@ def test_a_bad_file_is_named(tmp_path, text, fault):
     with pytest.raises(CoreftreeError, match=fault) as error:
         read_known(str(path))
     assert "known.json" in str(error.value)
+
+
+def test_a_firm_that_is_the_author_is_the_company(fast):
+    result = fast("Sales rose. Investors trust the Company.", author="Tarvo Corp")
+    assert result.rewrite(mentions="all").endswith("trust Tarvo Corp.")
+    assert entity_lines(result.entities) == "Tarvo Corp (organization, 1 mention): the Company\n"

@@ -89,3 +89,9 @@ def test_a_size_keeps_every_word_once(result, size):
 def test_bad_chunks_are_refused(result, options):
     with pytest.raises(CoreftreeError):
         result.chunks(**options)
+
+
+def test_nobody_is_misquoted():
+    text = '"I will resign," said Maria Costa.'
+    [chunk] = coreftree.load("en-fast")(text).chunks([(0, 16)])
+    assert (chunk.rewritten, chunk.context) == (chunk.text, "Maria Costa")

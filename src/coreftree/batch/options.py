@@ -43,7 +43,7 @@ class JobOptions(NamedTuple):
 
     def default_format(self, usual: str) -> str:
         """`usual`, unless it has no room for what is asked."""
-        if self.rewrite or self.entities or self.chunk_size:
+        if self.rewrite or self.chunk_size or (self.entities and (usual != "terminal" or self.rewrites)):
             return "json"
         if self.rewrites:
             return "txt" if usual == "terminal" else "json"
@@ -57,7 +57,7 @@ class JobOptions(NamedTuple):
         if (self.rewrites or self.chunk_size) and self.format != "txt":
             cause = f"{self.format} has no room for rewritten text or chunks"
             raise CoreftreeError(cause, "Choose --to json, or --to txt.")
-        if self.entities and self.format != "html":
+        if self.entities and self.format not in ("html", "terminal"):
             raise CoreftreeError(f"{self.format} has no room for entities", "Choose --to json.")
 
     def flags(self) -> dict[str, Any]:

@@ -72,6 +72,8 @@ def _screen(results: Iterable[Result], options: JobOptions) -> Iterator[str]:
         yield (
             "\n" * bool(number) + terminal.render(result.document, colour=options.colour).rstrip("\n") + "\n"
         )
+        if options.entities:
+            yield "\n" + terminal.entity_lines(result.entities)
         if options.explain:
             yield from _explanations(result)
 

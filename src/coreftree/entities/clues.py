@@ -15,8 +15,9 @@ from coreftree.entities.terms import bind_terms, find_definitions
 from coreftree.entities.types import form_votes
 from coreftree.entities.uses import Uses
 from coreftree.entities.voices import Voices, speaker_name, turns_of
-from coreftree.entities.words import PERSON, ROLES
+from coreftree.entities.words import ORGANIZATION, PERSON, ROLES
 
+_OWN_TERMS = ("Company", "Corporation", "Firm", "Group")
 _MOST_NAMESAKES = 20
 """A word that more known entities share tells none of them."""
 
@@ -33,6 +34,9 @@ class Clues:
         if background.known:
             bind_known(c, uses, background.known, self._known)
         defined = bind_terms(c, uses, find_definitions(c, uses)) if c.english else {}
+        author = self._named(background.author) if background.author else None
+        if author and author.root.type == ORGANIZATION:
+            self._bind_company(author)
         names = [use for use in uses.in_order() if use.kind == "name"]
         forms = group_forms(c, names)
 
@@ -43,13 +47,18 @@ class Clues:
         turns = turns_of(c)
         labels = {label: speaker_name(c, label) for label in dict.fromkeys(turn.speaker for turn in turns)}
         speakers = {label: self._named(name, PERSON) for label, name in labels.items() if name}
-        author = self._named(background.author) if background.author else None
         join_short_forms(c, [*forms, *self._outside, *self._unseen_known(forms)])
         if c.english:
             for use in Voices(c, uses, turns, speakers, author or self._we(), defined).uses():
                 uses.add(use)
         self.in_order: list[Use] = uses.in_order()
         self.descriptions = find_descriptions(c, self.in_order if c.english else ())
+
+    def _bind_company(self, author: Referent) -> None:
+        """A firm that writes "the Company" means itself, unless the text or the user says otherwise."""
+        for use in self.uses.in_order():
+            if use.text in _OWN_TERMS and not use.referent and self.columns.lower[use.start - 1] == "the":
+                use.kind, use.referent, use.rule = "term", author, f"the author is {author.root.label}"
 
     def _equate(self, equation: Equation) -> None:
         owner, alias = self.uses.at.get(equation.token), equation.alias

@@ -92,7 +92,7 @@ def checked_entity(item: Any, number: int) -> Known:
 
     fields = {"name": item} if isinstance(item, str) else item
     if not isinstance(fields, Mapping):
-        raise refuse(f"is a {type(item).__name__}")
+        raise refuse("is neither a name nor an object with one")
     if unknown := [name for name in fields if name not in _FIELDS]:
         raise refuse(f"has the field {unknown[0]!r}", f"The fields are {', '.join(_FIELDS)}.")
     name, aliases, kind, gender, id = map(fields.get, _FIELDS)

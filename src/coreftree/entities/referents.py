@@ -13,6 +13,7 @@ from coreftree.entities.known import Known
 from coreftree.entities.words import LEGAL_FORMS, ORGANIZATION, PERSON, PLACE, SEX_OF_TITLE
 
 Key = tuple[str, ...]
+_COUNTRIES = {"us": ("united", "states"), "uk": ("united", "kingdom")}
 _SURE = 2.0
 """The lead in votes from which a type overrules a link."""
 
@@ -34,6 +35,7 @@ def key_of(words: Iterable[str]) -> Key:
     ]
     if len(key) > 1:
         key[-1] = LEGAL_FORMS.get(key[-1], key[-1])
+        key = [part for word in key for part in _COUNTRIES.get(word, (word,))]
     return tuple(key[1:] if len(key) > 1 and key[0] == "the" else key)
 
 

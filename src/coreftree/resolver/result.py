@@ -134,7 +134,12 @@ class Result:
             sentence_ranges(self.document, size) if ranges is None else chunk_ranges(ranges, entities.view)
         )
         rewriter = Rewriter(
-            entities, mentions=mentions, threshold=threshold, speakers=speakers, protect=protect
+            entities,
+            mentions=mentions,
+            threshold=threshold,
+            speakers=speakers,
+            protect=protect,
+            quoted_speakers=False,
         )
         chunker = Chunker(entities, rewriter)
         return [chunker.chunk(start, end) for start, end in places]

@@ -186,7 +186,8 @@ class FollowUp:
                 mention, grammar.pieces(mention.tokens), phrase.head, phrase.start, phrase.end, False
             )
             name = grammar.name(mention) or plain
-            if (name.start, name.end) != (phrase.start, phrase.end):
+            recased = name.text.lower() == plain.text.lower() and phrase.start not in c.sentence_starts
+            if recased or (name.start, name.end) != (phrase.start, phrase.end):
                 name = plain
         # A question keeps its verb, so the name takes the pronoun's number.
         name = replace(name, plural=c.lower[token].startswith("the"), proper=True)

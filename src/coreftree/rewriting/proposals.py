@@ -182,8 +182,8 @@ class Proposer:
             or not is_short_form(use, named.group.name, named.group.referent)
         ):
             return []
-        if use.rivals and self.threshold > 0.5:
-            return []
+        if use.rivals or (use.kind == "name" and c.lower[use.first - 1] in ("this", "that")):
+            return []  # a surname that several share, or "this Congress"
         if "-" in (c.words[use.start - 1], c.words[use.end]) or c.words[use.start - 1] in ("(", "/"):
             return []
         if c.words[use.start - 1] in QUOTES and not QUOTES.isdisjoint(c.words[use.end : use.end + 2]):

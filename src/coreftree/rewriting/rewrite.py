@@ -42,6 +42,7 @@ class Rewriter:
         speakers: bool = False,
         protect: Iterable[Range] = (),
         protect_code: bool = True,
+        quoted_speakers: bool = True,
     ) -> None:
         if not _is_probability(threshold):
             raise CoreftreeError(f"threshold cannot be {threshold!r}", "Give a probability from 0 to 1.")
@@ -53,10 +54,13 @@ class Rewriter:
         self._fully = isinstance(mentions, str) and mentions == "all"
         wanted, protected = _selection(entities, mentions), Cover(ranges.checked_ranges(protect, "protect"))
         listed = not isinstance(mentions, str)
+
+        def wanted_speaker(mention: Mention) -> bool:
+            quoted = entities.clues.columns.quotation(mention.token_start)
+            return speakers and (not listed or wanted(mention)) and (quoted_speakers or not quoted)
+
         found = []
-        for proposal in self.proposer.proposals(
-            wanted, wanted if speakers and listed else lambda _: speakers
-        ):
+        for proposal in self.proposer.proposals(wanted, wanted_speaker):
             parts = [view.changes(*change, protect_code=protect_code) for change in proposal.changes]
             changes = [change for part in parts for change in part]
             if all(parts) and not any(protected.overlaps(start, end) for start, end, _ in changes):
