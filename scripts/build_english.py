@@ -25,7 +25,7 @@ SOURCES = [
 def main() -> None:
     parser = english_data.arguments("en.coreftree", __doc__)
     parser.add_argument("--teacher", default="en-accurate")
-    parser.add_argument("--words", type=int, default=220_000, help="of prose for the teacher to label")
+    parser.add_argument("--words", type=int, default=180_000, help="of prose for the teacher to label")
     options = parser.parse_args()
     data = options.data
     labelled = english_data.roughly_parsed(english_data.ontogum(data, "train"))
