@@ -201,7 +201,7 @@ class Stages(NamedTuple):
 def stages(path, model):
     """What one document costs in each of STAGES, and then as a page."""
     from coreftree.resolver.result import Result
-    from coreftree.systems.pipeline import Pipeline
+    from coreftree.systems.system import Pipeline
 
     resolver, spent = coreftree.load(model), Counter()
     warm = resolver("Anna Lopez lost her keys. She found them later.")

@@ -9,15 +9,12 @@ import networkx as nx
 
 import coreftree
 
-KNOWN_CIRCLE = ["coreftree.systems.pipeline", "coreftree.systems.system"]
-KNOWN_NAMESAKES = {"Options", "Scores", "Sizes", "Trainer"}
-
 
 def test_no_modules_import_each_other_in_a_circle():
     imports = grimp.build_graph("coreftree", cache_dir=None)
     graph = nx.DiGraph({name: imports.find_modules_directly_imported_by(name) for name in imports.modules})
     circles = [sorted(group) for group in nx.strongly_connected_components(graph) if len(group) > 1]
-    assert [circle for circle in circles if circle != KNOWN_CIRCLE] == []
+    assert circles == []
 
 
 def test_no_two_classes_share_a_name():
@@ -27,4 +24,4 @@ def test_no_two_classes_share_a_name():
         for node in ast.parse(path.read_text(encoding="utf-8")).body:
             if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
                 homes[node.name].append(str(path.relative_to(root)))
-    assert {name: paths for name, paths in homes.items() if paths[1:] and name not in KNOWN_NAMESAKES} == {}
+    assert {name: paths for name, paths in homes.items() if paths[1:]} == {}

@@ -23,9 +23,8 @@ from coreftree.mentions.tag_learning import learn_language
 from coreftree.resolver.layers import check_choice, settle_trees, shared_layers, with_layers
 from coreftree.resolver.resolver import Resolver, load
 from coreftree.scoring.metrics import DocumentCounts, Scores
-from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.registry import get_system
-from coreftree.systems.system import Training
+from coreftree.systems.system import Pipeline, Training
 from coreftree.training.parts import fit
 from coreftree.training.plan import choose_settings
 

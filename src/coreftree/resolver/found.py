@@ -32,7 +32,7 @@ def read_off(
     parents = np.where(rounded >= threshold, analysis.decision.parents, ROOT)
     kept = np.full(table.count, gold_mentions)
     if model.singletons and not gold_mentions:
-        kept = model.singletons.keeps(analysis.arcs)
+        kept = model.singletons.keeps(analysis.arcs) if analysis.marked is None else analysis.marked
     if parsed.structure and parsed.structure.markup and parsed.structure.code:
         code = np.array([*map(parsed.is_code, table.head.tolist()), False])
         parents, kept = np.where(code[:-1] | code[parents], ROOT, parents), kept & ~code[:-1]

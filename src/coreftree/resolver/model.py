@@ -13,9 +13,9 @@ from coreftree.arcs.name_guard import guard_names
 from coreftree.document import Document
 from coreftree.learning.decoding import best_arcs
 from coreftree.systems.confidence import Calibration, Decision
-from coreftree.systems.pipeline import Pipeline
+from coreftree.systems.scorer import Reviser, Revision, Scorer
 from coreftree.systems.singletons import SingletonFilter
-from coreftree.systems.system import Reviser, Revision, Scorer
+from coreftree.systems.system import Pipeline
 
 
 class Analysis(NamedTuple):
@@ -29,6 +29,8 @@ class Analysis(NamedTuple):
     """The start and end tokens to report for each candidate. An encoder chooses its own."""
     entity_types: tuple[str, ...] | None = None
     """A column that replaces the document's."""
+    marked: np.ndarray | None = None
+    """Which candidates an encoder takes for mentions, linked or not."""
 
 
 def decide(arcs: Arcs, scores: np.ndarray) -> Decision:

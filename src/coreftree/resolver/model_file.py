@@ -19,10 +19,10 @@ from coreftree.languages.tag_set import TagSet
 from coreftree.mentions.boundaries import Boundaries
 from coreftree.resolver.model import Model
 from coreftree.systems.confidence import Calibration
-from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.registry import get_system
+from coreftree.systems.scorer import State
 from coreftree.systems.singletons import SingletonFilter
-from coreftree.systems.system import State
+from coreftree.systems.system import Pipeline
 
 FORMAT_VERSION = 2
 """Covers the layout, the feature hashes, and the definitions of mentions, sieves and features."""

@@ -28,10 +28,9 @@ from coreftree.resolver.result import Result
 from coreftree.resolver.steering import analyse
 from coreftree.rewriting.follow_ups import FollowUp
 from coreftree.rewriting.rewritten import Rewritten
-from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.settings import Settings
 from coreftree.systems.sieves import SIEVES_SYSTEM, RuleScorer
-from coreftree.systems.system import COMMON_OPTIONS
+from coreftree.systems.system import COMMON_OPTIONS, Pipeline
 
 # The file and the language of each bundled model.
 BUNDLED = {

@@ -20,8 +20,8 @@ from coreftree.learning.graph import FeatureSpace, Graph, correct_arcs
 from coreftree.learning.linear import Linear, pack_weights, unpack_weights
 from coreftree.learning.templates import Template, merge, parse_template
 from coreftree.mentions.table import Mentions
-from coreftree.systems.pipeline import Pipeline
-from coreftree.systems.system import State, Training
+from coreftree.systems.scorer import State
+from coreftree.systems.system import Pipeline, Training
 from coreftree.systems.template_reasons import TemplateReasons
 
 

@@ -8,7 +8,8 @@ from coreftree.arcs.candidates import Arcs
 from coreftree.arcs.rule_sieves import SIEVES
 from coreftree.arcs.rules import apply_rules, rule_links
 from coreftree.learning.graph import ROOT
-from coreftree.systems.system import State, System
+from coreftree.systems.scorer import State
+from coreftree.systems.system import System
 
 
 class RuleScorer:

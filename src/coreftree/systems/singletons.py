@@ -16,7 +16,8 @@ from coreftree.learning.softmax import Costs, train_softmax
 from coreftree.learning.templates import merge
 from coreftree.mentions.table import Mentions
 from coreftree.systems.linear_scorer import LinearScorer, choose_features
-from coreftree.systems.system import State, Training
+from coreftree.systems.scorer import State
+from coreftree.systems.system import Training
 
 # OntoNotes has a stray singleton here and there, but does not set out to mark them.
 _LEAST_SHARE = 0.1

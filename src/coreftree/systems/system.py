@@ -1,63 +1,77 @@
-"""What a system must supply to run on the one pipeline."""
+"""What a system must supply, and the one pipeline on which it is trained and run."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, runtime_checkable
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
-from coreftree.arcs.joins import Indices
+from coreftree.arcs.constraints import ruled_out
+from coreftree.arcs.joins import Indices, union, where
+from coreftree.arcs.pairs import Pairs
 from coreftree.document import Document
-from coreftree.document.explanation import Reason
+from coreftree.document.document import LAYERS
+from coreftree.languages import Language
+from coreftree.mentions.boundaries import Boundaries
+from coreftree.mentions.constituents import from_constituents
+from coreftree.mentions.dependencies import from_dependencies
+from coreftree.mentions.events import event_verbs
+from coreftree.mentions.gold import GoldMentions, gold_entities
+from coreftree.mentions.spans import in_text_order, with_heads
 from coreftree.mentions.table import Mentions
+from coreftree.mentions.tokens import Tokens
 from coreftree.systems.disk_list import DiskList
+from coreftree.systems.scorer import Scorer, State
 from coreftree.systems.settings import Settings
 from coreftree.workers import Value, in_batches
 
-if TYPE_CHECKING:
-    from coreftree.systems.pipeline import Pipeline
+_UD_LAYERS = ("upos", "feats", "heads", "deprels")
 
 
-class State(NamedTuple):
-    """A part of a model as it is stored: JSON values and arrays, and nothing that runs."""
+@dataclass(frozen=True)
+class Pipeline:
+    system: System
+    settings: Settings
+    language: Language
+    layers: frozenset[str]
+    """The layers that training had. Any other is hidden, since the weights know nothing of it."""
+    boundaries: Boundaries | None = None
 
-    values: dict[str, Any]
-    arrays: dict[str, np.ndarray]
+    def tokens(self, document: Document) -> Tokens:
+        hidden = set(LAYERS) - self.layers
+        if self.settings.trees == "constituents":
+            hidden.update(_UD_LAYERS)
+        elif document.heads is None:
+            hidden.discard("constituents")
+        blanks: dict[str, Any] = dict.fromkeys(hidden)
+        visible = replace(document, chains=(), **blanks)
+        return Tokens(visible, self.language, universal_tags=self.settings.tags == "universal")
 
+    def mentions(self, document: Document, *, gold: bool = False) -> Mentions:
+        """The candidate mentions or, with `gold`, those of the document's chains."""
+        tokens = self.tokens(document)
+        if gold:
+            ranges = ((m.token_start, m.token_end) for chain in document.chains for m in chain.mentions)
+            return GoldMentions(tokens, in_text_order(with_heads(tokens, ranges)))
+        if self.boundaries is not None:
+            spans = self.boundaries.detect(tokens)
+        elif self.settings.trees != "dependencies" and tokens.document.constituents is not None:
+            spans = from_constituents(tokens)
+        else:
+            spans = from_dependencies(tokens)
+        return Mentions(tokens, in_text_order(spans, event_verbs(tokens)) if self.settings.events else spans)
 
-class Revision(NamedTuple):
-    """What a scorer made of the candidates themselves."""
-
-    spans: tuple[np.ndarray, np.ndarray]
-    """The tokens at which each one starts and ends."""
-    entity_types: tuple[str, ...] | None
-    """A column that replaces the document's."""
-
-
-@runtime_checkable
-class Reviser(Protocol):
-    """A scorer that reads the text itself. That is slow, so its work on a document is worth keeping."""
-
-    def revision(self, arcs: Arcs, encoded: Any) -> Revision:
-        """Call it after `scores`."""
-
-
-class Scorer(Protocol):
-    def encode(self, arcs: Arcs) -> Any:
-        """All the work that does not depend on weights. Scorers from one training share its result."""
-
-    def scores(self, encoded: Any) -> np.ndarray:
-        """One float32 for each arc."""
-
-    def reasons(self, arcs: Arcs, encoded: Any, chosen: int, rival: int) -> tuple[Reason, ...] | str:
-        """What favoured one arc over another: templates, or the description of a rule."""
-
-    def state(self) -> State: ...
+    def arcs(self, mentions: Mentions) -> Arcs:
+        groups = self.system.propose(mentions, self.settings)
+        if self.settings.constraints:
+            proposed = union(mentions.count, *groups)
+            groups = [where(proposed, ~ruled_out(Pairs(mentions, *proposed)))]
+        return Arcs(mentions, groups, nested=self.settings.nested_arcs)
 
 
 class Lessons(NamedTuple):
@@ -116,35 +130,6 @@ class Training:
             mentions = self.pipeline.mentions(document)
             if mentions.count:
                 yield self.pipeline.arcs(mentions), gold_entities(mentions, document)
-
-
-def gold_entities(mentions: Mentions, document: Document) -> np.ndarray:
-    entities = {
-        (mention.token_start, mention.token_end): entity
-        for entity, chain in enumerate(document.chains)
-        for mention in chain.mentions
-    }
-    spans = zip(mentions.start.tolist(), mentions.end.tolist(), strict=True)
-    found = np.array([entities.get(span, -1) for span in spans], np.int32)
-    if mentions.tokens.language.fills_gaps:
-        _match_heads(mentions, document, found)
-    return found
-
-
-def _match_heads(mentions: Mentions, document: Document, entities: np.ndarray) -> None:
-    """A corpus that declares heads is scored by them, so a candidate needs only the right head."""
-    ranges = set(zip(mentions.start.tolist(), mentions.end.tolist(), strict=True))
-    heads = mentions.head.tolist()
-    free: dict[int, list[int]] = {}
-    for candidate in np.flatnonzero(entities < 0).tolist():
-        free.setdefault(heads[candidate], []).append(candidate)
-    for entity, members in enumerate(document.chains):
-        for mention in members:
-            if mention.head is None or (mention.token_start, mention.token_end) in ranges:
-                continue
-            if rivals := free.get(mentions.tokens.document.dependency_head(mention.tokens)):
-                misfit = np.abs(mentions.end[rivals] - mention.token_end)
-                entities[rivals.pop(int(misfit.argmin()))] = entity
 
 
 class Run(NamedTuple):

@@ -15,7 +15,7 @@ from coreftree.languages import Language
 from coreftree.mentions.boundaries import LEAST_MENTIONS
 from coreftree.parsing.spacy_docs import foreign_relations
 from coreftree.systems.partial_labels import snippet_of
-from coreftree.systems.pipeline import Pipeline
+from coreftree.systems.system import Pipeline
 from coreftree.training.corpus import has_links
 from coreftree.training.offsets import OffsetCheck
 

@@ -16,10 +16,9 @@ from coreftree.parsing.spacy_pipelines import load_pipeline
 from coreftree.resolver.layers import check_choice, settle_trees, shared_layers, with_layers
 from coreftree.resolver.model import Model
 from coreftree.systems.disk_list import DiskList
-from coreftree.systems.pipeline import Pipeline
 from coreftree.systems.registry import DEFAULT_SYSTEM, SETTING_NAMES, get_system
 from coreftree.systems.settings import Settings, read_config
-from coreftree.systems.system import COMMON_OPTIONS, System
+from coreftree.systems.system import COMMON_OPTIONS, Pipeline, System
 from coreftree.training.checking import SAMPLE_TOKENS, CorpusReport, Reach, Survey, notes
 from coreftree.workers import in_batches
 

@@ -11,11 +11,12 @@ import numpy as np
 from coreftree.arcs.candidates import Arcs
 from coreftree.document import Document
 from coreftree.learning.decoding import clusters
+from coreftree.mentions.gold import gold_entities
 from coreftree.resolver.model import Model
 from coreftree.scoring.metrics import Scores, score_clusters
 from coreftree.systems.confidence import Decision
-from coreftree.systems.pipeline import Pipeline
-from coreftree.systems.system import Run, Scorer, gold_entities
+from coreftree.systems.scorer import Scorer
+from coreftree.systems.system import Pipeline, Run
 
 Range = tuple[int, int]
 

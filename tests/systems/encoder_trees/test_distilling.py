@@ -58,7 +58,7 @@ def test_an_interrupted_run_goes_on_to_the_same_model(resolver, folder, tmp_path
     with pytest.raises(KeyboardInterrupt):
         run("broken", interrupt)
     monkeypatch.delattr(scorer.EncoderScorer, "read")
-    monkeypatch.delattr(training.Trainer, "warm_up")
+    monkeypatch.delattr(training.NetworkTrainer, "warm_up")
     assert run("broken") == expected
 
 

@@ -20,8 +20,8 @@ from coreftree.mentions.morphology import ANIMATE, FEMININE, INANIMATE, MASCULIN
 from coreftree.mentions.table import Mentions
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.resolver import Resolver
+from coreftree.systems.scorer import Reviser, Revision
 from coreftree.systems.settings import Settings
-from coreftree.systems.system import Reviser, Revision
 
 _MAX_BONUS = 4.0
 """The log-odds that every link gains over "no antecedent" at a greedyness of 1."""

@@ -17,8 +17,9 @@ from coreftree.systems import neural_extra
 from coreftree.systems.deep_coref.features import DEEP_COREF_FEATURES
 from coreftree.systems.deep_coref.word_vectors import NO_VECTORS, WordVectors, load_vectors
 from coreftree.systems.linear_scorer import choose_features
+from coreftree.systems.scorer import Scorer, State
 from coreftree.systems.settings import Settings, flag, string
-from coreftree.systems.system import Run, Scorer, State, System, Training
+from coreftree.systems.system import Run, System, Training
 
 _NAME = "deep-coref"
 

@@ -15,7 +15,7 @@ from coreftree.systems.deep_coref.features import AVERAGES, DEEP_COREF_FEATURES,
 from coreftree.systems.deep_coref.network import DeepCorefInputs, DeepCorefNetwork, Sizes
 from coreftree.systems.deep_coref.word_vectors import DIMENSIONS, WordVectors, rows_of
 from coreftree.systems.phrasing import about_runner_up
-from coreftree.systems.system import State
+from coreftree.systems.scorer import State
 
 
 def _keys(encoder: FeatureEncoder, graph: Graph) -> tuple[np.ndarray, np.ndarray]:

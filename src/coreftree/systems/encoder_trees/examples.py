@@ -20,7 +20,7 @@ from coreftree.systems.encoder_trees.passages import passages
 from coreftree.systems.encoder_trees.schedule import Example, Labels
 from coreftree.systems.encoder_trees.scorer import EncoderScorer
 from coreftree.systems.encoder_trees.stored import Design, StoredNetwork
-from coreftree.systems.encoder_trees.training import Trainer, seeded
+from coreftree.systems.encoder_trees.training import NetworkTrainer, seeded
 from coreftree.systems.encoder_trees.weights import EncoderWeights
 from coreftree.systems.encoder_trees.windows import WindowCutter
 from coreftree.systems.linear_scorer import choose_features
@@ -128,7 +128,7 @@ def train_scorers(training: Training) -> Iterator[EncoderScorer]:
         training.report(
             f"reading with {start.design.layers} layers of {start.design.encoder} on {network.device}"
         )
-        trainer = Trainer(network, examples, settings, training.seed, training.report)
+        trainer = NetworkTrainer(network, examples, settings, training.seed, training.report)
         checkpoint = training.work and training.work / "network.pt"
         for stored in trainer.epochs(checkpoint, fresh=training.start is None):
             yield EncoderScorer(stored, base)

@@ -70,7 +70,7 @@ class Operations:
         return values
 
 
-class Sizes(NamedTuple):
+class HeadSizes(NamedTuple):
     """Of the head's inputs and outputs."""
 
     width: int
@@ -81,7 +81,7 @@ class Sizes(NamedTuple):
     types: int
 
 
-def shapes(sizes: Sizes, text: int = _TEXT) -> dict[str, tuple[int, ...]]:
+def shapes(sizes: HeadSizes, text: int = _TEXT) -> dict[str, tuple[int, ...]]:
     """Of each of the head's arrays."""
     mention = text + _TRAITS
     layers = {
@@ -113,7 +113,7 @@ def shapes(sizes: Sizes, text: int = _TEXT) -> dict[str, tuple[int, ...]]:
     }
 
 
-class Scores(NamedTuple):
+class PassageScores(NamedTuple):
     """Of a passage's own mentions, in log-odds."""
 
     arcs: Array
@@ -192,7 +192,7 @@ class Head:
         states: Array,
         attention: Array,
         guidelines: Array | None = None,
-    ) -> Scores:
+    ) -> PassageScores:
         """Score a passage. `text` is that of the mentions `rows`, which `involved` gives.
 
         In training, the vector `guidelines` tells the head that it reads a corpus with other rules.
@@ -214,7 +214,7 @@ class Head:
         scores, in_chain = self.links(text, mentions, antecedents, anaphors, comparisons)
         types = self.linear("types", mentions[-count:]) if "types.weight" in weights else None
         edges = self.edges(states, mentions[-count:], candidates, passage) if candidates.edges else []
-        return Scores(scores, in_chain[-count:], types, edges)
+        return PassageScores(scores, in_chain[-count:], types, edges)
 
 
 GUIDELINES = _TRAITS + _PAIR

@@ -14,7 +14,7 @@ from coreftree.learning.graph import Graph
 from coreftree.mentions.boundaries import edge_options
 from coreftree.mentions.spans import Spans
 from coreftree.mentions.table import Mentions
-from coreftree.systems.encoder_trees.passages import Candidates, Options
+from coreftree.systems.encoder_trees.passages import Candidates, Choices
 
 _LEAST_COUNT = 5
 _BLOCK = 50_000
@@ -87,6 +87,6 @@ class CandidateEncoder:
         return Candidates(
             np.stack([mentions.start, mentions.end, mentions.name_start, mentions.name_end]),
             _rows(graph.mention_values[:, :-1], mention_values),
-            Options(graph.antecedents, graph.offsets, _rows(graph.pair_values, pair_values)),
-            tuple(Options(one.antecedents, one.offsets, _rows(values, edge_values)) for one, values in edges),
+            Choices(graph.antecedents, graph.offsets, _rows(graph.pair_values, pair_values)),
+            tuple(Choices(one.antecedents, one.offsets, _rows(values, edge_values)) for one, values in edges),
         )

@@ -11,11 +11,11 @@ from coreftree.arcs.candidates import Arcs
 from coreftree.document import Document, Mention
 from coreftree.learning.graph import ROOT, Graph, spread
 from coreftree.learning.softmax import Costs
+from coreftree.mentions.gold import gold_entities
 from coreftree.mentions.spans import with_heads
 from coreftree.mentions.table import Mentions
 from coreftree.systems.encoder_trees.passages import Candidates
 from coreftree.systems.partial_labels import Snippet
-from coreftree.systems.system import gold_entities
 
 LEFT_OUT = -1e4
 

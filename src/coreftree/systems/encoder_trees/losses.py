@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from coreftree.systems.encoder_trees.head import Scores
+from coreftree.systems.encoder_trees.head import PassageScores
 from coreftree.systems.encoder_trees.labels import LEFT_OUT, Annotation, LabelledPair
-from coreftree.systems.encoder_trees.passages import Candidates, Options
+from coreftree.systems.encoder_trees.passages import Candidates, Choices
 from coreftree.systems.encoder_trees.scorer import Reading
 
 _PAIR_WEIGHT = 3.0
@@ -21,7 +21,7 @@ _VECTOR_WEIGHT = 1.0
 _OTHER_GUIDELINES_WEIGHT = 0.6
 
 
-def _table(values: Tensor, options: Options, own: slice, columns: np.ndarray | None = None) -> Tensor:
+def _table(values: Tensor, options: Choices, own: slice, columns: np.ndarray | None = None) -> Tensor:
     """[mentions, columns] The values of the options, with a row for each mention."""
     rows = options.owners(own)
     if columns is None:
@@ -30,13 +30,13 @@ def _table(values: Tensor, options: Options, own: slice, columns: np.ndarray | N
     return table.index_put(tuple(torch.as_tensor(np.stack([rows, columns]), device=values.device)), values)
 
 
-def _latent(scores: Tensor, correct: np.ndarray, options: Options, own: slice) -> Tensor:
+def _latent(scores: Tensor, correct: np.ndarray, options: Choices, own: slice) -> Tensor:
     """Minus the log of the summed probability of each mention's correct options."""
     right = scores.masked_fill(torch.as_tensor(~correct[options.of(own)], device=scores.device), LEFT_OUT)
     return (_table(scores, options, own).logsumexp(1) - _table(right, options, own).logsumexp(1)).sum()
 
 
-def annotation_loss(scores: Scores, candidates: Candidates, own: slice, labels: Annotation) -> Tensor:
+def annotation_loss(scores: PassageScores, candidates: Candidates, own: slice, labels: Annotation) -> Tensor:
     """Softmax-margin over latent antecedents, with the likelihood of extents, types and being in a chain."""
     arcs, like = candidates.arcs, scores.arcs
     loss = _latent(scores.arcs + like.new_tensor(labels.costs[arcs.of(own)]), labels.correct, arcs, own)
@@ -68,7 +68,9 @@ def same_tree(parents: Tensor) -> Tensor:
     return shared
 
 
-def pair_loss(scores: Scores, candidates: Candidates, own: slice, labels: Sequence[LabelledPair]) -> Tensor:
+def pair_loss(
+    scores: PassageScores, candidates: Candidates, own: slice, labels: Sequence[LabelledPair]
+) -> Tensor:
     """The likelihood of the verdicts, summed over all trees. The passage must be its document's first."""
     first, second, same = map(list, zip(*labels, strict=True))
     count, arcs = max(first + second) + 1, candidates.arcs
@@ -83,10 +85,12 @@ def _divergence(ours: Tensor, theirs: Tensor) -> Tensor:
     return functional.kl_div(ours.log_softmax(1), theirs.softmax(1), reduction="none").sum(1)
 
 
-def lesson_loss(scores: Scores, text: Tensor, candidates: Candidates, own: slice, lesson: Reading) -> Tensor:
+def lesson_loss(
+    scores: PassageScores, text: Tensor, candidates: Candidates, own: slice, lesson: Reading
+) -> Tensor:
     """The distance from all of a teacher's probabilities, and from its vector for each mention."""
 
-    def divergence(ours: Tensor, theirs: np.ndarray, options: Options) -> Tensor:
+    def divergence(ours: Tensor, theirs: np.ndarray, options: Choices) -> Tensor:
         return _divergence(
             *(_table(v, options, own) for v in (ours, text.new_tensor(theirs[options.of(own)])))
         )

@@ -10,7 +10,7 @@ import numpy as np
 from coreftree.systems.encoder_trees.windows import Window
 
 
-class Options(NamedTuple):
+class Choices(NamedTuple):
     """Choices in groups, one group for each mention: of its antecedents, or of its first or last token."""
 
     targets: np.ndarray
@@ -36,8 +36,8 @@ class Candidates(NamedTuple):
     """[4, mentions] Each one's start and end tokens, then those of its core: its head word or name."""
     features: np.ndarray
     """[mentions, features] Rows of a table of embeddings."""
-    arcs: Options
-    edges: tuple[Options, ...]
+    arcs: Choices
+    edges: tuple[Choices, ...]
     """The possible first tokens and last tokens; none for a model that leaves extents to the parse."""
 
 

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from coreftree.arcs.joins import Indices, nearest
 from coreftree.mentions.table import Mentions
 from coreftree.systems import neural_extra
+from coreftree.systems.scorer import Scorer, State
 from coreftree.systems.settings import Settings
 from coreftree.systems.softmax_trees.recipe import SOFTMAX_TREES
-from coreftree.systems.system import Run, Scorer, State, System, Training
+from coreftree.systems.system import Run, System, Training
 
 _NAME = "encoder-trees"
 

@@ -18,16 +18,16 @@ from coreftree.document.explanation import Reason
 from coreftree.learning.decoding import best_arcs
 from coreftree.learning.graph import Graph, spread
 from coreftree.learning.left_to_right import CONTEXTS, VALUES, Traits, decode
+from coreftree.mentions.gold import GoldMentions
 from coreftree.systems import neural_extra
 from coreftree.systems.encoder_trees.head import Head, Operations, involved, shapes
-from coreftree.systems.encoder_trees.passages import Candidates, Options, Passage, passages
+from coreftree.systems.encoder_trees.passages import Candidates, Choices, Passage, passages
 from coreftree.systems.encoder_trees.reasons import lead_losses
 from coreftree.systems.encoder_trees.runtime import OnnxEncoder
 from coreftree.systems.encoder_trees.stored import StoredNetwork
 from coreftree.systems.encoder_trees.weights import EncoderWeights
 from coreftree.systems.encoder_trees.windows import WindowCutter
-from coreftree.systems.pipeline import GoldMentions
-from coreftree.systems.system import Revision, State
+from coreftree.systems.scorer import Revision, State
 
 _LEAST_WEIGHT = 0.01
 _DESCRIBED = 20
@@ -79,7 +79,7 @@ def _layers(weights: EncoderWeights, stored: StoredNetwork) -> Layers:
     return OnnxEncoder(weights, stored.design.attended)
 
 
-def _pooled(arcs: Options, scores: np.ndarray) -> np.ndarray:
+def _pooled(arcs: Choices, scores: np.ndarray) -> np.ndarray:
     """Add up the odds of the arcs into each cluster: left-to-right decoding without cluster features."""
     none = np.zeros((0, len(arcs.offsets) - 1), np.uint8)
     zeros = np.zeros((2, none.shape[1]), np.int32)
@@ -181,14 +181,15 @@ class EncoderScorer:
     def revision(self, arcs: Arcs, encoded: Encoded) -> Revision:
         start, end, twin = _extents(encoded)
         mentions, types = arcs.mentions, self.stored.design.types
+        marked = (encoded.reading.in_chain > 0) & ~twin if encoded.candidates.edges else None
         if not types:
-            return Revision((start, end), None)
+            return Revision((start, end), None, marked)
         column = np.array(mentions.tokens.document.entity_types or [""] * mentions.tokens.count, object)
         # A pronoun that the parser gave no type refers to nothing.
         typed = ~mentions.verbal & ~twin & (~mentions.pronoun | (column[mentions.head] != ""))
         # Of the mentions with one head the smallest comes last, and so decides.
         column[mentions.head[typed]] = np.array(types, object)[encoded.reading.types[typed].argmax(1)]
-        return Revision((start, end), tuple(column))
+        return Revision((start, end), tuple(column), marked)
 
     def reasons(self, arcs: Arcs, encoded: Encoded, chosen: int, rival: int) -> tuple[Reason, ...]:
         reading, pair = encoded.reading, np.array([chosen, rival])

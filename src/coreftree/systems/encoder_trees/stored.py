@@ -15,11 +15,11 @@ from coreftree.arcs.features import FeatureEncoder
 from coreftree.arcs.general_features import GENERAL_FEATURES
 from coreftree.errors import CoreftreeError
 from coreftree.systems.encoder_trees.cache import cached, unpacked
-from coreftree.systems.encoder_trees.head import Sizes
+from coreftree.systems.encoder_trees.head import HeadSizes
 from coreftree.systems.encoder_trees.hub import Repository
 from coreftree.systems.encoder_trees.inputs import CandidateEncoder, Vocabularies
 from coreftree.systems.encoder_trees.weights import Architecture, EncoderWeights
-from coreftree.systems.system import State
+from coreftree.systems.scorer import State
 
 
 class Design(NamedTuple):
@@ -73,10 +73,10 @@ class StoredNetwork:
             Vocabularies(*(self.arrays[name] for name in Vocabularies._fields if name in self.arrays)),
         )
 
-    def sizes(self, architecture: Architecture) -> Sizes:
+    def sizes(self, architecture: Architecture) -> HeadSizes:
         mention_values, pair_values, edge_values = map(len, self.inputs.vocabularies)
         attention = 2 * architecture.heads * self.design.attended
-        return Sizes(
+        return HeadSizes(
             architecture.width, attention, mention_values, pair_values, edge_values, len(self.design.types)
         )
 

@@ -35,7 +35,7 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
-class Trainer:
+class NetworkTrainer:
     def __init__(
         self,
         network: EncoderNetwork,

@@ -17,7 +17,7 @@ from coreftree.learning.linear import Linear, rounded
 from coreftree.learning.logistic import train_logistic
 from coreftree.learning.templates import Template
 from coreftree.systems.linear_scorer import LinearScorer
-from coreftree.systems.system import State
+from coreftree.systems.scorer import State
 
 SE1 = "Se1"
 _FOLDS, _BITS = 4, 20

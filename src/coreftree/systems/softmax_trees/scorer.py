@@ -15,7 +15,7 @@ from coreftree.document.explanation import Reason
 from coreftree.learning.graph import ROOT, Graph
 from coreftree.learning.left_to_right import History, Traits, decode
 from coreftree.systems.linear_scorer import LinearScorer
-from coreftree.systems.system import Scorer, State
+from coreftree.systems.scorer import Scorer, State
 
 
 @dataclass

@@ -1,0 +1,49 @@
+"""What scores a system's arcs, and how it is stored."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from coreftree.arcs.candidates import Arcs
+from coreftree.document.explanation import Reason
+
+
+class State(NamedTuple):
+    """A part of a model as it is stored: JSON values and arrays, and nothing that runs."""
+
+    values: dict[str, Any]
+    arrays: dict[str, np.ndarray]
+
+
+class Revision(NamedTuple):
+    """What a scorer made of the candidates themselves."""
+
+    spans: tuple[np.ndarray, np.ndarray]
+    """The tokens at which each one starts and ends."""
+    entity_types: tuple[str, ...] | None
+    """A column that replaces the document's."""
+    marked: np.ndarray | None = None
+    """Which are mentions even without a link, if the model keeps singletons."""
+
+
+@runtime_checkable
+class Reviser(Protocol):
+    """A scorer that reads the text itself. That is slow, so its work on a document is worth keeping."""
+
+    def revision(self, arcs: Arcs, encoded: Any) -> Revision:
+        """Call it after `scores`."""
+
+
+class Scorer(Protocol):
+    def encode(self, arcs: Arcs) -> Any:
+        """All the work that does not depend on weights. Scorers from one training share its result."""
+
+    def scores(self, encoded: Any) -> np.ndarray:
+        """One float32 for each arc."""
+
+    def reasons(self, arcs: Arcs, encoded: Any, chosen: int, rival: int) -> tuple[Reason, ...] | str:
+        """What favoured one arc over another: templates, or the description of a rule."""
+
+    def state(self) -> State: ...
