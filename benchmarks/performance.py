@@ -3,7 +3,7 @@
     python benchmarks/performance.py DATA [--only speed,start-up,book,shapes,corpus,jobs,training]
 
 DATA holds ontogum/ and litbank.tar.gz. Each section of the page is replaced as soon as it is measured, and
-the others stay. Inputs and models are kept in --work. It needs Linux, psutil and spaCy's en_core_web_sm.
+the others stay. Inputs and models are kept in --work. It needs Linux and psutil.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from performance_tools import SHAPES, STAGES, Inputs, alone, resolve, run, secon
 import coreftree
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
+RESOLVE = ("resolve", "--model", "en-fast")
 REPEATS = 5
 OPENING = """# Performance
 
@@ -59,18 +60,6 @@ def count_tokens(path):
 
 
 def speed(inputs):
-    import spacy
-
-    nlp, dev = spacy.load("en_core_web_sm"), coreftree.read(inputs.gum("dev"))
-    whole = inputs.text("dev.jsonl", lambda: (json.dumps({"text": one.text}) + "\n" for one in dev[::2]))
-    raw = []
-    for name, path in (("Half of OntoGUM dev, whole documents", whole), ("Paragraphs", inputs.corpus(150))):
-        texts = [document.text for document in coreftree.read(path)]
-        words = sum(len(text.split()) for text in texts)
-        ours, theirs = least(lambda: resolve(path), lambda: list(nlp.pipe(texts)))  # noqa: B023
-        raw.append(
-            (name, f"{words:,}", f"{words / ours:,.0f}", f"{words / theirs:,.0f}", f"{theirs / ours:.2f}")
-        )
     parsed = []
     for system, format in (
         ("latent-trees", "conll"),
@@ -80,14 +69,7 @@ def speed(inputs):
         path, model = inputs.repeated("dev", format, 3), inputs.model(system, format)
         [best] = least(lambda: resolve(path, "--model", model))  # noqa: B023
         parsed.append((f"`{system}`", f"`{format}`", f"{count_tokens(path) / best:,.0f}"))
-    return f"""From text, `coreftree resolve` with `en` reads JSON lines, parses, resolves and writes
-JSON. spaCy {spacy.__version__}'s `en_core_web_sm` {nlp.meta["version"]} runs `nlp.pipe` on the same
-texts, and finds no coreference. Words are counted at spaces. Each time is the best of {REPEATS}, without
-start-up.
-
-{table(("Input", "Words", "`en`, words/s", "`en_core_web_sm`, words/s", "Ratio"), *raw)}
-
-From parsed input, the command reads OntoGUM dev three times over and writes it in its own format. The
+    return f"""From parsed input, the command reads OntoGUM dev three times over and writes it in its own format. The
 models are trained on OntoGUM train with default settings.
 
 {table(("Recipe", "Format", "Tokens/s"), *parsed)}"""
@@ -113,9 +95,9 @@ def start_up(inputs):
                 module.with_name("__pycache__").touch()
             env = {**os.environ, "PYTHONPATH": str(package.parent), "XDG_CACHE_HOME": str(cache)}
             env.pop("NUMBA_CACHE_DIR", None)
-            first, *later = (run("resolve", paragraph, env=env) for _ in range(3))
+            first, *later = (run(*RESOLVE, paragraph, env=env) for _ in range(3))
             rows.append((name, *(f"{cost.wall:.1f} ({cost.cpu:.1f})" for cost in (first, min(later)))))
-    return f"""Seconds for `coreftree resolve` on a paragraph of {len(paragraph.read_text().split())}
+    return f"""Seconds for `coreftree resolve` with `en-fast` on a paragraph of {len(paragraph.read_text().split())}
 words: wall clock, and CPU in brackets. The first run compiles Numba's kernels. They are cached beside the
 package, else in the user's cache folder, else not at all; `NUMBA_CACHE_DIR` names another place.
 
@@ -126,7 +108,7 @@ def book(inputs):
     paths = [inputs.book(500_000, step) for step in (10, 1)]
     words = [len(path.read_text().split()) for path in paths]
     tokens, times, memory, html_time, html_memory = zip(
-        *(alone(stages, path, "en") for path in paths), strict=True
+        *(alone(stages, path, "en-fast") for path in paths), strict=True
     )
 
     def row(name, values, style):
@@ -141,7 +123,7 @@ def book(inputs):
         row("Then the HTML view, s", html_time, ".1f"),
         row("Memory with the view, MB", html_memory, ",.0f"),
     ]
-    return f"""`en` on one text made of LitBank's novels and GUM's documents, begun again when they run
+    return f"""`en-fast` on one text made of LitBank's novels and GUM's documents, begun again when they run
 out, and on a tenth of its passages. Scoring includes features and chains. The HTML page explains only a
 document's first mentions, so that stage grows more slowly than the text.
 
@@ -152,7 +134,7 @@ def shapes(inputs):
     heads = "Document", "10,000 tokens, s", "100,000 tokens, s", "Ratio", "The two views, s", "Memory, MB"
     rows = []
     for name, (format, _) in SHAPES.items():
-        model = "sieves" if format == "conll" else "en"
+        model = "sieves" if format == "conll" else "en-fast"
         small, large = (alone(stages, inputs.shape(name, tokens), model) for tokens in (10_000, 100_000))
         before, after = sum(small.times), sum(large.times)
         page = f"{small.html_time:.2f}, {large.html_time:.2f}"
@@ -167,7 +149,7 @@ def shapes(inputs):
             )
         )
     return f"""From parsing to rewriting, and then the HTML view, on documents made to provoke quadratic
-work. The model is `en`, and for the nested noun phrases `sieves`, since `en` reads no constituents.
+work. The model is `en-fast`, and for the nested noun phrases `sieves`, since `en-fast` reads no constituents.
 
 {table(heads, *rows)}"""
 
@@ -180,7 +162,7 @@ def corpus(inputs):
         ("Seconds", f"{time:.1f}", f"{more_time:.1f}", f"{more_time / time:.1f}"),
         ("Memory, MB", f"{memory:.0f}", f"{more_memory:.0f}", f"{more_memory / memory:.2f}"),
     )
-    return f"""`coreftree resolve` with `en` on paragraphs in JSON lines, and on the same ten times over,
+    return f"""`coreftree resolve` with `en-fast` on paragraphs in JSON lines, and on the same ten times over,
 without start-up.
 
 {table(("", "300 documents", "3,000 documents", "Ratio"), *rows)}"""
@@ -189,8 +171,8 @@ without start-up.
 def jobs(inputs):
     documents = 8000
     path, outputs = inputs.corpus(documents), [inputs.work / f"jobs-{count}.jsonl" for count in (1, 2)]
-    run("resolve", inputs.corpus(150))
-    costs = [run("resolve", path, "--jobs", count, "-o", output) for count, output in enumerate(outputs, 1)]
+    run(*RESOLVE, inputs.corpus(150))
+    costs = [run(*RESOLVE, path, "--jobs", count, "-o", output) for count, output in enumerate(outputs, 1)]
     words = sum(len(document.text.split()) for document in coreftree.read(path))
     rows = (
         (
@@ -203,7 +185,7 @@ def jobs(inputs):
         for count, cost in enumerate(costs, 1)
     )
     same = "are the same, byte for byte" if filecmp.cmp(*outputs, shallow=False) else "**differ**"
-    return f"""`coreftree resolve --jobs` with `en` on {documents:,} paragraphs of {words:,} words,
+    return f"""`coreftree resolve --jobs` with `en-fast` on {documents:,} paragraphs of {words:,} words,
 start-up included. The outputs {same}.
 
 {table(("Jobs", "Wall clock, s", "CPU, s", "Speed-up", "Memory of all processes, MB"), *rows)}"""

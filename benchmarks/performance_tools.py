@@ -178,7 +178,7 @@ def resolve(source, *options):
 
     with contextlib.redirect_stdout(io.TextIOWrapper(open(os.devnull, "wb"))):  # noqa: PTH123
         try:
-            main(["resolve", str(source), "--quiet", *map(str, options)])
+            main(["resolve", str(source), "--quiet", "--model", "en-fast", *map(str, options)])
         except SystemExit as stop:
             if stop.code:
                 raise RuntimeError(f"cannot resolve {source}") from None
@@ -200,7 +200,7 @@ class Stages(NamedTuple):
 
 def stages(path, model):
     """What one document costs in each of STAGES, and then as a page."""
-    from coreftree.resolver.result import Result
+    from coreftree.resolver.resolver import Resolver
     from coreftree.systems.system import Pipeline
 
     resolver, spent = coreftree.load(model), Counter()
@@ -216,10 +216,10 @@ def stages(path, model):
 
         setattr(owner, name, timed)
 
-    clock(Pipeline, "mentions"), clock(Pipeline, "arcs"), clock(Result, "__init__")
+    clock(Pipeline, "mentions"), clock(Pipeline, "arcs"), clock(Resolver, "_resolve")
     began = time.process_time()
     result = resolver(coreftree.read(path)[0])
-    mentions, arcs, resolving = spent["mentions"], spent["arcs"], spent["__init__"]
+    mentions, arcs, resolving = spent["mentions"], spent["arcs"], spent["_resolve"]
     times = [time.process_time() - began - resolving, mentions, arcs, resolving - mentions - arcs]
     times += map(seconds, (lambda: json.dumps(result.to_dict()), result.rewrite))
     memory = peak()

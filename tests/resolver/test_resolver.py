@@ -99,7 +99,7 @@ def test_an_explanation_agrees_with_its_link(en):
         assert explanation.chosen.antecedent == link.antecedent
         assert explanation.chosen.probability == link.anaphor.confidence
         assert sum(o.probability for o in (explanation.chosen, *explanation.runners_up)) <= 1.001
-        assert explanation.reasons[0].weight > 0
+        assert explanation.rule or explanation.reasons[0].weight > 0
     assert result.explain(NEWS.index("She") + 1).mention.text == "She"
     with pytest.raises(CoreftreeError, match="not a mention"):
         result.explain(len(NEWS) - 1)

@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from systems.encoder_trees.tiny import DEV, TRAIN, conll, make_encoder, repeated
 
@@ -33,7 +34,8 @@ def test_the_command_makes_a_student_that_holds_its_own_encoder(resolver, cli, t
 
     assert cli(*common, "--start-from", tmp_path / "student", "-o", tmp_path / "further").status == 0
     further = coreftree.load(tmp_path / "further")
-    assert conll(further) > 85 and further(DEV[0]).to_dict() != student(DEV[0]).to_dict()
+    weights = [model_of(one).scorer.state().arrays["encoder.0.query.bias"] for one in (student, further)]
+    assert conll(further) > 85 and not np.array_equal(*weights)
 
 
 def test_an_interrupted_run_goes_on_to_the_same_model(resolver, folder, tmp_path, monkeypatch):

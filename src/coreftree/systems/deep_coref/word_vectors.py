@@ -161,7 +161,7 @@ def _lines(path: str) -> Iterator[str]:
         for piece in text_pieces(path):
             yield from piece.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
     except CoreftreeError as error:
-        if "UTF-8" not in error.remedy:
+        if "UTF-8" not in error.remedy and "binary" not in error.cause:
             raise
         remedy = (
             f"{error.remedy} Convert word2vec's binary format to text with gensim's save_word2vec_format."
