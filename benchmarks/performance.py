@@ -30,6 +30,9 @@ RESOLVE = ("resolve", "--model", "en-fast")
 REPEATS = 5
 OPENING = """# Performance
 
+[Models](models.md#time-and-memory) has the costs of `en` and `en-accurate`. This page has those of the
+pipeline around the linear models.
+
 One command measures every figure here and writes this page. `--only book,jobs` measures those sections
 alone.
 
@@ -69,8 +72,8 @@ def speed(inputs):
         path, model = inputs.repeated("dev", format, 3), inputs.model(system, format)
         [best] = least(lambda: resolve(path, "--model", model))  # noqa: B023
         parsed.append((f"`{system}`", f"`{format}`", f"{count_tokens(path) / best:,.0f}"))
-    return f"""From parsed input, the command reads OntoGUM dev three times over and writes it in its own format. The
-models are trained on OntoGUM train with default settings.
+    return f"""From parsed input, `coreftree resolve` reads OntoGUM dev three times over and writes it in its
+own format. The models are trained on OntoGUM train with default settings.
 
 {table(("Recipe", "Format", "Tokens/s"), *parsed)}"""
 
@@ -97,9 +100,10 @@ def start_up(inputs):
             env.pop("NUMBA_CACHE_DIR", None)
             first, *later = (run(*RESOLVE, paragraph, env=env) for _ in range(3))
             rows.append((name, *(f"{cost.wall:.1f} ({cost.cpu:.1f})" for cost in (first, min(later)))))
-    return f"""Seconds for `coreftree resolve` with `en-fast` on a paragraph of {len(paragraph.read_text().split())}
-words: wall clock, and CPU in brackets. The first run compiles Numba's kernels. They are cached beside the
-package, else in the user's cache folder, else not at all; `NUMBA_CACHE_DIR` names another place.
+    return f"""Seconds for `coreftree resolve` with `en-fast` on a paragraph of
+{len(paragraph.read_text().split())} words: wall clock, and CPU in brackets. The first run compiles Numba's
+kernels. They are cached beside the package, else in the user's cache folder, else not at all;
+`NUMBA_CACHE_DIR` names another place.
 
 {table(("", "First run", "Later runs"), *rows)}"""
 

@@ -1,4 +1,4 @@
-"""Train the English front end on GUM and EWT. Needs PyTorch; see docs/front-end.md.
+"""Train the English front end on GUM and EWT. Needs PyTorch; see docs/models.md.
 
     python scripts/build_front_end.py --data DIR --vectors DIR --work DIR
 
