@@ -13,6 +13,7 @@ from systems.encoder_trees.tiny import DEV, repeated
 
 import coreftree
 from coreftree import Document
+from coreftree.systems.encoder_trees.conjuncts import parts_and_wholes
 from coreftree.systems.encoder_trees.head import Head
 from coreftree.systems.encoder_trees.hub import Repository
 from coreftree.systems.encoder_trees.runtime import OnnxEncoder
@@ -97,3 +98,14 @@ def test_windows_cover_each_token_once_and_fit_the_encoder(folder, sentences, di
         assert len(window.pieces) <= 128 and len(starts) == window.end - window.context
         assert (starts < ends).all() and starts[0] >= 1 and ends[-1] == len(window.pieces) - 1
         assert window.pieces.tolist().count(encoder.closing) == 1
+
+
+def test_the_odds_of_a_singular_conjunct_go_to_its_coordination(en):
+    arcs = en._model.analyse(en("Ana and Tom met the twins. They waved, and she left.").document).arcs
+    m, words = arcs.mentions, arcs.mentions.tokens.document.words
+
+    def ends(arc):
+        return tuple(" ".join(words[m.start[row] : m.end[row]]) for row in (arcs.i[arc], arcs.j[arc]))
+
+    moved = {(ends(part), ends(whole)) for part, whole in zip(*parts_and_wholes(arcs), strict=True)}
+    assert moved == {((name, "They"), ("Ana and Tom", "They")) for name in ("Ana", "Tom")}

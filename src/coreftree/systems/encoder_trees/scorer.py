@@ -20,6 +20,7 @@ from coreftree.learning.graph import Graph, spread
 from coreftree.learning.left_to_right import CONTEXTS, VALUES, Traits, decode
 from coreftree.mentions.gold import GoldMentions
 from coreftree.systems import neural_extra
+from coreftree.systems.encoder_trees.conjuncts import parts_and_wholes
 from coreftree.systems.encoder_trees.head import Head, Operations, involved, shapes
 from coreftree.systems.encoder_trees.passages import Candidates, Choices, Passage, passages
 from coreftree.systems.encoder_trees.reasons import lead_losses
@@ -55,6 +56,8 @@ class Encoded:
     passages: list[Passage]
     fixed: bool
     """Whether the mentions' extents were given."""
+    conjuncts: tuple[np.ndarray, np.ndarray] | None
+    """Arcs whose odds go to other arcs, and those."""
     reading: Any = None
     """The last one, for the revision and for explanations."""
 
@@ -132,7 +135,11 @@ class EncoderScorer:
     def encode(self, arcs: Arcs) -> Encoded:
         candidates, mentions = self._inputs(arcs), arcs.mentions
         windows = self._windows(mentions.tokens.document)
-        return Encoded(candidates, passages(windows, candidates), isinstance(mentions, GoldMentions))
+        # Models that leave extents to the parse include those of format 1, whose scores must not change.
+        conjuncts = parts_and_wholes(arcs) if candidates.edges else None
+        return Encoded(
+            candidates, passages(windows, candidates), isinstance(mentions, GoldMentions), conjuncts
+        )
 
     def _run(self, candidates: Candidates, found: Sequence[Passage]) -> Iterator[tuple[np.ndarray, ...]]:
         """Each passage's views, states and attention, a few at a time."""
@@ -176,7 +183,12 @@ class EncoderScorer:
         encoded.reading = self.read(encoded)
         arcs, twin = encoded.candidates.arcs, _extents(encoded)[2]
         barred = (arcs.targets >= 0) & (twin[arcs.targets] | spread(twin, arcs.offsets))
-        return _pooled(arcs, encoded.reading.arcs - np.float32(_RULED_OUT) * barred)
+        scores = encoded.reading.arcs.copy()
+        if encoded.conjuncts:
+            parts, wholes = encoded.conjuncts
+            np.logaddexp.at(scores, wholes, scores[parts])
+            barred[parts] |= ~barred[wholes]
+        return _pooled(arcs, scores - np.float32(_RULED_OUT) * barred)
 
     def revision(self, arcs: Arcs, encoded: Encoded) -> Revision:
         start, end, twin = _extents(encoded)
