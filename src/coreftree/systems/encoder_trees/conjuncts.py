@@ -15,12 +15,11 @@ def parts_and_wholes(arcs: Arcs) -> tuple[np.ndarray, np.ndarray]:
     whole = m.at_token[np.where(m.relation.is_("conj"), m.governor, m.head)]
     part = (whole >= 0) & m.coordinated[whole] & ~m.coordinated & (number == SINGULAR)
     part &= m.end <= m.end[whole]
-    parts = np.flatnonzero((arcs.i >= 0) & part[arcs.i] & (m.pronoun & (number == PLURAL))[arcs.j])
-    parts = parts[m.start[arcs.j[parts]] >= m.end[whole[arcs.i[parts]]]]
-    # Within a mention's arcs the root comes first, and then ever earlier antecedents.
-    places = arcs.j * m.count + (arcs.j - arcs.i) * (arcs.i >= 0)
-    anaphors = arcs.j[parts]
-    wanted = anaphors * m.count + anaphors - whole[arcs.i[parts]]
+    plural = np.flatnonzero((m.pronoun & (number == PLURAL))[arcs.j] & (arcs.i >= 0))
+    i, j = arcs.i[plural], arcs.j[plural]
+    parts = np.flatnonzero(part[i] & (m.start[j] >= m.end[whole[i]]))
+    # A mention's arcs come from ever earlier antecedents, so these are sorted.
+    places, wanted = j * m.count - i, j[parts] * m.count - whole[i[parts]]
     wholes = np.minimum(np.searchsorted(places, wanted), len(places) - 1)
     found = places[wholes] == wanted
-    return parts[found], wholes[found]
+    return plural[parts[found]], plural[wholes[found]]
