@@ -2,6 +2,8 @@
 
 import pytest
 
+import coreftree
+
 
 @pytest.mark.parametrize(
     ("text", "expected"),
@@ -17,8 +19,9 @@ import pytest
         ("Tom wrote `he = 1` and then he left.", "`he = 1` and then Tom left"),
     ],
 )
-def test_rewritten_text(en, text, expected):
-    assert expected in en(text).rewrite()
+def test_rewritten_text(text, expected):
+    # These test the wording. The linear model draws each of their links.
+    assert expected in coreftree.load("en-fast")(text).rewrite()
 
 
 def test_a_name_reaches_a_pronoun_by_sure_links_only(en):

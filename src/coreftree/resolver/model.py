@@ -17,6 +17,8 @@ from coreftree.systems.scorer import Reviser, Revision, Scorer
 from coreftree.systems.singletons import SingletonFilter
 from coreftree.systems.system import Pipeline
 
+_RULED_OUT = 1e5
+
 
 class Analysis(NamedTuple):
     """All that a model worked out about one document."""
@@ -63,11 +65,16 @@ class Model:
     def decode(self, arcs: Arcs, encoded: Any) -> Analysis:
         """The one decoder, of training, calibration and resolving."""
         scores = self.scorer.scores(encoded)
-        decision = decide(arcs, guard_names(arcs, scores) if self.pipeline.settings.name_guard else scores)
+        scores = guard_names(arcs, scores) if self.pipeline.settings.name_guard else scores
         revision = Revision((arcs.mentions.start, arcs.mentions.end), None)
         if isinstance(self.scorer, Reviser):
             revision = self.scorer.revision(arcs, encoded)
-        return Analysis(arcs, encoded, decision, self._confidences(decision), *revision)
+        spans, entity_types, marked, twins = revision
+        if twins is not None:
+            # The name guard links a repeated name whatever its score.
+            scores[(arcs.i >= 0) & (twins[arcs.i] | twins[arcs.j])] -= _RULED_OUT
+        decision = decide(arcs, scores)
+        return Analysis(arcs, encoded, decision, self._confidences(decision), spans, entity_types, marked)
 
     def decided(self, analysis: Analysis, scores: np.ndarray) -> Analysis:
         """The analysis with the tree and the confidences of other scores."""

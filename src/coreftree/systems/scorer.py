@@ -26,6 +26,8 @@ class Revision(NamedTuple):
     """A column that replaces the document's."""
     marked: np.ndarray | None = None
     """Which are mentions even without a link, if the model keeps singletons."""
+    twins: np.ndarray | None = None
+    """Which have the span of a likelier candidate, and so may be in no chain."""
 
 
 @runtime_checkable

@@ -13,6 +13,7 @@ from systems.encoder_trees.tiny import DEV, repeated
 
 import coreftree
 from coreftree import Document
+from coreftree.systems.encoder_trees import scorer
 from coreftree.systems.encoder_trees.conjuncts import parts_and_wholes
 from coreftree.systems.encoder_trees.head import Head
 from coreftree.systems.encoder_trees.hub import Repository
@@ -109,3 +110,19 @@ def test_the_odds_of_a_singular_conjunct_go_to_its_coordination(en):
 
     moved = {(ends(part), ends(whole)) for part, whole in zip(*parts_and_wholes(arcs), strict=True)}
     assert moved == {((name, "They"), ("Ana and Tom", "They")) for name in ("Ana", "Tom")}
+
+
+def test_two_candidates_with_one_extent_give_one_mention(resolver, monkeypatch):
+    """Here the second "Maria Novak" takes the span of the first, though the name guard would link the two."""
+    story = repeated(DEV[0], 2)
+    extents = scorer._extents
+
+    def doubled(encoded):
+        start, end, twin = (column.copy() for column in extents(encoded))
+        row = np.flatnonzero(start == len(DEV[0].words))[0]
+        start[row], end[row], twin[row] = start[0], end[0], True
+        return start, end, twin
+
+    monkeypatch.setattr(scorer, "_extents", doubled)
+    mentions = [mention for chain in resolver(story).chains for mention in chain]
+    assert len(mentions) > 10 and len(set(mentions)) == len(mentions)

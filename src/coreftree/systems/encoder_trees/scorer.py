@@ -195,13 +195,13 @@ class EncoderScorer:
         mentions, types = arcs.mentions, self.stored.design.types
         marked = (encoded.reading.in_chain > 0) & ~twin if encoded.candidates.edges else None
         if not types:
-            return Revision((start, end), None, marked)
+            return Revision((start, end), None, marked, twin)
         column = np.array(mentions.tokens.document.entity_types or [""] * mentions.tokens.count, object)
         # A pronoun that the parser gave no type refers to nothing.
         typed = ~mentions.verbal & ~twin & (~mentions.pronoun | (column[mentions.head] != ""))
         # Of the mentions with one head the smallest comes last, and so decides.
         column[mentions.head[typed]] = np.array(types, object)[encoded.reading.types[typed].argmax(1)]
-        return Revision((start, end), tuple(column), marked)
+        return Revision((start, end), tuple(column), marked, twin)
 
     def reasons(self, arcs: Arcs, encoded: Encoded, chosen: int, rival: int) -> tuple[Reason, ...]:
         reading, pair = encoded.reading, np.array([chosen, rival])
