@@ -2,34 +2,17 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
+from coreftree.mentions.columns import MentionColumns
 from coreftree.mentions.labels import Labels
 from coreftree.mentions.morphology import ANIMATE, FEMININE, INANIMATE, MASCULINE, NEUTER, PLURAL, THIRD
-from coreftree.mentions.tokens import NONE, Tokens
+from coreftree.mentions.tokens import NONE
 
 _GENDERS = {"masculine": MASCULINE, "Masc": MASCULINE, "feminine": FEMININE, "Fem": FEMININE}
 _HUMAN = ("masculine", "feminine", "human")
-
-
-class _Columns(Protocol):
-    """What is read here of `Mentions`, which is built on this module."""
-
-    tokens: Tokens
-    head: np.ndarray
-    length: np.ndarray
-    pronoun: np.ndarray
-    proper: np.ndarray
-    coordinated: np.ndarray
-
-    @property
-    def name_start(self) -> np.ndarray: ...
-    @property
-    def name_end(self) -> np.ndarray: ...
-    @property
-    def entity_type(self) -> Labels: ...
 
 
 class Agreement(NamedTuple):
@@ -57,7 +40,7 @@ def _gender(labels: Labels) -> np.ndarray:
     return labels.lookup(lambda name: _GENDERS.get(name, 0))
 
 
-def _animacy(mentions: _Columns) -> np.ndarray:
+def _animacy(mentions: MentionColumns) -> np.ndarray:
     """What the entity type and the lexicon say of each head."""
     tokens, head = mentions.tokens, mentions.head
     lexicon = tokens.lexicon
@@ -79,7 +62,7 @@ def _animacy(mentions: _Columns) -> np.ndarray:
     )
 
 
-def _natural_gender(mentions: _Columns, animacy: np.ndarray) -> np.ndarray:
+def _natural_gender(mentions: MentionColumns, animacy: np.ndarray) -> np.ndarray:
     tokens, head = mentions.tokens, mentions.head
     lexicon, first = tokens.lexicon, mentions.name_start
     title = tokens.word.map(lambda word: tokens.language.titles.get(word, ""))
@@ -98,7 +81,7 @@ def _natural_gender(mentions: _Columns, animacy: np.ndarray) -> np.ndarray:
     return np.where(animacy == INANIMATE, NEUTER, gender)
 
 
-def find_agreement(mentions: _Columns) -> Agreement:
+def find_agreement(mentions: MentionColumns) -> Agreement:
     tokens, head = mentions.tokens, mentions.head
     morphology = tokens.morphology
     noun = ~mentions.pronoun

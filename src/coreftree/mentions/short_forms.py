@@ -2,39 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Protocol
-
 import numpy as np
 
-from coreftree.mentions.labels import Labels
-from coreftree.mentions.tokens import Tokens
+from coreftree.mentions.columns import MentionColumns
 
 # Enough to reach back a few pages, and few enough to keep the cost linear.
 _RECENT_NAMES = 60
 _LONGEST_NAME = 6
 
 
-class NameColumns(Protocol):
-    """The columns of the mention table that are read here."""
-
-    tokens: Tokens
-    index: np.ndarray
-    start: np.ndarray
-    end: np.ndarray
-    head: np.ndarray
-    proper: np.ndarray
-    pronoun: np.ndarray
-    coordinated: np.ndarray
-
-    @property
-    def name_start(self) -> np.ndarray: ...
-    @property
-    def name_end(self) -> np.ndarray: ...
-    @property
-    def determiner(self) -> Labels: ...
-
-
-def full_forms(mentions: NameColumns) -> np.ndarray:
+def full_forms(mentions: MentionColumns) -> np.ndarray:
     """For each mention, the earlier one that it is short for, or else itself."""
     tokens = mentions.tokens
     shortens, full = tokens.language.shortens, mentions.index.copy()
@@ -56,7 +33,7 @@ def full_forms(mentions: NameColumns) -> np.ndarray:
     return full
 
 
-def _wordings(mentions: NameColumns) -> dict[int, tuple[str, bool]]:
+def _wordings(mentions: MentionColumns) -> dict[int, tuple[str, bool]]:
     """The characters of each name, and of each short phrase with a demonstrative, and which of the two it is.
 
     A name may end in common nouns: 北京 大学, 李 先生.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import zlib
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from coreftree.mentions.boundaries import Boundaries
 from coreftree.resolver.model import Model
 from coreftree.systems.confidence import Calibration
 from coreftree.systems.registry import get_system
-from coreftree.systems.scorer import State
+from coreftree.systems.scorer import State, checksum
 from coreftree.systems.singletons import SingletonFilter
 from coreftree.systems.system import Pipeline
 
@@ -33,10 +32,7 @@ _REMEDY = "Copy the file again, or make a new one with `coreftree train`."
 
 
 def _checksum(header: str, arrays: dict[str, np.ndarray]) -> str:
-    checksum = zlib.crc32(header.encode())
-    for name in sorted(arrays):
-        checksum = zlib.crc32(arrays[name].tobytes(), checksum)
-    return f"{checksum:08x}"
+    return f"{checksum(arrays, header):08x}"
 
 
 def to_bytes(model: Model) -> bytes:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import zlib
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -15,6 +17,14 @@ class State(NamedTuple):
 
     values: dict[str, Any]
     arrays: dict[str, np.ndarray]
+
+
+def checksum(arrays: Mapping[str, np.ndarray], header: str = "") -> int:
+    """Of stored arrays, and of the text that describes them."""
+    value = zlib.crc32(header.encode())
+    for name in sorted(arrays):
+        value = zlib.crc32(np.ascontiguousarray(arrays[name]).data, value)
+    return value
 
 
 class Revision(NamedTuple):

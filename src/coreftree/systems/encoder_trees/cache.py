@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from safetensors.numpy import load_file, save
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import atomic_write
 from coreftree.systems.encoder_trees.weights import Architecture, EncoderWeights
+from coreftree.systems.scorer import checksum
 
 
 def cache_folder() -> Path:
@@ -38,19 +38,12 @@ def unpacked(stored: Mapping[str, np.ndarray]) -> EncoderWeights:
     return EncoderWeights(architecture, arrays.pop("tokenizer").tobytes().decode(), arrays)
 
 
-def _checksum(arrays: Mapping[str, np.ndarray]) -> int:
-    checksum = 0
-    for name in sorted(arrays):
-        checksum = zlib.crc32(np.ascontiguousarray(arrays[name]).data, checksum)
-    return checksum
-
-
 def cached(key: str, convert: Callable[[], EncoderWeights]) -> EncoderWeights:
     """What `convert` gave for this key before. A damaged copy is made again."""
     path = cache_folder() / f"{key}.safetensors"
     try:
         arrays = load_file(path)
-        if arrays.pop("checksum").item() == _checksum(arrays):
+        if arrays.pop("checksum").item() == checksum(arrays):
             return unpacked(arrays)
     except (OSError, SafetensorError, KeyError, ValueError):
         pass
@@ -59,7 +52,7 @@ def cached(key: str, convert: Callable[[], EncoderWeights]) -> EncoderWeights:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as stream:
-            stream.write(save({**arrays, "checksum": np.array([_checksum(arrays)])}))
+            stream.write(save({**arrays, "checksum": np.array([checksum(arrays)])}))
     except (OSError, CoreftreeError):
         warn(f"cannot keep the converted encoder in {path.parent}; set COREFTREE_CACHE to a writable folder")
     return weights
