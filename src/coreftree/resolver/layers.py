@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 from coreftree.document import Document
@@ -60,7 +60,9 @@ def with_layers(
         if ready:
             yield from group
         else:
-            parsable = (_parsable(document, language, trees, predicted) for document in group)
+            checked = (_parsable(document, language, trees, predicted) for document in group)
+            # The first is checked before a parser loads, since installing one would not help a refused text.
+            parsable = chain([next(checked)], checked)
             yield from front_end.parse(parsable, not predicted) if front_end else parsable
 
 
