@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import coreftree
+from coreftree.entities.linking import Entities
 
 
 def named(result):
@@ -35,6 +36,9 @@ def named(result):
         ("We met the President of the Northern Republic Anna Lindqvist.", "Anna Lindqvist", "person"),
         ("Vice-President Okafor spoke.", "Okafor", "person"),
         ("It went to the Office of the General Counsel.", "Office of the General Counsel", "organization"),
+        ("She was taken to Saint Anne Regional Hospital.", "Saint Anne Regional Hospital", "organization"),
+        ("He played in the Northern League for Whitby Town.", "Northern League", "organization"),
+        ("The song was sung by Chris Varga & Sophie Lindt.", "Sophie Lindt", "person"),
         ("Edda Ström\nStröm is a Swedish skier.", "Edda Ström", "person"),
     ],
 )
@@ -53,6 +57,9 @@ def test_a_name_is_whole_and_clean_though_mentioned_once(fast, text, name, kind)
         ("Petra Jansen, also known as Mina Blue, is a singer.", "Petra Jansen", ["Mina Blue"]),
         ("Lena Roth (born Helena Rothstein) is a poet.", "Lena Roth", ["Helena Rothstein"]),
         ("Corvid Group, formerly Rook Holdings, makes toys.", "Corvid Group", ["Rook Holdings"]),
+        ("She chairs Land, Water and Forests (LWF) in Oslo.", "Land, Water and Forests", ["LWF"]),
+        ("He runs the Library of the Western Naval College (WNC).", "Western Naval College", ["WNC"]),
+        ("She joined the U.S. Grain Trade Council (GTC).", "U.S. Grain Trade Council", ["GTC"]),
         ("The Dayton Otters won. Fans love the Otters.", "Dayton Otters", ["Otters"]),
     ],
 )
@@ -75,6 +82,29 @@ def test_different_names_stay_apart(fast, text, names):
     result = fast(text)
     assert set(names) <= named(result).keys()
     assert all(len({m.text for m in chain} & set(names)) < 2 for chain in result.chains)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Ivo Marek is a singer. Marek was born to Jan Holub and Eva Holub in Brno.", "Jan Holub"),
+        ("Peter Alan Royle (1861–1931), son of Peter A. Royle, was a judge.", "Peter A. Royle"),
+        ("In the play, Martin Quill (Martin Okoro) loses his job.", "Martin Okoro"),
+        (
+            "He taught at the University of Hull Law School. He left the University of Hull.",
+            "University of Hull",
+        ),
+    ],
+)
+def test_a_parent_an_actor_and_a_larger_body_are_entities_of_their_own(fast, text, name):
+    assert named(fast(text))[name].aliases == ()
+
+
+def test_an_entitys_mentions_do_not_cut_its_name():
+    document = coreftree.load("en-fast")("Tarn Valley Mining Company grew. It hired.").document
+    chain = coreftree.Chain((document.mention(1, 4), document.mention(6, 7)))
+    (entity,) = Entities(document.with_chains([chain])).listed
+    assert [mention.text for mention in entity.mentions] == ["Tarn Valley Mining Company", "It"]
 
 
 def test_a_shared_surname_goes_to_the_subject_of_the_text(fast):

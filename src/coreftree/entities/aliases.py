@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rapidfuzz.fuzz import ratio
+
 from coreftree.entities.columns import Columns
-from coreftree.entities.name_words import is_common
+from coreftree.entities.name_words import is_common, is_given_name
 from coreftree.entities.referents import Use
 from coreftree.entities.short_names import is_acronym
 from coreftree.entities.uses import Uses
@@ -30,6 +32,7 @@ _LAST_WORDS = words(
 )
 _ONLY_BESIDE = words("formerly previously officially originally simply now or sometimes")
 """Cues that count only right after the first name."""
+_BEFORE_TO = words("abbreviated shortened branded rebranded renamed romanised romanized name")
 _PAST_LATIN = "\u0370"
 _ASIDE = words("also often sometimes better best more most now then later or and but is was who which just")
 
@@ -95,7 +98,9 @@ def _in_brackets(c: Columns, uses: Uses, use: Use, before: int) -> int | None:
     shared = {word for word in use.key if len(word) > 3} & set(owner.key)
     if PERSON in (first.type, second.type) and not (use.text.isupper() and first.lead < 1.5):
         # An actor follows a role, and a party or a club its member.
-        return owner.start if shared and first.type == second.type else None
+        namesakes = shared == {owner.key[0]} == {use.key[0]} and is_given_name(c, use.key[0])
+        other_surname = namesakes and len(use.key) > 1 and ratio(owner.key[-1], use.key[-1]) < 70
+        return owner.start if shared and first.type == second.type and not other_surname else None
     if second.type == PLACE:  # "Paris (France)"
         return owner.start if shared and first.type == PLACE and len(use.key) >= len(owner.key) else None
     abbreviated = use.text.isupper() != owner.text.isupper() and first.type != PLACE
@@ -116,6 +121,8 @@ def _after_cue(c: Columns, uses: Uses, use: Use, before: int) -> int | None:
         return None
     verb = start = before - cue[0].count(" ") + 1
     word = c.lower[verb]
+    if c.lower[before] == "to" and word not in _BEFORE_TO:
+        return None  # "born to Ann Lee", "credited to Ann Lee"
     if word == "born" and (len(use.key) < 2 or use.bearer.type != PERSON):
         return None
     while start > max(0, verb - 7) and (

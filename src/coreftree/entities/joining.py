@@ -24,6 +24,8 @@ from coreftree.entities.words import (
 _MOST_RIVALS = 40
 """Longer names that a short one is tried against, so that a long list of Smiths costs linear time."""
 
+_DESCENT = {("born", "to"), *((noun, "of") for noun in ("son", "daughter", "grandson", "nephew", "niece"))}
+
 
 @dataclass(slots=True, eq=False)
 class Form:
@@ -132,6 +134,8 @@ def _is_short_for(c: Columns, short: Form, long: Form) -> bool:
             and full[-1] not in GENERATIONS
         ):
             return False  # a middle name
+        if len(key) > 1 and _are_kin(c, short, long):
+            return False
         return shortens_person(key, full) and _is_personal(c, key, long) and _can_be_person(c, short, long)
     if own.known or not c.english or any(word.isdigit() for word in full):
         return False
@@ -139,8 +143,23 @@ def _is_short_for(c: Columns, short: Form, long: Form) -> bool:
 
 
 def _is_of_a_kind(c: Columns, use: Use) -> bool:
-    """True of "a Kuwaiti club", where the word is an adjective and not short for "Kuwaiti Club"."""
-    return c.lower[use.first - 1] in ("a", "an") and c.upos[use.end] == "ADJ"
+    """True of "a Kuwaiti club" and "X is a Baseball Club", where the words are not short for a name."""
+    if c.lower[use.first - 1] not in ("a", "an"):
+        return False
+    return c.upos[use.end] == "ADJ" or c.deprels[use.head] in ("root", "appos")
+
+
+def _are_kin(c: Columns, short: Form, long: Form) -> bool:
+    """True of "John Paul Hale, the son of John Hale": children are often named after their parents."""
+    if len(short.uses) != 1 or not long.uses:
+        return False
+    first = short.uses[0].first
+    if (c.lower[first - 2], c.lower[first - 1]) not in _DESCENT:
+        return False
+    # The child is the subject of that sentence, by name or by a pronoun.
+    opening = c.sentence(first).start
+    own = any(use.first == opening for use in long.uses[:_MOST_RIVALS])
+    return own or (c.lower[opening] in ("he", "she") and long.start < opening)
 
 
 def _is_personal(c: Columns, short: Key, long: Form) -> bool:
@@ -199,6 +218,8 @@ def _shortens_thing(c: Columns, short: Form, long: Form) -> bool:
     generic = all(is_common(c, word) for word in key)
     if head_noun(key) == head_noun(full) and key in (full[-len(key) :], full[: len(key)]):
         # "the Labour Party" for "the British Labour Party", "the Broncos", "the Commission"
+        if key != full[-len(key) :] and TYPE_OF_NOUN.get(full[-1]) == ORGANIZATION:
+            return False  # "the University of Hull" beside its "Law School"
         plain = definite or (len(key) > 1 and other.type == ORGANIZATION and own.type == ORGANIZATION)
         return later and plain and (other.type != PLACE or (len(key) == 1 and key[0] in TYPE_OF_NOUN))
     if full in (("university", "of", *key), (*key, "university"), (*key, "college")):
@@ -209,7 +230,9 @@ def _shortens_thing(c: Columns, short: Form, long: Form) -> bool:
         return False
     # "Norvale" for "Norvale Pump Systems", but not "NASA" for "NASA Advisory Council"
     firm = long.key[-1] in LEGAL_FORMS
-    if len(key) > 1 and key[-1] in TYPE_OF_NOUN:
+    if all(c.tags[use.end - 1] == "JJ" or c.upos[use.end - 1] == "ADJ" for use in short.uses):
+        return False  # "Dutch rule", beside "Dutch Railways"
+    if len(key) > 1 and (key[-1] in TYPE_OF_NOUN or head_noun(key) in TYPE_OF_NOUN):
         return False  # a whole name already, as "Marine Corps" is beside "Marine Corps Reserve"
     rest = full[len(key) :]
     if not all(word in CORPORATE or is_common(c, word) or (firm and word == "and") for word in rest):

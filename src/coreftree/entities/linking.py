@@ -162,11 +162,8 @@ class Entities:
         head, c = self.grammar.head(mention), self.clues.columns
         around = self.clues.uses.at.get(head)
         if around is None or around.kind != "name" or head < around.start or around.bearer is referent:
-            return (
-                around is None
-                or not self.clues.uses.is_list(around, head, mention.token_end)
-                or referent.type != PERSON
-            )
+            listed = around is not None and self.clues.uses.is_list(around, head, mention.token_end)
+            return not listed or not (referent.type == PERSON or (around and around.bearer is referent))
         key = key_of(
             c.words[mention.token_start : mention.token_end - (c.lower[mention.token_end - 1] == "'s")]
         )
@@ -288,6 +285,7 @@ class Entities:
     def _entity(self, group: Group) -> Entity:
         source = self.view.source
         mentions = [reference.mention for reference in group.references]
+        mentions = [mention for mention in mentions if not self._is_cut(mention, group)] or mentions
         name = group.name or self._other_name(group, mentions)
         known = group.referent.known
         firsts = {use.key: use for use in reversed(group.uses) if use.kind != "pronoun"}
@@ -306,6 +304,15 @@ class Entities:
             ]
         named = bool(group.name) and bool(known or group.referent.key or group.best)
         return Entity(name, group.referent.type, tuple(aliases), tuple(mentions), known and known.id, named)
+
+    def _is_cut(self, mention: Mention, group: Group) -> bool:
+        """True of the "Acme Pump" of "Acme Pump Systems", beside which the whole name is a mention too."""
+        at = self.clues.uses.at
+        first, last = at.get(mention.token_start), at.get(mention.token_end - 1)
+        if first and first.start < mention.token_start and first.bearer is group.referent:
+            return first.kind == "name"
+        ends_inside = last and last.start < mention.token_end < last.end
+        return bool(last and ends_inside and last.kind == "name" and last.bearer is group.referent)
 
     def _wording(self, use: Use) -> str:
         lower = self.clues.columns.lower

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from coreftree.entities.columns import Columns
-from coreftree.entities.name_words import is_common
+from coreftree.entities.name_words import is_common, is_given_name
 from coreftree.entities.words import (
     CAPITAL,
     CLOSING_QUOTES,
@@ -151,6 +151,8 @@ def _step(c: Columns, start: int, at: int) -> int:
         abbreviated = following in LEGAL_FORMS and following not in ("company", "corporation", "co", "sa")
         suffix = following in ("jr", "sr") or c.words[at + 1] == "S.A."
         return 2 * ((abbreviated and not c.words[at + 1].islower()) or suffix)
+    if word == "&" and named and _is_full_name(c, start, at) and _is_full_name(c, at + 1, at + 3):
+        return 0  # "Ann Lee & Ben Hale", but "Lee & Hale"
     foreign = c.upos[at] in ("PROPN", "X") and word.isalpha() and not is_common(c, word)
     if word in ("&", "ben", "bint") or word in PARTICLES or foreign:
         if word in PARTICLES and (following in PARTICLES or following == "-") and is_part(c, at + 2):
@@ -172,6 +174,12 @@ def _step(c: Columns, start: int, at: int) -> int:
     if c.words[at] in OPENING_QUOTES and named and c.words[at + 2] in CLOSING_QUOTES:
         return 4 * (is_part(c, at + 3) and last not in ROLES)  # Dominic "Mike" Ryba
     return 0
+
+
+def _is_full_name(c: Columns, start: int, end: int) -> bool:
+    last = c.lower[end - 1]
+    surname = is_part(c, end - 1) and last not in LEGAL_FORMS and last not in TYPE_OF_NOUN
+    return end - start == 2 and is_given_name(c, c.lower[start]) and surname
 
 
 def _are_two(c: Columns, start: int, at: int) -> bool:
@@ -204,7 +212,12 @@ def _takes_complement(c: Columns, at: int) -> bool:
     last = c.lower[at - 1]
     if c.lower[at] != "of":
         bodies = last in ("center", "centre", "committee", "commission", "convention", "subcommittee")
-        return bodies or (c.lower[at] == "for" and TYPE_OF_NOUN.get(last) == ORGANIZATION)
+        # "the League for Democracy", but "played in the League for Leeds"
+        purpose = is_common(c, c.lower[at + 1]) or c.upos[at + 1] == "ADJ" or c.lower[at + 1].endswith("al")
+        attached = c.heads[c.heads[at]] == at - 1
+        return bodies or (
+            c.lower[at] == "for" and TYPE_OF_NOUN.get(last) == ORGANIZATION and (purpose or attached)
+        )
     if last in ROLES:
         return last in RANKS
     plain = PERSON not in (c.types[at - 1], c.types[at - 2]) and is_common(c, last)

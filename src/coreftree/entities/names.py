@@ -9,6 +9,7 @@ from coreftree.entities.columns import Columns
 from coreftree.entities.name_runs import LONGEST, is_part, run_end
 from coreftree.entities.name_words import is_common, is_given_name
 from coreftree.entities.referents import Use, key_of
+from coreftree.entities.short_names import is_acronym
 from coreftree.entities.words import (
     DATES,
     DECORATIONS,
@@ -30,6 +31,8 @@ _SHORT_ROLES = frozenset({"sen", "rep", "gen", "col", "hon", "fr", "mp"})
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _OFFICERS = ROLES | {"counsel"}
 _SMALL_IN_TITLES = words("a an the of in on at to for from with by and is 's 're 'm 'll n't")
+_NAMED_AFTER_PEOPLE = words("hospital library museum theatre theater centre center gallery memorial")
+_JOINERS = words("of for and on the in & , -")
 _WORKS = words("song single album film novel book poem play opera episode series track")
 
 
@@ -47,7 +50,37 @@ def find_names(c: Columns) -> list[Use]:
             end = run_end(c, token)
             if end - token <= LONGEST:
                 found += _names_in(c, token, end)
+                _fit_to_acronym(c, found)
     return found
+
+
+def _fit_to_acronym(c: Columns, found: list[Use]) -> None:
+    """If the last name is an acronym in brackets, the name before it starts where its initials do.
+
+    That mends "Tradition, Family and Property (TFP)" and "the Library of the Central College (CC)".
+    """
+    if len(found) < 2:
+        return
+    long, short = found[-2:]
+    letters = short.text.replace(".", "")
+    bracketed = short.start == long.end + 1 and (c.words[long.end], c.words[short.end]) == ("(", ")")
+    if not (bracketed and letters.isupper() and len(letters) > 2) or is_acronym(short.text, long.key):
+        return
+    for start in range(long.end - 2, max(c.sentence(long.start).start, long.end - LONGEST) - 1, -1):
+        word = c.words[start]
+        if not word[0].isupper() and word not in _JOINERS:
+            return
+        # "the U.S. Coast Guard (CG)" keeps its first word.
+        opens = word[0].isupper() and (start < long.start or c.words[start - 1] in _JOINERS)
+        if opens and is_acronym(short.text, key_of(c.words[start : long.end])):
+            earlier = [use for use in found[-LONGEST:-1] if use.end > start]
+            del found[-1 - len(earlier) : -1]
+            # What is left of a longer run stays a name, without the "of the" that led here.
+            end = max((t + 1 for t in range(earlier[0].start, start) if c.words[t][0].isupper()), default=0)
+            if end and _is_name(c, earlier[0].start, end):
+                found.insert(-1, make_use(c, earlier[0].start, end))
+            found.insert(-1, make_use(c, start, long.end))
+            return
 
 
 def _quoted_title(c: Columns, start: int) -> int:
@@ -113,7 +146,8 @@ def _role_end(c: Columns, start: int, end: int) -> int:
         if word in _SHORT_ROLES and c.words[token][-1] != "." and not is_given_name(c, following):
             continue  # "Amartya Sen Gupta"
         full = end - token > 2 and is_given_name(c, following)
-        thing = c.lower[end - 1] in TYPE_OF_NOUN and not (full and c.lower[end - 1] in SURNAMES_TOO)
+        last = c.lower[end - 1]
+        thing = last in _NAMED_AFTER_PEOPLE or (last in TYPE_OF_NOUN and not (full and last in SURNAMES_TOO))
         if word in ROLES:
             abbreviated = word in ("mr", "mrs", "ms", "dr", "miss")
             if not abbreviated and (thing or (token > start and is_given_name(c, c.lower[token - 1]))):
