@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from coreftree.entities.columns import Columns
 from coreftree.entities.name_words import is_common, is_given_name
 from coreftree.entities.referents import Key, Referent, Use
-from coreftree.entities.short_names import acronyms, is_corporate_rest, shortens_person
+from coreftree.entities.short_names import acronyms, is_corporate_rest, is_parent_body, shortens_person
 from coreftree.entities.types import context_votes, form_votes, head_noun
 from coreftree.entities.words import (
     CAPITAL,
@@ -211,15 +211,13 @@ def _shortens_thing(c: Columns, short: Form, long: Form) -> bool:
         return key[:-1] == full[:-2]
     if len(key) == 2 and key[-1] == "fc":
         return full == (key[0], "football", "club")
-    if len(key) >= len(full) or not short.uses:
+    if len(key) >= len(full) or not short.uses or is_parent_body(key, full):
         return False
     later = short.start > long.start
     definite = any(c.lower[use.first - 1] == "the" for use in short.uses)
     generic = all(is_common(c, word) for word in key)
     if head_noun(key) == head_noun(full) and key in (full[-len(key) :], full[: len(key)]):
         # "the Labour Party" for "the British Labour Party", "the Broncos", "the Commission"
-        if key != full[-len(key) :] and TYPE_OF_NOUN.get(full[-1]) == ORGANIZATION:
-            return False  # "the University of Hull" beside its "Law School"
         plain = definite or (len(key) > 1 and other.type == ORGANIZATION and own.type == ORGANIZATION)
         return later and plain and (other.type != PLACE or (len(key) == 1 and key[0] in TYPE_OF_NOUN))
     if full in (("university", "of", *key), (*key, "university"), (*key, "college")):
@@ -232,7 +230,7 @@ def _shortens_thing(c: Columns, short: Form, long: Form) -> bool:
     firm = long.key[-1] in LEGAL_FORMS
     if all(c.tags[use.end - 1] == "JJ" or c.upos[use.end - 1] == "ADJ" for use in short.uses):
         return False  # "Dutch rule", beside "Dutch Railways"
-    if len(key) > 1 and (key[-1] in TYPE_OF_NOUN or head_noun(key) in TYPE_OF_NOUN):
+    if len(key) > 1 and key[-1] in TYPE_OF_NOUN:
         return False  # a whole name already, as "Marine Corps" is beside "Marine Corps Reserve"
     rest = full[len(key) :]
     if not all(word in CORPORATE or is_common(c, word) or (firm and word == "and") for word in rest):

@@ -8,6 +8,7 @@ from coreftree.entities.words import (
     GENERATIONS,
     LEGAL_FORMS,
     NICKNAMES,
+    ORGANIZATION,
     PARTICLES,
     PERSON,
     TYPE_OF_NOUN,
@@ -74,6 +75,13 @@ def is_corporate_rest(short: Key, long: Key) -> bool:
     )
 
 
+def is_parent_body(short: Key, long: Key) -> bool:
+    """True of "University of Hull" and "University of Hull Law School"."""
+    whole = "of" in short[1:] and short[short.index("of", 1) - 1] in TYPE_OF_NOUN
+    rest = long[len(short) :] if long[: len(short)] == short else ()
+    return whole and bool(rest) and TYPE_OF_NOUN.get(rest[-1]) == ORGANIZATION and rest[-1] not in CORPORATE
+
+
 def are_different(first: Referent, second: Referent) -> bool:
     """Whether their names or titles show that two referents are two things."""
     if first is second:
@@ -86,7 +94,7 @@ def are_different(first: Referent, second: Referent) -> bool:
     numbers = [{word for word in key if word.isdigit() or word in GENERATIONS} for key in (one, other)]
     if all(numbers) and numbers[0] != numbers[1]:
         return True
-    if first.type != second.type and min(first.lead, second.lead) >= 2:
+    if is_parent_body(one, other) or (first.type != second.type and min(first.lead, second.lead) >= 2):
         return True
     if set(one) <= set(other) or "".join(one) in acronyms(other):
         return False
