@@ -27,7 +27,7 @@ from coreftree.workers import in_batches
 STUDENT = {
     "encoder": "sentence-transformers/all-MiniLM-L6-v2", "encoder_layers": 6, "tuned_layers": 6,
     "adapter_rank": 0, "encoder_bits": 8, "window": 400, "batch": 500, "encoder_dropout": 0,
-    "epochs": 3, "auxiliary_epochs": 2,
+    "encoder_neurons": 0, "epochs": 3, "auxiliary_epochs": 2,
     "learning_rate": 0.0005, "select_by": "last", "sources": (),
 }  # fmt: skip
 """The settings that a student may have of its own. Its mentions and arcs are its teacher's."""

@@ -92,8 +92,9 @@ def train(
     if work is not None:
         training = replace(training, work=own_folder(Path(work), training))
     model = fit(training, dev_documents, start)
+    inherited = start.card.get("sources", ()) if start else ()
     card: dict[str, Any] = {
-        "sources": [*(start.card.get("sources", ()) if start else ()), *(plan.settings.sources or sources)],
+        "sources": list(dict.fromkeys([*inherited, *(plan.settings.sources or sources)])),
         "documents": len(documents),
         "tokens": tokens,
         "seed": seed,

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from systems.encoder_trees.tiny import DEV, TRAIN, conll, make_encoder, repeated
+from systems.encoder_trees.tiny import DEV, TRAIN, conll, make_encoder, repeated, train
 
 import coreftree
 from coreftree.resolver.internals import model_of
-from coreftree.resolver.model_file import to_bytes
+from coreftree.resolver.model_file import save_model, to_bytes
 from coreftree.training import distilling
 
 pytest.importorskip("torch")
 
-from coreftree.systems.encoder_trees import scorer, training
+from coreftree.systems.encoder_trees import pruning, scorer, training
 
 TEXTS = [story.with_chains(()) for story in TRAIN]
 
@@ -36,6 +36,29 @@ def test_the_command_makes_a_student_that_holds_its_own_encoder(resolver, cli, t
     further = coreftree.load(tmp_path / "further")
     weights = [model_of(one).scorer.state().arrays["encoder.0.query.bias"] for one in (student, further)]
     assert conll(further) > 85 and not np.array_equal(*weights)
+
+
+def test_a_student_can_shed_half_of_its_neurons(resolver, folder, tmp_path):
+    config = {"encoder": folder, "learning_rate": 0.003, "encoder_neurons": 16}
+    save_model(distilling.distil(TEXTS, model_of(resolver), config=config), tmp_path / "student")
+    student = coreftree.load(tmp_path / "student")
+    assert model_of(student).scorer.stored.base().neurons == 16 and conll(student) > 85
+
+
+def test_neurons_cannot_be_taken_from_an_encoder_that_the_model_does_not_hold(folder):
+    with pytest.raises(coreftree.CoreftreeError, match="has adapters"):
+        train(folder, encoder_neurons=16)
+
+
+def test_the_neurons_that_stay_make_up_for_those_that_repeat_them():
+    random = np.random.default_rng(0)
+    free = random.normal(1, 1, (500, 20))
+    inputs = np.hstack([free, 2 * free + 3, np.full((500, 1), 5)])
+    weight = random.normal(size=(6, 41))
+    kept = pruning.without_neurons(weight, inputs.mean(0), np.cov(inputs.T), 21)
+    wanted = inputs @ weight.T
+    error = inputs[:, kept.neurons] @ kept.weight.T + kept.shift - wanted
+    assert len(kept.neurons) == 21 and error.std() < 0.05 * wanted.std(0).mean()
 
 
 def test_an_interrupted_run_goes_on_to_the_same_model(resolver, folder, tmp_path, monkeypatch):

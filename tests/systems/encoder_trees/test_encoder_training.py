@@ -130,7 +130,9 @@ def test_the_command_trains_on_conllu_in_another_language(folder, cli, tmp_path,
     assert "Entity=" in cli("resolve", tmp_path / "train.conllu", "--model", model).out
 
 
-def test_documents_in_one_batch_score_as_each_does_alone(resolver):
+@pytest.mark.parametrize(("bfloat16", "tolerance"), [(False, 0.02), (True, 0.5)])
+def test_documents_in_one_batch_score_as_each_does_alone(resolver, monkeypatch, bfloat16, tolerance):
+    monkeypatch.setattr("coreftree.systems.encoder_trees.tunable.has_bfloat16", lambda device: bfloat16)
     model = resolver._model
     analyses = [model.analyse(one).encoded for one in (repeated(DEV[0], 4), DEV[1], repeated(DEV[2], 3))]
     stored = replace(model.scorer.stored, design=model.scorer.stored.design._replace(bits=32))
@@ -140,7 +142,7 @@ def test_documents_in_one_batch_score_as_each_does_alone(resolver):
         for text, ours in zip(texts, network.read(texts, pieces), strict=True):
             alone = scorer.read(text.candidates, text.passages)
             for found, expected in zip((*ours[:-1], *ours.edges), (*alone[:-1], *alone.edges), strict=True):
-                assert found.shape == expected.shape and np.allclose(found, expected, atol=0.02)
+                assert found.shape == expected.shape and np.allclose(found, expected, atol=tolerance)
 
 
 def test_it_learns_in_large_batches(folder):

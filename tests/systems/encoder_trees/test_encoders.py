@@ -20,7 +20,7 @@ torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
 from coreftree.systems.encoder_trees.layout import Layout  # noqa: E402
-from coreftree.systems.encoder_trees.tunable import TunableEncoder  # noqa: E402
+from coreftree.systems.encoder_trees.tunable import TunableEncoder, _attend_each, _attend_padded  # noqa: E402
 
 PIECES = np.arange(5, 30)
 CORES, PAIRS = np.eye(25, dtype=np.float32), np.array([[3, 1], [20, 7], [24, 0]])
@@ -64,6 +64,13 @@ def test_8_bits_stay_near_32_forwards_and_backwards(folder):
     before = gradient()
     encoder.round_frozen(divisors)
     assert 0.95 < torch.cosine_similarity(before, gradient(), 0) < 1
+
+
+def test_padded_windows_attend_on_a_gpu_as_single_ones_do_on_a_cpu():
+    layout = Layout([CORES, CORES[:7, :7]], [PAIRS, PAIRS[:1]], torch.device("cpu"))
+    query, key, value = torch.randn(3, 32, 2, 4, generator=torch.Generator().manual_seed(0))
+    padded = _attend_padded(query, key, value, layout, layout.padding)
+    assert torch.allclose(padded, _attend_each(query, key, value, layout.lengths), atol=1e-5)
 
 
 def test_weights_in_shards_and_a_bare_vocabulary(folder, tmp_path):

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from coreftree.arcs.general_features import GENERAL_FEATURES
 from coreftree.document import Document
+from coreftree.errors import CoreftreeError
 from coreftree.learning.softmax import Costs
 from coreftree.systems.disk_list import DiskList
 from coreftree.systems.encoder_trees.batches import Example
@@ -18,10 +21,12 @@ from coreftree.systems.encoder_trees.labels import annotation, entity_type, labe
 from coreftree.systems.encoder_trees.lessons import Teacher
 from coreftree.systems.encoder_trees.network import EncoderNetwork
 from coreftree.systems.encoder_trees.passages import Passage, passages
+from coreftree.systems.encoder_trees.pruning import pruned
 from coreftree.systems.encoder_trees.scorer import EncoderScorer
 from coreftree.systems.encoder_trees.settings import EncoderSettings
 from coreftree.systems.encoder_trees.stored import Design, StoredNetwork
 from coreftree.systems.encoder_trees.training import NetworkTrainer, seeded
+from coreftree.systems.encoder_trees.tunable import TunableEncoder
 from coreftree.systems.encoder_trees.weights import EncoderWeights
 from coreftree.systems.encoder_trees.windows import WindowCutter
 from coreftree.systems.linear_scorer import choose_features
@@ -32,6 +37,7 @@ from coreftree.workers import in_batches
 _LEAST_TYPED = 50
 _COUNTED_TOKENS = 200_000
 _REPORTS = 20
+_PRUNING_WINDOWS = 200
 # These read the encoder, so a student cannot take them from its teacher.
 _OWN_TO_THE_ENCODER = (
     "mean",
@@ -120,10 +126,19 @@ def _reported(examples: Iterator[Example], total: int, report: Callable[[str], N
         yield example
 
 
+def _sample(examples: Sequence[Example]) -> list[np.ndarray]:
+    """Windows from all over the data."""
+    windows = [passage.window.pieces for example in examples for passage in example.passages]
+    return windows[:: 1 + len(windows) // _PRUNING_WINDOWS]
+
+
 def train_scorers(training: Training) -> Iterator[EncoderScorer]:
     """The scorer after each epoch."""
     settings, lessons = training.pipeline.settings, training.lessons
     assert isinstance(settings, EncoderSettings)
+    if settings.encoder_neurons and settings.adapter_rank:
+        cause = "encoder_neurons needs a model that holds its own encoder, and this one has adapters"
+        raise CoreftreeError(cause, "Leave it out, or set adapter_rank = 0 for a new model.")
     if isinstance(training.start, EncoderScorer):
         start, base = training.start.stored, training.start.stored.base()
     elif lessons and isinstance(lessons.teacher, EncoderScorer):
@@ -131,6 +146,9 @@ def train_scorers(training: Training) -> Iterator[EncoderScorer]:
     else:
         start, base = _untrained(training, settings)
     examples = DiskList(_examples(training, start, WindowCutter(base, start.design.window)))
+    if 0 < settings.encoder_neurons < base.neurons:
+        training.report(f"keeping {settings.encoder_neurons:,} of each layer's {base.neurons:,} neurons")
+        base = pruned(TunableEncoder(base, start.design), _sample(examples), settings.encoder_neurons)
     guidelines = sorted({str(document.meta.get("guidelines", "")) for document in training.documents} - {""})
     with seeded(training.seed):
         network = EncoderNetwork(start, base, guidelines)

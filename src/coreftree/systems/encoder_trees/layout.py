@@ -26,6 +26,15 @@ def device() -> torch.device:
         ) from None
 
 
+def has_bfloat16(target: torch.device) -> bool:
+    """Whether it multiplies in 16 bits several times as fast as in 32."""
+    if target.type == "cuda":
+        return torch.cuda.get_device_capability(target) >= (8, 0)
+    # Older releases of PyTorch cannot tell.
+    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
+    return target.type == "cpu" and bool(capabilities.get("avx512_bf16"))
+
+
 def moved(values: np.ndarray, target: torch.device) -> Tensor:
     tensor = torch.as_tensor(values)
     # A copy from ordinary memory would wait for all the work that the GPU has been given.
@@ -39,6 +48,7 @@ class Layout:
         """Each window's `cores` and `pairs` are as for `OnnxEncoder`."""
         counts, lengths = np.array([some.shape for some in cores]).T
         self._single = len(cores) == 1
+        self.lengths: list[int] = lengths.tolist()
         count, length = (n if self._single else n + -n % _ALIGNMENT for n in (counts.max(), lengths.max()))
         marks = np.zeros((len(cores), count, length), bool)
         for window, some in zip(marks, cores, strict=True):
@@ -58,7 +68,7 @@ class Layout:
         if self._single:
             return rows[None]
         windows, _, length = self.marks.shape
-        blank = rows.new_zeros(windows * length, rows.shape[1])
+        blank = rows.new_zeros(windows * length, *rows.shape[1:])
         return blank.index_copy_(0, self._places, rows).unflatten(0, (windows, length))
 
     def packed(self, windows: Tensor) -> Tensor:

@@ -53,6 +53,7 @@ ENCODER_TREES = System(
     adapting={"epochs": 3, "learning_rate": 0.0005, "batch": 400, "auxiliary_epochs": 2},
     options=frozenset({
         "encoder", "encoder_layers", "tuned_layers", "adapter_rank", "encoder_bits", "encoder_extents",
-        "encoder_dropout", "window", "batch", "events", "auxiliary_epochs", "learning_rate", "root_loss",
+        "encoder_neurons", "encoder_dropout", "window", "batch", "events", "auxiliary_epochs",
+        "learning_rate", "root_loss",
     }),
 )  # fmt: skip

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from coreftree.systems.encoder_trees.layout import Layout, device, moved
+from coreftree.systems.encoder_trees.layout import Layout, device, has_bfloat16, moved
 from coreftree.systems.encoder_trees.runtime import EightBitProduct
 from coreftree.systems.encoder_trees.stored import Design
 from coreftree.systems.encoder_trees.weights import MATRICES, EncoderWeights, in_steps, smoothing
@@ -36,12 +36,13 @@ class _EightBitMatrix:
         self._backward = EightBitProduct(*in_steps(weight.T))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return torch.from_numpy(self._forward((inputs * self._inverse).numpy()))
+        smooth = inputs.to(torch.float32, copy=True).mul_(self._inverse)
+        return torch.from_numpy(self._forward(smooth.numpy())).to(inputs)
 
     def backward(self, gradients: Tensor) -> Tensor:
         # The gradients of two pieces may differ a thousandfold, so each gets a scale of its own.
         sizes = torch.maximum(gradients.amax(1, keepdim=True), -gradients.amin(1, keepdim=True)) + 1e-20
-        return torch.from_numpy(self._backward((gradients / sizes).numpy())).mul_(sizes)
+        return torch.from_numpy(self._backward((gradients / sizes).float().numpy())).to(sizes).mul_(sizes)
 
 
 class _EightBitFunction(torch.autograd.Function):
@@ -55,23 +56,40 @@ class _EightBitFunction(torch.autograd.Function):
         return context.matrix.backward(gradients), None
 
 
+def _attend_each(query: Tensor, key: Tensor, value: Tensor, lengths: list[int]) -> Tensor:
+    """A CPU would spend as long on padding as on text, and its fused kernel gains nothing from 16 bits."""
+    query = query * query.shape[2] ** -0.5
+    windows = (
+        [window.transpose(0, 1).contiguous() for window in part.split(lengths)]
+        for part in (query, key, value)
+    )
+    mixed = [(q @ k.mT).softmax(2) @ v for q, k, v in zip(*windows, strict=True)]
+    return torch.cat([window.transpose(0, 1) for window in mixed]).flatten(1)
+
+
+def _attend_padded(
+    query: Tensor, key: Tensor, value: Tensor, layout: Layout, padding: Tensor | None
+) -> Tensor:
+    query, key, value = (layout.padded(part).transpose(1, 2) for part in (query, key, value))
+    with sdpa_kernel(_KERNELS):
+        mixed = functional.scaled_dot_product_attention(query, key, value, padding)
+    return layout.packed(mixed.transpose(1, 2).flatten(2))
+
+
 class TunableEncoder:
     """The top layers learn through low-rank adapters (LoRA; Hu et al. 2022) or, at rank 0, themselves."""
 
     def __init__(self, weights: EncoderWeights, design: Design, *, rough: bool = False) -> None:
-        """A `rough` one multiplies in 16 bits on a GPU that is quicker so."""
+        """A `rough` one multiplies in 16 bits on a device that is quicker so."""
         self.weights, self.design, self.device = weights, design, device()
         self.frozen = design.layers - design.tuned_layers
         self.dropout = 0.0
-        rough = (
-            rough and self.device.type == "cuda" and torch.cuda.get_device_capability(self.device) >= (8, 0)
-        )
-        self._precision = torch.bfloat16 if rough else torch.float32
+        self._precision = torch.bfloat16 if rough and has_bfloat16(self.device) else torch.float32
         self._arrays = {
             name: torch.tensor(array, device=self.device) for name, array in weights.arrays.items()
         }
         self._rounded: dict[str, _EightBitMatrix] = {}
-        self._peaks: dict[str, Tensor] | None = None
+        self._observer: Callable[[str, Tensor], None] | None = None
         self.parameters: dict[str, Tensor] = {}
         for name, array in self._arrays.items():
             # The embeddings learn if all the layers above them do.
@@ -91,9 +109,8 @@ class TunableEncoder:
 
     def _dense(self, layer: int, name: str, inputs: Tensor) -> Tensor:
         key = f"{layer}.{name}"
-        if self._peaks is not None:
-            peaks = inputs.abs().amax(0)
-            self._peaks[key] = torch.maximum(peaks, self._peaks.get(key, peaks))
+        if self._observer:
+            self._observer(key, inputs)
         bias = self._arrays[f"{key}.bias"].to(inputs)
         if key in self._rounded:
             outputs = _EightBitFunction.apply(inputs, self._rounded[key]).add_(bias)
@@ -135,20 +152,20 @@ class TunableEncoder:
         for layer in layers:
             inputs = states.to(precision)
             query, key, value = (
-                layout.padded(self._dense(layer, name, inputs)).unflatten(2, (architecture.heads, -1))
+                self._dense(layer, name, inputs).unflatten(1, (architecture.heads, -1))
                 for name in ("query", "key", "value")
             )
             if layer >= architecture.layers - self.design.attended:
-                asking = (means @ query.flatten(2)).unflatten(2, query.shape[2:]).transpose(1, 2)
-                logits = asking @ key.permute(0, 2, 3, 1)
+                asking = (means @ layout.padded(query.flatten(1))).unflatten(2, query.shape[1:])
+                logits = asking.transpose(1, 2) @ layout.padded(key).permute(0, 2, 3, 1)
                 shares = (logits if padding is None else logits.add_(padding)).softmax(3)
                 shares = (shares.flatten(1, 2) @ marks.mT).unflatten(1, shares.shape[1:3])
                 shares = shares.transpose(0, 1).flatten(1).index_select(1, layout.pairs.ravel())
                 found.append(shares.T.reshape(len(layout.pairs), 2 * architecture.heads))
-            with sdpa_kernel(_KERNELS):
-                query, key, value = (part.transpose(1, 2) for part in (query, key, value))
-                mixed = functional.scaled_dot_product_attention(query, key, value, padding)
-            mixed = layout.packed(mixed.transpose(1, 2).flatten(2))
+            if self.device.type == "cpu":
+                mixed = _attend_each(query, key, value, layout.lengths)
+            else:
+                mixed = _attend_padded(query, key, value, layout, padding)
             states = self._added(f"{layer}.mixed", states, self._dense(layer, "mix", mixed))
             wide = _ACTIVATIONS[architecture.activation](self._dense(layer, "widen", states.to(precision)))
             states = self._added(f"{layer}.narrowed", states, self._dense(layer, "narrow", wide))
@@ -161,14 +178,23 @@ class TunableEncoder:
         return top.cpu().numpy(), attention.cpu().numpy()
 
     @torch.no_grad()
-    def divisors(self, windows: list[np.ndarray]) -> dict[str, np.ndarray]:
-        """The smoothing that suits each matrix on these windows of pieces."""
-        peaks: dict[str, Tensor] = {}
-        self._peaks = peaks
+    def observe(self, windows: list[np.ndarray], observer: Callable[[str, Tensor], None]) -> None:
+        """Read these windows of pieces, and show the observer each matrix's name and inputs."""
+        self._observer = observer
         for pieces in windows:
             layout = Layout([np.ones((1, len(pieces)))], [np.zeros((0, 2), int)], self.device)
             self.run(range(self.design.layers), self.embed([pieces]), layout)
-        self._peaks = None
+        self._observer = None
+
+    def divisors(self, windows: list[np.ndarray]) -> dict[str, np.ndarray]:
+        """The smoothing that suits each matrix on these windows of pieces."""
+        peaks: dict[str, Tensor] = {}
+
+        def note(name: str, inputs: Tensor) -> None:
+            largest = inputs.abs().amax(0)
+            peaks[name] = torch.maximum(largest, peaks.get(name, largest))
+
+        self.observe(windows, note)
         return {name: smoothing(values.float().cpu().numpy()) for name, values in peaks.items()}
 
     def round_frozen(self, divisors: dict[str, np.ndarray]) -> None:

@@ -54,6 +54,11 @@ class EncoderWeights:
         return [f"{layer}.{name}" for layer in range(self.architecture.layers) for name in MATRICES]
 
     @property
+    def neurons(self) -> int:
+        """Of each feed-forward block."""
+        return len(self.arrays["0.widen.bias"])
+
+    @property
     def rounded(self) -> bool:
         return "words.steps" in self.arrays
 
