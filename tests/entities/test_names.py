@@ -40,6 +40,7 @@ def named(result):
         ("He played in the Northern League for Whitby Town.", "Northern League", "organization"),
         ("The song was sung by Chris Varga & Sophie Lindt.", "Sophie Lindt", "person"),
         ("Edda Ström\nStröm is a Swedish skier.", "Edda Ström", "person"),
+        ("USS Harold Finch left port. She carried 200 men.", "USS Harold Finch", "object"),
     ],
 )
 def test_a_name_is_whole_and_clean_though_mentioned_once(fast, text, name, kind):

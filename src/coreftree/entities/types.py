@@ -51,6 +51,7 @@ _SPOKEN = words(
     "recalled laughed smiled grinned nodded sighed shrugged frowned thought wondered"
 )
 _COUNTRIES = words("us usa uk uae ussr prc")
+_SHIPS = words("uss usns uscgc hms hmas hmcs hmnzs rms")
 _VAGUE = words(
     "part member one name kind type form subject winner home site owner leader producer maker developer "
     "supplier provider operator"
@@ -84,6 +85,8 @@ def form_votes(c: Columns, key: Key, capitals: bool = False) -> Votes:
     given = is_given_name(c, key[0]) or (len(key[0]) == 1 and key[0].isalpha())
     if key[-1] in LEGAL_FORMS or key[0] in ("fc", "afc"):
         yield ORGANIZATION, 10
+    elif key[0] in _SHIPS and key[-1] not in TYPE_OF_NOUN:
+        yield "object", 10  # Ships are named after people, and called "she".
     elif key == CAPITAL:
         yield PLACE, 10
     elif noun in RANKS:

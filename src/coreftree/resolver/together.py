@@ -17,7 +17,6 @@ from coreftree.mentions.spans import Spans
 from coreftree.mentions.table import Mentions
 from coreftree.resolver.model import Analysis, Model
 from coreftree.systems.scorer import Reviser
-from coreftree.systems.softmax_trees.recipe import SOFTMAX_TREES
 
 _SHORT = 1000
 """Tokens. On longer documents there is little to gain."""
@@ -30,9 +29,9 @@ def analyses(
 
     An analysis that was made with others has nothing `encoded`, so it explains no link.
     """
-    # Only the features of this system, and the rules of English, stop at the edges of joined documents.
+    # Only the rules of English stop at the edges of joined documents.
     system, language = model.pipeline.system, model.pipeline.language
-    joins = system is SOFTMAX_TREES and language.code == "en" and not language.fills_gaps
+    joins = system.joins_documents and language.code == "en" and not language.fills_gaps
     joins &= not gold_mentions and not model.singletons
 
     def layers_if_short(document: Document) -> frozenset[str] | None:

@@ -163,6 +163,10 @@ class System:
     """Whether it learns from GAP's partial labels, and if so whether it gets those documents apart."""
     follows_language: bool = False
     """Whether the language's own settings apply."""
+    checkpoints: bool = False
+    """Whether an interrupted training can go on."""
+    joins_documents: bool = False
+    """Whether its features stop at the edges of short documents that are analysed as one."""
 
 
 COMMON_OPTIONS = frozenset({

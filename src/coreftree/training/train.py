@@ -14,7 +14,6 @@ from coreftree.formats import check_apart
 from coreftree.parsing.spacy_pipelines import parser_name
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.resolver import Resolver, load
-from coreftree.systems.encoder_trees.recipe import ENCODER_TREES
 from coreftree.systems.system import Training
 from coreftree.training.checking import Survey
 from coreftree.training.checkpoints import own_folder
@@ -63,7 +62,7 @@ def train(
         raise CoreftreeError(f"cannot start from {first!r}", "Give a resolver, or a model's name or path.")
     start = None if first is None else model_of(first)
     plan = Plan.of(system, language, layers, config, parser, start)
-    if work is not None and plan.system is not ENCODER_TREES:
+    if work is not None and not plan.system.checkpoints:
         warn(f"{plan.system.name} keeps no checkpoints, so the work folder is not used")
         work = None
     if work is not None:

@@ -44,6 +44,7 @@ ENCODER_TREES = System(
     restore=_restore,
     fit=_fit,
     snippets="mixed",
+    checkpoints=True,
     settings=EncoderSettings,
     defaults={
         "encoder_extents": True, "events": True, "nested_arcs": True, "constraints": True, "name_guard": True,
