@@ -7,12 +7,16 @@ from __future__ import annotations
 
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 import english_data
+from averaging import averaged
 
 import coreftree
+from coreftree.resolver.internals import model_of
+from coreftree.resolver.model_file import save_model
 
-CONFIG = {
+FIRST_STAGE = {
     "singletons": "drop",
     "select_by": "last",
     "encoder_layers": 10,
@@ -24,30 +28,41 @@ CONFIG = {
         "RoBERTa base, downloaded and not bundled (Liu et al. 2019; MIT)",
     ],
 }
+SECOND_STAGE = FIRST_STAGE | {
+    "auxiliary_epochs": 1,
+    "learning_rate": 0.0008,
+    "batch": 400,
+    "encoder_dropout": 0.1,
+}
+
+
+def _others(data: Path, novels: int, news: slice) -> list[coreftree.Document]:
+    stories = islice(english_data.tne(data, "train"), news.start, news.stop)
+    return english_data.parsed([*english_data.litbank(data, "train")[:novels], *stories])
 
 
 def main() -> None:
     parser = english_data.arguments("en-accurate.coreftree", __doc__)
-    parser.add_argument("--novels", type=int, default=30, help="of LitBank's 90")
-    parser.add_argument("--news", type=int, default=500, help="of TNE's 3,988")
+    parser.add_argument("--start", help="a model of the first stage, which is then left out")
     options = parser.parse_args()
     data = options.data
-    others = english_data.litbank(data, "train")[: options.novels]
-    others += islice(english_data.tne(data, "train"), options.news)
-    documents = english_data.roughly_parsed(english_data.ontogum(data, "train"))
-    # Other guidelines get one pass, but entity types are learned from these alone.
-    documents += list(english_data.gum_entities(data, documents)) * 3
-    documents += english_data.gap(data) + english_data.knowref(data)
-    documents += english_data.parsed(others)
-    coreftree.train(
-        documents,
-        dev=english_data.parsed(english_data.ontogum(data, "dev")),
-        system="encoder-trees",
-        config=CONFIG,
-        work=options.work / "en-accurate",
-        output=options.output,
-        progress=partial(print, flush=True),
+    dev = english_data.parsed(english_data.ontogum(data, "dev"))
+    train = partial(
+        coreftree.train, dev=dev, work=options.work / "en-accurate", progress=partial(print, flush=True)
     )
+    documents = english_data.roughly_parsed(english_data.ontogum(data, "train"))
+    entities = list(english_data.gum_entities(data, documents))
+    gap, knowref = english_data.gap(data), english_data.knowref(data)
+    if options.start:
+        first = coreftree.load(options.start)
+    else:
+        # Other guidelines get one pass, but entity types are learned from these alone.
+        corpus = documents + entities * 3 + gap + knowref + _others(data, 30, slice(500))
+        first = train(corpus, system="encoder-trees", config=FIRST_STAGE)
+    typed = list(map(english_data.with_types, documents, entities))
+    corpus = typed + entities + gap * 2 + knowref + _others(data, 90, slice(500, 1500))
+    second = train(corpus, start_from=first, config=SECOND_STAGE)
+    save_model(averaged(model_of(first), model_of(second), dev), options.output)
 
 
 if __name__ == "__main__":

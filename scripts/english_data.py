@@ -19,11 +19,12 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 import coreftree
-from coreftree import Chain, Document
+from coreftree import Chain, Document, Mention
 from coreftree.corpora import prepare
 from coreftree.formats.json.chains import token_range
 from coreftree.formats.provisional import with_tokens
 from coreftree.parsing.front_end import BUNDLED, load_front_end
+from coreftree.systems.encoder_trees.labels import entity_type
 
 NON_COMMERCIAL = frozenset({"essay", "fiction", "letter", "podcast", "whow"})
 SOURCES = {
@@ -95,6 +96,16 @@ def gum_entities(data: Path, documents: list[Document]) -> Iterator[Document]:
             (full,) = coreftree.read(Path(folder, f"{document.id}.conllu"))
             assert full.words == document.words
             yield replace(document, chains=full.chains, meta={"guidelines": "gum"})
+
+
+def with_types(document: Document, typed: Document) -> Document:
+    """Each mention gains the entity type of the same span in the other document."""
+    types = {(m.token_start, m.token_end): entity_type(m) for chain in typed.chains for m in chain}
+
+    def copied(mention: Mention) -> Mention:
+        return replace(mention, fields=(("etype", types.get((mention.token_start, mention.token_end), "")),))
+
+    return document.with_chains(Chain(tuple(map(copied, chain))) for chain in document.chains)
 
 
 def gap(data: Path) -> list[Document]:
