@@ -41,6 +41,9 @@ def named(result):
         ("The song was sung by Chris Varga & Sophie Lindt.", "Sophie Lindt", "person"),
         ("Edda Ström\nStröm is a Swedish skier.", "Edda Ström", "person"),
         ("USS Harold Finch left port. She carried 200 men.", "USS Harold Finch", "object"),
+        ("Dunmore's is closing two shops. Dunmore's was founded in 1950.", "Dunmore's", "organization"),
+        ("We stayed at Nora's. Nora's dog barked.", "Nora", "person"),
+        ("Nora's late again. Nora's been ill.", "Nora", "person"),
     ],
 )
 def test_a_name_is_whole_and_clean_though_mentioned_once(fast, text, name, kind):
@@ -218,3 +221,8 @@ def test_edits_use_the_usual_name_and_the_entity_keeps_the_fullest(fast):
 def test_they_follows_a_list_of_people(fast):
     text = "Coach Rita Alm and striker Joan Penn left the club in June. They opened a gym."
     assert fast(text).rewrite().endswith("Rita Alm and Joan Penn opened a gym.")
+
+
+def test_people_listed_with_their_ages_are_named_without_them(fast):
+    result = fast("Owen Pratt, 42, and his wife Nora Pratt, 36, were charged. They denied it.")
+    assert result.rewrite().endswith(" Owen Pratt and Nora Pratt denied it.")

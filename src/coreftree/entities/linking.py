@@ -23,11 +23,11 @@ from coreftree.entities import descriptions
 from coreftree.entities.clues import Clues
 from coreftree.entities.entity import Entity
 from coreftree.entities.known import Background
-from coreftree.entities.naming import best_use, choose_main, usual_name, whole_name
+from coreftree.entities.naming import best_use, choose_main, keeps_genitive, usual_name, whole_name
 from coreftree.entities.referents import Referent, Use, key_of
 from coreftree.entities.short_names import are_different
 from coreftree.entities.types import mention_votes
-from coreftree.entities.words import GENERATIONS, PERSON, PLACE, TYPE_OF_NOUN
+from coreftree.entities.words import GENERATIONS, ORGANIZATION, PERSON, PLACE, TYPE_OF_NOUN
 from coreftree.grammars import Kind, Name, grammar_for
 
 _ALIAS, _UNLIKE_ALIAS = 0.6, 0.9
@@ -269,6 +269,10 @@ class Entities:
         ):
             referent.votes[name] += weight
         group.best, group.name = best_use(columns, referent, group.uses)
+        if group.best and not referent.known and keeps_genitive(columns, group.uses, plain):
+            group.name += columns.words[group.best.end]
+            # The votes for a person were for the one that it is named after.
+            referent.votes[ORGANIZATION] += max(referent.votes.pop(PERSON, 0), 1)
         group.usual = group.name and usual_name(referent, group.uses, group.name)
 
     def description(self, mentions: Iterable[Mention]) -> Name | None:

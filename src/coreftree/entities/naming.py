@@ -12,7 +12,14 @@ from coreftree.entities.columns import Columns
 from coreftree.entities.known import words_of
 from coreftree.entities.referents import Key, Referent, Use, key_of
 from coreftree.entities.uses import Uses
-from coreftree.entities.words import CLOSING_QUOTES, HONORIFICS, LEGAL_FORMS, OPENING_QUOTES, PERSON
+from coreftree.entities.words import (
+    CLOSING_QUOTES,
+    HONORIFICS,
+    LEGAL_FORMS,
+    OPENING_QUOTES,
+    PERSON,
+    SEX_OF_PRONOUN,
+)
 from coreftree.grammars import Grammar, Kind, Name, grammar_for
 
 _SHORT = 6
@@ -48,6 +55,21 @@ def best_use(c: Columns, referent: Referent, uses: Sequence[Use]) -> tuple[Use |
     if best is None or len(referent.label.split()) > len(best.key):
         return best, referent.label
     return best, _clean(c, best, referent)
+
+
+def keeps_genitive(c: Columns, uses: Sequence[Use], others: Sequence[int]) -> bool:
+    """True of a name such as "Macy's", whose "'s" is always there and at times owns nothing.
+
+    `others` are the heads of its other mentions. One "at Mary's" alone may be a person's home.
+    """
+    for use in uses:
+        # The tagger reads "Macy's is" as two verbs.
+        genitive = c.tags[use.end] == "POS" or c.lower[use.end + 1] in ("is", "was", "has", "will")
+        if use.key != uses[0].key or c.lower[use.end] != "'s" or not genitive:
+            return False
+    free = sum(not c.deprels[use.head].endswith("poss") for use in uses)
+    sexes = [SEX_OF_PRONOUN[c.lower[head]] for head in others if c.lower[head] in SEX_OF_PRONOUN]
+    return free > 0 and free + len(sexes) > 1 and set(sexes) <= {"neuter"}
 
 
 def usual_name(referent: Referent, uses: Sequence[Use], full: str) -> str:
@@ -148,7 +170,7 @@ def _listed_names(grammar: Grammar, mention: Mention, uses: Uses) -> Name | None
         return None
     end -= c.lower[end - 1] in ("'s", "'")
     cuts = [t for t in range(start, end) if c.lower[t] in (",", "and") and t not in uses.at]
-    names = []
+    names, joiner = [], ""
     for first, last in zip([start, *(cut + 1 for cut in cuts)], [*cuts, end], strict=True):
         use = uses.at.get(last - 1)
         if first == last or (last == first + 1 and c.lower[first].isdigit()):
@@ -158,7 +180,8 @@ def _listed_names(grammar: Grammar, mention: Mention, uses: Uses) -> Name | None
         if any(c.upos[t] not in ("NOUN", "PROPN", "ADJ", "DET", "PRON") for t in range(first, use.first)):
             return None
         names.append(_clean(c, use, use.bearer))
-    if not 2 <= len(names) <= 4 or c.lower[cuts[-1]] != "and":
+        joiner = c.lower[first - 1]
+    if not 2 <= len(names) <= 4 or joiner != "and":
         return None
     text = f"{', '.join(names[:-1])} and {names[-1]}"
     return Name(mention, ((-1, text),), grammar.head(mention), start, end, proper=True, plural=True)

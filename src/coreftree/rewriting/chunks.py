@@ -99,7 +99,7 @@ class Chunker:
         for part in sorted(
             references, key=lambda part: (not proposer.named(part).whole, -len(references[part]))
         ):
-            group, _, _, whole = proposer.named(part)
+            group, _, _, whole, _ = proposer.named(part)
             if not whole:
                 name = proposer.standalone_name(part, references[part][0].mention)
                 yield "" if name.startswith(("this ", "that ")) else name  # "that year" tells nothing

@@ -69,7 +69,7 @@ class FollowUp:
         for number in rewriter.once_each(last.start, last.end):
             replacement = rewriter.replacements[number]
             start, end, _ = replacement.changes[0]
-            group, _, _, whole = rewriter.proposer.named(replacement.named)
+            group, _, _, whole, _ = rewriter.proposer.named(replacement.named)
             pronoun = view.source.text[start:end].split()[0].lower().partition("'")[0] in THIRD_PERSON
             free = all(replacement.end <= a or b <= replacement.start for a, b, _ in changes)
             if not english or (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from math import sqrt
@@ -29,6 +30,8 @@ class Named(NamedTuple):
     name: Name | None
     whole: bool
     """Whether the name is the entity's own, rather than that of a description."""
+    sexes: Counter[str]
+    """How many of its pronouns are masculine, and how many feminine."""
 
 
 class Proposal(NamedTuple):
@@ -87,7 +90,9 @@ class Proposer:
                 name = self.entities.description(reference.mention for reference in references)
                 if name and name.proper and (known := group.referent.known) and not self._columns.english:
                     name = replace(name, pieces=((-1, known.name),))
-            self._named[index] = Named(group, references, name, whole)
+            words = (r.mention.text.lower() for r in references if len(r.mention.tokens) == 1 and not r.use)
+            sexes = Counter(sex for word in words if (sex := SEX_OF_PRONOUN.get(word, "neuter")) != "neuter")
+            self._named[index] = Named(group, references, name, whole, sexes)
         return self._named[index]
 
     def proposals(self, wanted: Wanted, wanted_speaker: Wanted) -> Iterator[Proposal]:
@@ -133,7 +138,7 @@ class Proposer:
         """The range of each mention that already names its entity, or gives all of its name, and the part."""
         found = []
         starts, ends = self.document.starts, self.document.ends
-        for index, (group, references, name, whole) in self._named.items():
+        for index, (group, references, name, whole, _) in self._named.items():
             for mention, use, _ in references if name else ():
                 if whole and use and use.kind == "name":
                     if not fully or gives_full_name(use, group.usual, group.referent):
@@ -190,9 +195,7 @@ class Proposer:
         referent = named.group.referent
         if referent.sex or referent.type not in (PERSON, None):
             return referent.sex or "neuter"
-        lower = self._columns.lower
-        said = {SEX_OF_PRONOUN.get(lower[r.mention.token_start]) for r in named.references[:50] if not r.use}
-        return str(said.pop()) if len(said := said - {None, "neuter"}) == 1 else ""
+        return next(iter(named.sexes)) if len(named.sexes) == 1 else ""
 
     def _for_short_form(self, reference: Reference, named: Named) -> list[Change]:
         """Write a surname, an acronym or a defined term in full."""
@@ -239,11 +242,14 @@ class Proposer:
         return [change]
 
     def _clashes(self, mention: Mention, named: Named) -> bool:
+        word, referent = mention.text.lower(), named.group.referent
+        sex = SEX_OF_PRONOUN.get(word, "")
+        if not referent.sex and 0 < named.sexes[sex] < max(named.sexes.values()):
+            return True  # a "she" among more "he"s
         if not named.whole:
             return False
-        word, referent = mention.text.lower(), named.group.referent
-        if word in SEX_OF_PRONOUN:
-            return not referent.can_be(SEX_OF_PRONOUN[word])
+        if sex:
+            return not referent.can_be(sex)
         # Someone who is "she" elsewhere is not "they".
         plural = word in ("they", "them", "their", "theirs")
         return plural and referent.type == PERSON and self._sex(named) in ("masculine", "feminine")

@@ -33,7 +33,9 @@ _IN_NOTATION = re.compile(r"\(s\)\Z", re.IGNORECASE)  # "(s)he"
 _EXTENSION = re.compile(r"\.[a-z]")  # "her.png", "it.name"
 _POSSESSIVE = word_set("his hers its their theirs")
 _PLURAL = word_set("they them their theirs")
-_TAKE_THEY = ("person", "organization", "")
+_TAKE_THEY = ("person", "organization", "animal", "")
+# A country or a product's name may stand for the people behind it.
+_NAMES_THAT_TAKE_THEY = (*_TAKE_THEY, "place", "abstract")
 _BE = word_set("is are was were 's 're be been")
 _NAMING = word_set("name names call calls called calling named nickname")
 # After a possessive these make a reflexive, an idiom or a title, in which no name can stand.
@@ -61,6 +63,7 @@ _TWO_OBJECTS = word_set(
     "paid lend lent promise promised deny denied grant granted serve served"
 )
 _GIVING = word_set("give gives gave given giving")
+_NOT_HER = word_set("i you he it we they this that which")
 _SECOND_COMPLEMENT = word_set("to away back up a an the some")
 _OBJECT_AND_VERB = word_set("make makes made let lets help helps helped see saw hear heard watch watched")
 
@@ -164,11 +167,11 @@ class English(EnglishNames):
         return f"the {genitive}" if name.plural and not after_verb and name.text != "people" else None
 
     def _agrees(self, pronoun: str, name: Name) -> bool:
-        """A singular name takes "they" only if it is a person or a group: otherwise the link is wrong."""
+        """A singular name takes "they" only if it is a being or a group: otherwise the link is wrong."""
         if pronoun not in _PLURAL:
             return not name.plural
         kind = self.entity_type(name.head) if name.type is None else name.type
-        return name.plural is not False or kind in _TAKE_THEY
+        return name.plural is not False or kind in (_NAMES_THAT_TAKE_THEY if name.proper else _TAKE_THEY)
 
     def _is_defined_as(self, token: int, name: Name) -> bool:
         """Catches "It's Anna" where the second "Anna" is no mention, as OntoNotes has it."""
@@ -186,7 +189,7 @@ class English(EnglishNames):
             return True  # broken off
         if word == "it" and _EMPTY_IT.match(" ".join(map(self.lower, range(token - 1, token + 3))) + " "):
             return True
-        if any(self.lower(token + side) == "or" and self.is_personal(token + 2 * side) for side in (-1, 1)):
+        if any(self.lower(token + s) in ("or", "/") and self.is_personal(token + 2 * s) for s in (-1, 1)):
             return True  # "he or she"
         if (word == "them" and after in FLOATING) or (before in ('"', "“", "‘") and after in ('"', "”", "'")):
             return True
@@ -230,7 +233,8 @@ class English(EnglishNames):
         if self.lower(after) in _NEVER_POSSESSED and self.word(after + 1) != "-":
             return False
         if self.lower(token - 1) in _GIVING and self.tag(token) != "PRP" and not self._has_recipient(token):
-            return None  # taggers take "gives her headaches" for a possessive
+            # Taggers take "gives her headaches" for a possessive, as in "she gives her consent".
+            return False if self._has_other_subject(token - 1) else None
         adverb = self.upos(after) == "ADV" or (
             self.lower(after).endswith("ly") and self.upos(after) != "NOUN"
         )
@@ -264,6 +268,10 @@ class English(EnglishNames):
         following = range(token + 2, min(token + 6, self.sentence(token).stop))
         phrase = takewhile(lambda t: self.upos(t) not in ("VERB", "AUX", "PUNCT"), following)
         return any(self.lower(t) in _SECOND_COMPLEMENT for t in phrase)
+
+    def _has_other_subject(self, verb: int) -> bool:
+        """Whether the verb's subject is a pronoun that cannot be a "her"."""
+        return any(self.relation(t) == "nsubj" and self.lower(t) in _NOT_HER for t in self.dependents(verb))
 
     def _genitive(self, name: Name) -> str | None:
         """None where 's would attach to the wrong noun, as in "the cost of the plan's"."""

@@ -17,19 +17,20 @@ from coreftree.grammars.neutral import LONGEST_NAME, Grammar, Kind, Name, Pieces
 from coreftree.grammars.tokens import REACH, word_set
 
 _QUANTIFIERS = word_set(
-    "no any each every either neither which what whose whatever whichever such more less fewer enough much "
+    "no any each every either neither which what whose whatever whichever more less fewer enough much "
     "nearly almost only even not half most none "
     "nobody nothing everyone everybody everything anyone anybody anything "
     "someone somebody something who how"
 )
 _VAGUE_HEADS = word_set(
-    "lot lots couple bunch plenty kind sort one ones other others rest majority percent %"
+    "lot lots couple bunch plenty kind sort one ones other others rest majority percent % such"
 )
 # How an entity is introduced, and how it is referred to afterwards.
 _ARTICLES = {
     ("a", "few"): "the", ("a", "certain"): "the", ("a",): "the", ("an",): "the", ("one",): "the",
     ("some",): "the", ("several",): "the", ("many",): "these", ("few",): "these", ("another",): "the other",
-    ("all",): "the", ("each",): "the", ("most",): "these",
+    ("all",): "the", ("each",): "the", ("most",): "these", ("too", "many"): "these", ("so", "many"): "these",
+    ("too", "much"): "the", ("so", "much"): "the",
 }  # fmt: skip
 _CLAUSE_OPENERS = word_set("who whom whose which that where when")
 _NAME_PARTICLES = word_set("of the de la le du da di del van von der den bin ibn al & -")
