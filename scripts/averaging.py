@@ -1,4 +1,4 @@
-"""The mean of a network's weights before and after a stage of training (Wortsman et al. 2022)."""
+"""The mean of a head and its adapters before and after a stage of training (Wortsman et al. 2022)."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from dataclasses import replace
 from coreftree import Document
 from coreftree.resolver.model import Model
 from coreftree.systems.confidence import calibrate
-from coreftree.systems.encoder_trees.cache import packed
 from coreftree.systems.encoder_trees.scorer import EncoderScorer
 from coreftree.systems.encoder_trees.stored import StoredNetwork
 from coreftree.systems.system import Run
@@ -17,13 +16,6 @@ from coreftree.training.selection import select
 def _mean(first: StoredNetwork, second: StoredNetwork) -> StoredNetwork:
     learned = (name for name in second.arrays if name.startswith(("head.", "adapters.")))
     means = {name: first.arrays[name] / 2 + second.arrays[name] / 2 for name in learned}
-    if not second.design.adapter_rank:
-        earlier, later = first.base(), second.base()
-        floats = {name: (earlier.arrays[name] + array) / 2 for name, array in later.arrays.items()}
-        rounded = second.encoder().arrays
-        divisors = {name: rounded[f"{name}.smoothing"] for name in later.matrices}
-        whole = packed(replace(later, arrays=floats).in_8_bits(divisors))
-        means |= {f"encoder.{name}": array for name, array in whole.items()}
     return replace(second, arrays={**second.arrays, **means})
 
 
