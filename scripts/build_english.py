@@ -43,14 +43,13 @@ def main() -> None:
         report=partial(print, flush=True),
     )
 
-    first, second, third = (english_prose.prose(data, words) for words in _WORDS)
+    first, second = (english_prose.prose(data, words) for words in _WORDS[:2])
     if options.start:
         start = model_of(coreftree.load(options.start))
     else:
         start = teach(english_data.parsed(first), config=FIRST_STAGE)
         start = teach(english_data.parsed(second), start=start, config=LATER_STAGES)
-    read = {document.id for document in second}
-    unread = english_data.parsed(document for document in third if document.id not in read)
+    unread = english_data.parsed(english_prose.further_prose(data, *_WORDS[1:]))
     save_model(teach(unread, start=start, config=LATER_STAGES), options.output)
 
 

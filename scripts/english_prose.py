@@ -1,4 +1,4 @@
-"""The text without labels on which `en` learns from its teacher."""
+"""The text without labels on which the networks learn from their teachers."""
 
 from __future__ import annotations
 
@@ -80,3 +80,9 @@ def prose(data: Path, words: int) -> list[Document]:
                 chosen.append(replace(document, id=f"{name}-{number}", chains=(), meta={}))
                 left -= size
     return chosen
+
+
+def further_prose(data: Path, read: int, words: int) -> list[Document]:
+    """What the sample of so many `words` has beyond the one that was `read`."""
+    known = {document.id for document in prose(data, read)}
+    return [document for document in prose(data, words) if document.id not in known]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from annotated import annotated
 
@@ -128,6 +130,21 @@ def test_english_rewrites(notation, expected):
 )
 def test_english_is_left_alone(notation):
     assert rewrite(annotated(notation)).edits == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "expected"),
+    [
+        ("Peru", "place", "Peru won."),
+        ("The road", "place", "They won."),
+        ("The horse", "animal", "The horse won."),
+        ("The hammer", "object", "They won."),
+    ],
+)
+def test_they_is_rewritten_to_one_thing_only_if_that_is_a_being_or_a_group(name, kind, expected):
+    document = annotated(f"[1 {name}] came. [1 They] won.")
+    typed = replace(document, entity_types=(kind,) * len(document.words))
+    assert rewrite(typed).split(". ")[-1] == expected
 
 
 @pytest.mark.parametrize(

@@ -75,12 +75,12 @@ class Pipeline:
 
 
 class Lessons(NamedTuple):
-    """A scorer whose probabilities are to be learned: on the training documents, and on further texts."""
+    """Scorers whose mean scores are to be learned: on the training documents, and on further texts."""
 
-    teacher: Scorer
+    teachers: Sequence[Scorer]
     texts: Sequence[Document]
     folder: Path
-    """Where the teacher's readings are kept."""
+    """Where the teachers' readings are kept."""
 
 
 @dataclass(frozen=True)

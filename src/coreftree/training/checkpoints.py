@@ -15,7 +15,8 @@ from coreftree.training.fingerprints import digest, fingerprint
 def own_folder(work: Path, training: Training) -> Path:
     """Another training's checkpoint may fit this network, and would then stand in for all the learning."""
     pipeline, lessons = training.pipeline, training.lessons
-    scorers = [one and checksum(one.state().arrays) for one in (training.start, lessons and lessons.teacher)]
+    teachers = lessons.teachers if lessons else [None]
+    scorers = [one and checksum(one.state().arrays) for one in (training.start, *teachers)]
     corpus = [(digest(document), dict(document.meta)) for document in training.documents]
     texts = [digest(document) for document in lessons.texts] if lessons else []
     settings = asdict(pipeline.settings), pipeline.language.code, training.seed

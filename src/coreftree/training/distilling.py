@@ -87,6 +87,7 @@ def distil(
     texts: Iterable[Document],
     teacher: Model,
     *,
+    colleague: Model | None = None,
     labelled: Iterable[Document] = (),
     dev: Iterable[Document] = (),
     start: Model | None = None,
@@ -98,6 +99,7 @@ def distil(
 ) -> Model:
     """A student learns its teacher's probabilities on all the documents, and the chains of the labelled ones.
 
+    A `colleague` is a network that was grown from the teacher. The student then learns the mean of the two.
     `work` keeps the teacher's readings and the checkpoints, so that an interrupted run goes on.
     """
     neural_extra.require("distilling", "torch")
@@ -125,6 +127,7 @@ def distil(
         )
     counts = [sum(len(document.words) for document in some) for some in (unlabelled, documents)]
     report(f"distilling on {counts[0]:,} tokens without labels, and {counts[1]:,} with them")
+    teachers = [one.scorer for one in (teacher, colleague) if one]
     with ExitStack() as stack:
         folder = Path(work or stack.enter_context(tempfile.TemporaryDirectory()))
         with writing(folder):
@@ -132,7 +135,7 @@ def distil(
         training = Training(
             pipeline, documents, seed, bool(dev_documents), frozenset(), report, jobs,
             start=start.scorer if start else None,
-            lessons=Lessons(teacher.scorer, unlabelled, folder / "lessons"),
+            lessons=Lessons(teachers, unlabelled, folder / "lessons"),
         )  # fmt: skip
         model = fit(replace(training, work=own_folder(folder, training)), dev_documents)
     card = {

@@ -28,7 +28,7 @@ Config = StrPath | Mapping[str, Any] | None
 _ADAPTABLE = frozenset({
     "epochs", "patience", "select_by", "learning_rate", "root_loss", "false_link_loss", "margin", "l1",
     "averaging", "singletons", "sources", "distance", "constraints", "name_guard", "nested_arcs",
-    "text_rules", "learned_boundaries", "encoder_dropout",
+    "text_rules", "learned_boundaries", "encoder_dropout", "encoder_neurons",
 })  # fmt: skip
 
 

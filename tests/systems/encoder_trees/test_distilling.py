@@ -11,13 +11,18 @@ from systems.encoder_trees.tiny import DEV, TRAIN, conll, make_encoder, repeated
 import coreftree
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.model_file import save_model, to_bytes
+from coreftree.systems.encoder_trees.batches import Example
 from coreftree.training import distilling
 
 pytest.importorskip("torch")
 
-from coreftree.systems.encoder_trees import pruning, scorer, training
+from coreftree.systems.encoder_trees import lessons, pruning, scorer, training
 
 TEXTS = [story.with_chains(()) for story in TRAIN]
+
+
+def encoded(model):
+    return model.scorer.encode(model.pipeline.arcs(model.pipeline.mentions(DEV[0])))
 
 
 def test_the_command_makes_a_student_that_holds_its_own_encoder(resolver, cli, tmp_path, cache):
@@ -45,9 +50,53 @@ def test_a_student_can_shed_half_of_its_neurons(resolver, folder, tmp_path):
     assert model_of(student).scorer.stored.base().neurons == 16 and conll(student) > 85
 
 
-def test_neurons_cannot_be_taken_from_an_encoder_that_the_model_does_not_hold(folder):
-    with pytest.raises(coreftree.CoreftreeError, match="has adapters"):
+def test_a_model_with_adapters_can_shed_neurons_again_and_again(resolver, tmp_path, cache):
+    for count in (24, 16):
+        config = {"encoder_neurons": count, "epochs": 1, "learning_rate": 0.003}
+        trained = coreftree.train(TRAIN, start_from=resolver, config=config)
+        trained.save(tmp_path / "thinner")
+        resolver = coreftree.load(tmp_path / "thinner")
+        assert model_of(resolver).scorer.stored.encoder().neurons == count and conll(resolver) > 85
+        assert resolver(DEV[0]).to_dict() == trained(DEV[0]).to_dict()
+
+
+def test_with_adapters_those_neurons_go_that_never_vary_and_the_bias_makes_up_for_them(resolver):
+    model = model_of(resolver)
+    stored = model.scorer.stored
+    base, arrays, idle = stored.base(), dict(stored.arrays), slice(0, None, 2)
+    for layer in range(3):
+        base.arrays[f"{layer}.widen.weight"][idle], base.arrays[f"{layer}.widen.bias"][idle] = 0, 1
+    for name in ("adapters.0.up.widen", "adapters.1.up.widen"):
+        arrays[name] = arrays[name] * (np.arange(32) % 2)[:, None].astype(np.float16)
+    start = replace(stored, design=stored.design._replace(bits=32), arrays=arrays)
+    text = encoded(model)
+    example = Example(
+        text.candidates, text.passages, lesson=model.scorer.read(text.candidates, text.passages)
+    )
+    thin, thin_base = pruning.thinned(start, base, [example], 16)
+    assert all(thin.arrays[f"neurons.{layer}.kept"].tolist() == list(range(1, 32, 2)) for layer in range(3))
+    before, after = (
+        scorer.EncoderScorer(*pair).read(text.candidates, text.passages).arcs
+        for pair in ((start, base), (thin, thin_base))
+    )
+    assert after == pytest.approx(before, abs=0.05)
+
+
+def test_an_untrained_model_with_adapters_cannot_shed_neurons(folder):
+    with pytest.raises(coreftree.CoreftreeError, match="--start-from"):
         train(folder, encoder_neurons=16)
+
+
+def test_the_lesson_of_two_teachers_is_the_mean_of_their_readings(resolver, tmp_path):
+    other = coreftree.train(TRAIN[:4], start_from=resolver, config={"epochs": 1, "learning_rate": 0.01})
+    scorers, text = [model_of(one).scorer for one in (resolver, other)], encoded(model_of(resolver))
+    example = Example(text.candidates, text.passages)
+    assignments = [lessons.Assignment(example), lessons.Assignment(example, [text.passages] * 2)]
+    plain, taught = lessons.taught([lessons.Teacher(one, tmp_path) for one in scorers], assignments)
+    first, second = (one.read(text.candidates, text.passages) for one in scorers)
+    assert plain.lesson is None and np.abs(first.arcs - second.arcs).max() > 0.1
+    assert taught.lesson.arcs == pytest.approx((first.arcs + second.arcs) / 2, abs=1e-4)
+    assert taught.lesson.edges[1] == pytest.approx((first.edges[1] + second.edges[1]) / 2, abs=1e-4)
 
 
 def test_the_neurons_that_stay_make_up_for_those_that_repeat_them():

@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-
-import numpy as np
+from typing import cast
 
 from coreftree.arcs.general_features import GENERAL_FEATURES
 from coreftree.document import Document
@@ -18,15 +17,14 @@ from coreftree.systems.encoder_trees.batches import Example
 from coreftree.systems.encoder_trees.hub import Repository
 from coreftree.systems.encoder_trees.inputs import learn_vocabularies
 from coreftree.systems.encoder_trees.labels import annotation, entity_type, labelled_pairs
-from coreftree.systems.encoder_trees.lessons import Teacher
+from coreftree.systems.encoder_trees.lessons import Assignment, Teacher, taught
 from coreftree.systems.encoder_trees.network import EncoderNetwork
-from coreftree.systems.encoder_trees.passages import Passage, passages
-from coreftree.systems.encoder_trees.pruning import pruned
+from coreftree.systems.encoder_trees.passages import passages
+from coreftree.systems.encoder_trees.pruning import pruned, thinned
 from coreftree.systems.encoder_trees.scorer import EncoderScorer
 from coreftree.systems.encoder_trees.settings import EncoderSettings
 from coreftree.systems.encoder_trees.stored import Design, StoredNetwork
 from coreftree.systems.encoder_trees.training import NetworkTrainer, seeded
-from coreftree.systems.encoder_trees.tunable import TunableEncoder
 from coreftree.systems.encoder_trees.weights import EncoderWeights
 from coreftree.systems.encoder_trees.windows import WindowCutter
 from coreftree.systems.linear_scorer import choose_features
@@ -37,7 +35,6 @@ from coreftree.workers import in_batches
 _LEAST_TYPED = 50
 _COUNTED_TOKENS = 200_000
 _REPORTS = 20
-_PRUNING_WINDOWS = 200
 # These read the encoder, so a student cannot take them from its teacher.
 _OWN_TO_THE_ENCODER = (
     "mean",
@@ -87,12 +84,10 @@ def _student(settings: EncoderSettings, teacher: StoredNetwork) -> tuple[StoredN
 def _examples(training: Training, start: StoredNetwork, windows: WindowCutter) -> Iterator[Example]:
     pipeline, inputs, types, lessons = training.pipeline, start.inputs, start.design.types, training.lessons
     costs = Costs(false_link=0.1, false_new=pipeline.settings.root_loss[0], wrong_link=1.0)
-    teacher = lessons.teacher if lessons else None
-    assert teacher is None or isinstance(teacher, EncoderScorer)
-    teachers_windows = teacher and teacher.windows
+    teachers = cast(Sequence[EncoderScorer], lessons.teachers if lessons else ())
+    cutters = [teacher.windows for teacher in teachers]
 
-    def prepared(documents: list[Document], labelled: bool) -> Iterator[tuple[Example, list[Passage]]]:
-        """Each with the passages that the teacher is to read."""
+    def prepared(documents: list[Document], labelled: bool) -> Iterator[Assignment]:
         for document in documents:
             mentions = pipeline.mentions(document)
             if not mentions.count:
@@ -106,17 +101,17 @@ def _examples(training: Training, start: StoredNetwork, windows: WindowCutter) -
             elif labelled and snippet and len(example.passages) == 1:
                 example = example._replace(pairs=labelled_pairs(mentions, snippet))
             # The teacher follows the model's own guidelines.
-            if teachers_windows and not (example.annotation and example.annotation.guidelines):
-                yield example, passages(teachers_windows(document), candidates)
+            if cutters and not (example.annotation and example.annotation.guidelines):
+                yield Assignment(example, [passages(cut(document), candidates) for cut in cutters])
             elif example.annotation or example.pairs:
-                yield example, []
+                yield Assignment(example)
 
     found = in_batches(lambda some: prepared(some, True), training.documents, training.jobs)
-    if not (lessons and teacher):
+    if not lessons:
         return (example for example, _ in found)
     found = chain(found, in_batches(lambda some: prepared(some, False), lessons.texts, training.jobs))
-    taught = Teacher(teacher, lessons.folder).taught(found)
-    return _reported(taught, len(training.documents) + len(lessons.texts), training.report)
+    examples = taught([Teacher(teacher, lessons.folder) for teacher in teachers], found)
+    return _reported(examples, len(training.documents) + len(lessons.texts), training.report)
 
 
 def _reported(examples: Iterator[Example], total: int, report: Callable[[str], None]) -> Iterator[Example]:
@@ -126,29 +121,24 @@ def _reported(examples: Iterator[Example], total: int, report: Callable[[str], N
         yield example
 
 
-def _sample(examples: Sequence[Example]) -> list[np.ndarray]:
-    """Windows from all over the data."""
-    windows = [passage.window.pieces for example in examples for passage in example.passages]
-    return windows[:: 1 + len(windows) // _PRUNING_WINDOWS]
-
-
 def train_scorers(training: Training) -> Iterator[EncoderScorer]:
     """The scorer after each epoch."""
     settings, lessons = training.pipeline.settings, training.lessons
     assert isinstance(settings, EncoderSettings)
-    if settings.encoder_neurons and settings.adapter_rank:
-        cause = "encoder_neurons needs a model that holds its own encoder, and this one has adapters"
-        raise CoreftreeError(cause, "Leave it out, or set adapter_rank = 0 for a new model.")
+    if settings.encoder_neurons and settings.adapter_rank and not training.start:
+        cause = "with adapters, only a trained model can tell which of its neurons to keep"
+        raise CoreftreeError(cause, "Train it without encoder_neurons, and then again with --start-from.")
     if isinstance(training.start, EncoderScorer):
         start, base = training.start.stored, training.start.stored.base()
-    elif lessons and isinstance(lessons.teacher, EncoderScorer):
-        start, base = _student(settings, lessons.teacher.stored)
+    elif lessons and isinstance(lessons.teachers[0], EncoderScorer):
+        start, base = _student(settings, lessons.teachers[0].stored)
     else:
         start, base = _untrained(training, settings)
     examples = DiskList(_examples(training, start, WindowCutter(base, start.design.window)))
     if 0 < settings.encoder_neurons < base.neurons:
         training.report(f"keeping {settings.encoder_neurons:,} of each layer's {base.neurons:,} neurons")
-        base = pruned(TunableEncoder(base, start.design), _sample(examples), settings.encoder_neurons)
+        prune = thinned if start.design.adapter_rank else pruned
+        start, base = prune(start, base, examples, settings.encoder_neurons)
     guidelines = sorted({str(document.meta.get("guidelines", "")) for document in training.documents} - {""})
     with seeded(training.seed):
         network = EncoderNetwork(start, base, guidelines)

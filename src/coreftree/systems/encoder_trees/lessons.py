@@ -1,11 +1,13 @@
-"""A teacher's reading of each document, kept on disk so that it is made only once."""
+"""Teachers' readings of each document, kept on disk so that each is made only once."""
 
 from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 from safetensors.numpy import load_file, save
 
 from coreftree.caching import cached_property
@@ -18,6 +20,12 @@ from coreftree.systems.encoder_trees.scorer import EncoderScorer, Reading
 from coreftree.workers import in_groups
 
 _PIECES_ON_A_GPU = 12_000
+
+
+class Assignment(NamedTuple):
+    example: Example
+    passages: Sequence[list[Passage]] = ()
+    """As each teacher cuts the text; none if it is to have no lesson."""
 
 
 class Teacher:
@@ -45,24 +53,39 @@ class Teacher:
             return self._network.read(texts, 2 * _PIECES_ON_A_GPU)
         return (self._scorer.read(text.candidates, text.passages) for text in texts)
 
-    def taught(self, examples: Iterable[tuple[Example, list[Passage]]]) -> Iterator[Example]:
-        """Each example comes with the passages that the teacher is to read, if any, and gains its lesson."""
-        texts = ((example, Example(example.candidates, passages)) for example, passages in examples)
-        for group in in_groups(texts, lambda pair: sum(pair[1].pieces), _PIECES_ON_A_GPU):
-            paths = [self._path(text) if text.passages else None for _, text in group]
-            unread = {
-                path: text for path, (_, text) in zip(paths, group, strict=True) if path and not path.exists()
-            }
-            for path, reading in zip(unread, self._read(list(unread.values())), strict=True):
-                arrays = reading._asdict()
-                arrays |= {f"edges.{side}": scores for side, scores in enumerate(arrays.pop("edges"))}
-                with atomic_write(path) as stream:
-                    stream.write(save(arrays))
-            for kept, (example, _) in zip(paths, group, strict=True):
-                yield example._replace(lesson=_loaded(kept) if kept else None)
+    def readings(self, texts: Sequence[Example]) -> Iterator[Reading]:
+        paths = list(map(self._path, texts))
+        unread = {path: text for path, text in zip(paths, texts, strict=True) if not path.exists()}
+        for path, reading in zip(unread, self._read(list(unread.values())), strict=True):
+            arrays = reading._asdict()
+            arrays |= {f"edges.{side}": scores for side, scores in enumerate(arrays.pop("edges"))}
+            with atomic_write(path) as stream:
+                stream.write(save(arrays))
+        return map(_loaded, paths)
 
 
 def _loaded(path: Path) -> Reading:
     arrays = load_file(path)
     edges = tuple(arrays.pop(name) for name in ("edges.0", "edges.1") if name in arrays)
     return Reading(**arrays, edges=edges)
+
+
+def _mean(*readings: Reading) -> Reading:
+    text, arcs, in_chain, types, *edges = (
+        np.mean(arrays, 0) for arrays in zip(*((*one[:-1], *one.edges) for one in readings), strict=True)
+    )
+    return Reading(text, arcs, in_chain, types, tuple(edges))
+
+
+def taught(teachers: Sequence[Teacher], assignments: Iterable[Assignment]) -> Iterator[Example]:
+    """The examples, those that the teachers read with the mean of their readings."""
+    for group in in_groups(assignments, lambda one: sum(one.example.pieces), _PIECES_ON_A_GPU):
+        readings = (
+            teacher.readings(
+                [Example(one.example.candidates, one.passages[n]) for one in group if one.passages]
+            )
+            for n, teacher in enumerate(teachers)
+        )
+        lessons = map(_mean, *readings)
+        for example, passages in group:
+            yield example._replace(lesson=next(lessons)) if passages else example

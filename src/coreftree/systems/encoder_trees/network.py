@@ -196,7 +196,7 @@ class EncoderNetwork:
     def stored(self, values: Mapping[str, Tensor], sample: list[np.ndarray]) -> StoredNetwork:
         """The network with these values for its `stored_parts`. `sample` has some windows of pieces."""
         design = self._start.design
-        arrays = {name: array for name, array in self._start.arrays.items() if "." not in name}
+        arrays = {k: v for k, v in self._start.arrays.items() if "." not in k or k.startswith("neurons.")}
         arrays |= {name: tensor.half().cpu().numpy() for name, tensor in values.items()}
         divisors = self.encoder.divisors(sample) if design.bits == 8 else {}
         if design.adapter_rank:

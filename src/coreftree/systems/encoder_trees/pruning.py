@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,9 +11,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from coreftree.systems.encoder_trees.batches import Batch, BatchPart, Example
+from coreftree.systems.encoder_trees.losses import BatchLoss
+from coreftree.systems.encoder_trees.network import EncoderNetwork
+from coreftree.systems.encoder_trees.stored import StoredNetwork
 from coreftree.systems.encoder_trees.tunable import TunableEncoder
 from coreftree.systems.encoder_trees.weights import EncoderWeights
 
+_WINDOWS = 200
+"""Neurons are judged on so many, from all over the data."""
 _RIDGE = 0.003
 _STEP = 0.01
 """The share of neurons that go at once."""
@@ -45,8 +52,10 @@ def without_neurons(weight: np.ndarray, mean: np.ndarray, covariance: np.ndarray
     return Pruned(neurons, fitted.astype(np.float32), shift.astype(np.float32))
 
 
-def pruned(encoder: TunableEncoder, windows: list[np.ndarray], count: int) -> EncoderWeights:
-    """With `count` neurons in each block, chosen and refitted on these windows of pieces."""
+def pruned(
+    start: StoredNetwork, base: EncoderWeights, examples: Sequence[Example], count: int
+) -> tuple[StoredNetwork, EncoderWeights]:
+    """A model that holds its encoder, with `count` neurons in each block, refitted to stand in for all."""
     products: dict[str, Tensor] = {}
 
     def add(name: str, inputs: Tensor) -> None:
@@ -55,16 +64,69 @@ def pruned(encoder: TunableEncoder, windows: list[np.ndarray], count: int) -> En
             rows = torch.nn.functional.pad(inputs.float(), (0, 1), value=1)
             products[name] = products.get(name, 0) + rows.T @ rows
 
-    encoder.observe(windows, add)
-    arrays = dict(encoder.weights.arrays)
+    windows = [passage.window.pieces for example in examples for passage in example.passages]
+    TunableEncoder(base, start.design).observe(windows[:: 1 + len(windows) // _WINDOWS], add)
+    neurons: dict[str, np.ndarray] = {}
+    refitted = {}
     for name, sums in products.items():
         moments = (sums / sums[-1, -1]).cpu().numpy().astype(np.float64)
-        mean, before = moments[-1, :-1], name.replace("narrow", "widen")
+        mean, layer = moments[-1, :-1], name.removesuffix(".narrow")
         kept = without_neurons(
-            arrays[f"{name}.weight"], mean, moments[:-1, :-1] - np.outer(mean, mean), count
+            base.arrays[f"{name}.weight"], mean, moments[:-1, :-1] - np.outer(mean, mean), count
         )
-        arrays |= {f"{name}.weight": kept.weight, f"{name}.bias": arrays[f"{name}.bias"] + kept.shift}
-        arrays |= {
-            f"{before}.{part}": arrays[f"{before}.{part}"][kept.neurons] for part in ("weight", "bias")
-        }
-    return replace(encoder.weights, arrays=arrays)
+        neurons |= {f"{layer}.kept": kept.neurons, f"{layer}.shift": kept.shift}
+        refitted[f"{name}.weight"] = kept.weight
+    return start, replace(base, arrays={**base.with_neurons(neurons).arrays, **refitted})
+
+
+def _importance(network: EncoderNetwork, examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
+    """[layers, neurons] Each one's mean, and how much the loss hangs on its departures from that."""
+    encoder = network.encoder
+    shape = encoder.design.layers, encoder.weights.neurons
+    sums, fisher = (torch.zeros(shape, device=network.device) for _ in range(2))
+
+    def watch(name: str, inputs: Tensor) -> None:
+        if name.endswith(".narrow"):
+            layer, values = int(name.removesuffix(".narrow")), inputs.detach().float()
+            sums[layer] += values.sum(0)
+
+            def add(gradients: Tensor) -> None:
+                fisher[layer] += ((values - values.mean(0)) * gradients).square().sum(0)
+
+            inputs.requires_grad_().register_hook(add)
+
+    encoder.observer, pieces = watch, 0
+    for number in range(0, len(examples), 1 + len(examples) // _WINDOWS):
+        example = examples[number]
+        # A later passage would need the mentions of those before it.
+        batch = Batch([BatchPart(example, example.passages[0], 0)])
+        layout, (memory, _) = network.layout(batch), network.memory([example])
+        scores, text = network.scores(batch, layout, network.through(batch, layout), memory)
+        BatchLoss(batch, scores)(text).backward()
+        pieces += example.pieces[0]
+    return (sums / pieces).cpu().numpy(), fisher.cpu().numpy()
+
+
+def thinned(
+    start: StoredNetwork, base: EncoderWeights, examples: Sequence[Example], count: int
+) -> tuple[StoredNetwork, EncoderWeights]:
+    """A model with adapters, with `count` neurons in each block.
+
+    It has no room for refitted matrices, so those go that matter least to the loss (Molchanov et al. 2019).
+    """
+    means, importance = _importance(EncoderNetwork(start, base), examples)
+    design, arrays = start.design, dict(start.arrays)
+    neurons: dict[str, np.ndarray] = {}
+    adapted = base.adapted(start.part("adapters"), design.tuned_layers)
+    for layer, order in enumerate(np.argsort(-importance, kind="stable")):
+        kept, gone = np.sort(order[:count]).astype(np.int32), order[count:]
+        shift = adapted.arrays[f"{layer}.narrow.weight"][:, gone] @ means[layer, gone]
+        neurons |= {f"{layer}.kept": kept, f"{layer}.shift": shift}
+        # The model may have lost neurons before, and stores their numbers in the pretrained encoder.
+        name = f"neurons.{layer}"
+        arrays[f"{name}.kept"] = arrays.get(f"{name}.kept", np.arange(base.neurons, dtype=np.int32))[kept]
+        arrays[f"{name}.shift"] = arrays.get(f"{name}.shift", 0) + shift
+        if (number := layer - design.layers + design.tuned_layers) >= 0:
+            up, down = f"adapters.{number}.up.widen", f"adapters.{number}.down.narrow"
+            arrays |= {up: arrays[up][kept], down: arrays[down].take(kept, 1)}
+    return replace(start, arrays=arrays), base.with_neurons(neurons)

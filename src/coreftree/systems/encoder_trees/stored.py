@@ -42,7 +42,7 @@ class Design(NamedTuple):
 class StoredNetwork:
     design: Design
     arrays: Mapping[str, np.ndarray]
-    """The vocabularies, and the parts "head", "adapters", "smoothing" and "encoder"."""
+    """The vocabularies, and the parts "head", "adapters", "neurons", "smoothing" and "encoder"."""
 
     @classmethod
     def of(cls, state: State) -> StoredNetwork:
@@ -95,7 +95,7 @@ class StoredNetwork:
                 f"Set COREFTREE_ENCODER to a folder with {design.encoder} as it was then, or train the model "
                 "again.",
             )
-        return weights
+        return weights.with_neurons(self.part("neurons"))
 
     def converted(self, base: EncoderWeights) -> EncoderWeights:
         weights = base.adapted(self.part("adapters"), self.design.tuned_layers)
@@ -109,7 +109,7 @@ class StoredNetwork:
         if base is not None or design.bits == 32:
             return self.converted(base or self.base())
         digest = hashlib.sha256(repr((design.fingerprint, design.layers)).encode())
-        for part in ("adapters", "smoothing"):
+        for part in ("adapters", "neurons", "smoothing"):
             for _, array in sorted(self.part(part).items()):
                 digest.update(array.tobytes())
         return cached(digest.hexdigest()[:32], lambda: self.converted(self.base()))

@@ -89,7 +89,8 @@ class TunableEncoder:
             name: torch.tensor(array, device=self.device) for name, array in weights.arrays.items()
         }
         self._rounded: dict[str, _EightBitMatrix] = {}
-        self._observer: Callable[[str, Tensor], None] | None = None
+        self.observer: Callable[[str, Tensor], None] | None = None
+        """It is shown each matrix's name and inputs."""
         self.parameters: dict[str, Tensor] = {}
         for name, array in self._arrays.items():
             # The embeddings learn if all the layers above them do.
@@ -109,8 +110,8 @@ class TunableEncoder:
 
     def _dense(self, layer: int, name: str, inputs: Tensor) -> Tensor:
         key = f"{layer}.{name}"
-        if self._observer:
-            self._observer(key, inputs)
+        if self.observer:
+            self.observer(key, inputs)
         bias = self._arrays[f"{key}.bias"].to(inputs)
         if key in self._rounded:
             outputs = _EightBitFunction.apply(inputs, self._rounded[key]).add_(bias)
@@ -179,12 +180,12 @@ class TunableEncoder:
 
     @torch.no_grad()
     def observe(self, windows: list[np.ndarray], observer: Callable[[str, Tensor], None]) -> None:
-        """Read these windows of pieces, and show the observer each matrix's name and inputs."""
-        self._observer = observer
+        """Read these windows of pieces with an observer."""
+        self.observer = observer
         for pieces in windows:
             layout = Layout([np.ones((1, len(pieces)))], [np.zeros((0, 2), int)], self.device)
             self.run(range(self.design.layers), self.embed([pieces]), layout)
-        self._observer = None
+        self.observer = None
 
     def divisors(self, windows: list[np.ndarray]) -> dict[str, np.ndarray]:
         """The smoothing that suits each matrix on these windows of pieces."""

@@ -77,6 +77,16 @@ class EncoderWeights:
                 arrays[f"{layer}.{name}.weight"] = arrays[f"{layer}.{name}.weight"] + up @ down
         return replace(self, arrays=arrays)
 
+    def with_neurons(self, neurons: Mapping[str, np.ndarray]) -> EncoderWeights:
+        """Each block with only those such as "3.kept". Its bias gains "3.shift", the mean of the rest."""
+        arrays = dict(self.arrays)
+        for layer in range(self.architecture.layers if neurons else 0):
+            kept, widen, narrow = neurons[f"{layer}.kept"], f"{layer}.widen", f"{layer}.narrow"
+            arrays |= {name: arrays[name][kept] for name in (f"{widen}.weight", f"{widen}.bias")}
+            arrays[f"{narrow}.weight"] = arrays[f"{narrow}.weight"].take(kept, 1)
+            arrays[f"{narrow}.bias"] = arrays[f"{narrow}.bias"] + neurons[f"{layer}.shift"]
+        return replace(self, arrays=arrays)
+
     def in_8_bits(self, divisors: Mapping[str, np.ndarray]) -> EncoderWeights:
         """`divisors` has the smoothing of each matrix."""
         arrays = dict(self.arrays)
