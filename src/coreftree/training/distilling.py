@@ -99,7 +99,7 @@ def distil(
 ) -> Model:
     """A student learns its teacher's probabilities on all the documents, and the chains of the labelled ones.
 
-    A `colleague` is a network that was grown from the teacher. The student then learns the mean of the two.
+    A `colleague` is a network that was grown from the teacher. On `texts`, the student learns their mean.
     `work` keeps the teacher's readings and the checkpoints, so that an interrupted run goes on.
     """
     neural_extra.require("distilling", "torch")

@@ -91,10 +91,11 @@ def test_the_lesson_of_two_teachers_is_the_mean_of_their_readings(resolver, tmp_
     other = coreftree.train(TRAIN[:4], start_from=resolver, config={"epochs": 1, "learning_rate": 0.01})
     scorers, text = [model_of(one).scorer for one in (resolver, other)], encoded(model_of(resolver))
     example = Example(text.candidates, text.passages)
-    assignments = [lessons.Assignment(example), lessons.Assignment(example, [text.passages] * 2)]
-    plain, taught = lessons.taught([lessons.Teacher(one, tmp_path) for one in scorers], assignments)
+    assignments = [lessons.Assignment(example, [text.passages] * readers) for readers in range(3)]
+    plain, alone, taught = lessons.taught([lessons.Teacher(one, tmp_path) for one in scorers], assignments)
     first, second = (one.read(text.candidates, text.passages) for one in scorers)
     assert plain.lesson is None and np.abs(first.arcs - second.arcs).max() > 0.1
+    assert alone.lesson.arcs == pytest.approx(first.arcs, abs=1e-4)
     assert taught.lesson.arcs == pytest.approx((first.arcs + second.arcs) / 2, abs=1e-4)
     assert taught.lesson.edges[1] == pytest.approx((first.edges[1] + second.edges[1]) / 2, abs=1e-4)
 

@@ -102,7 +102,9 @@ def _examples(training: Training, start: StoredNetwork, windows: WindowCutter) -
                 example = example._replace(pairs=labelled_pairs(mentions, snippet))
             # The teacher follows the model's own guidelines.
             if cutters and not (example.annotation and example.annotation.guidelines):
-                yield Assignment(example, [passages(cut(document), candidates) for cut in cutters])
+                # Where there are labels, a second opinion is not worth its time.
+                readers = cutters[:1] if labelled else cutters
+                yield Assignment(example, [passages(cut(document), candidates) for cut in readers])
             elif example.annotation or example.pairs:
                 yield Assignment(example)
 

@@ -25,7 +25,7 @@ _PIECES_ON_A_GPU = 12_000
 class Assignment(NamedTuple):
     example: Example
     passages: Sequence[list[Passage]] = ()
-    """As each teacher cuts the text; none if it is to have no lesson."""
+    """As each of the first teachers cuts the text. The rest do not read it."""
 
 
 class Teacher:
@@ -80,12 +80,12 @@ def _mean(*readings: Reading) -> Reading:
 def taught(teachers: Sequence[Teacher], assignments: Iterable[Assignment]) -> Iterator[Example]:
     """The examples, those that the teachers read with the mean of their readings."""
     for group in in_groups(assignments, lambda one: sum(one.example.pieces), _PIECES_ON_A_GPU):
-        readings = (
+        readings = [
             teacher.readings(
-                [Example(one.example.candidates, one.passages[n]) for one in group if one.passages]
+                [Example(one.example.candidates, one.passages[n]) for one in group if n < len(one.passages)]
             )
             for n, teacher in enumerate(teachers)
-        )
-        lessons = map(_mean, *readings)
+        ]
         for example, passages in group:
-            yield example._replace(lesson=next(lessons)) if passages else example
+            own = [next(some) for some in readings[: len(passages)]]
+            yield example._replace(lesson=_mean(*own)) if own else example
