@@ -109,14 +109,21 @@ def test_a_gap_snippet_teaches_its_verdicts_and_not_that_all_else_is_apart(folde
         encoder_extents=False,
         learning_rate=0.003,
         tuned_layers=0,
+        # The rules would cut the absurd chain that is to be learned.
         constraints=False,
+        name_guard=False,
+        text_rules=False,
     )
     results = list(model.pipe(snippets))
-    joined = [
-        any({(m.token_start, m.token_end) for m in pair} <= chain for chain in spans(result.document))
-        for result, *pair in zip(results, men, pronouns, strict=True)
-    ]
-    assert np.mean(joined) > 0.7
+
+    def share_joined(names):
+        return np.mean([
+            any({(m.token_start, m.token_end) for m in pair} <= chain for chain in spans(result.document))
+            for result, *pair in zip(results, names, pronouns, strict=True)
+        ])  # fmt: skip
+
+    women = [story.mention(0, 2) for story in snippets]
+    assert share_joined(men) > 0.8 and share_joined(women) < 0.2
     assert min(len(result.links) for result in results) > 8
 
 
