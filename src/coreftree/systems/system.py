@@ -75,7 +75,7 @@ class Pipeline:
 
 
 class Lessons(NamedTuple):
-    """Scorers whose mean scores are to be learned: on the training documents, and on further texts."""
+    """Scores to be learned: the first teacher's on the training documents, and the mean of all on `texts`."""
 
     teachers: Sequence[Scorer]
     texts: Sequence[Document]
