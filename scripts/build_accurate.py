@@ -70,7 +70,7 @@ def main() -> None:
     large = teach(sample, labelled=typed + gap[:700], config=LARGE)
     prose = english_data.parsed(english_prose.further_prose(data, *_WORDS))
     corpus = typed + gap[1000:] + knowref
-    third = teach(prose, colleague=large, start=base, labelled=corpus, dev=dev, config=THIRD_STAGE)
+    third = teach(prose, colleagues=[large], start=base, labelled=corpus, dev=dev, config=THIRD_STAGE)
     save_model(third, options.output)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -87,7 +87,7 @@ def distil(
     texts: Iterable[Document],
     teacher: Model,
     *,
-    colleague: Model | None = None,
+    colleagues: Sequence[Model] = (),
     labelled: Iterable[Document] = (),
     dev: Iterable[Document] = (),
     start: Model | None = None,
@@ -99,7 +99,7 @@ def distil(
 ) -> Model:
     """A student learns its teacher's probabilities on all the documents, and the chains of the labelled ones.
 
-    A `colleague` is a network that was grown from the teacher. On `texts`, the student learns their mean.
+    `colleagues` were trained on the teacher's corpus. On `texts`, the student learns the mean of them all.
     `work` keeps the teacher's readings and the checkpoints, so that an interrupted run goes on.
     """
     neural_extra.require("distilling", "torch")
@@ -127,7 +127,7 @@ def distil(
         )
     counts = [sum(len(document.words) for document in some) for some in (unlabelled, documents)]
     report(f"distilling on {counts[0]:,} tokens without labels, and {counts[1]:,} with them")
-    teachers = [one.scorer for one in (teacher, colleague) if one]
+    teachers = [one.scorer for one in (teacher, *colleagues)]
     with ExitStack() as stack:
         folder = Path(work or stack.enter_context(tempfile.TemporaryDirectory()))
         with writing(folder):

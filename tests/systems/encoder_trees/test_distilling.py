@@ -100,6 +100,22 @@ def test_the_lesson_of_two_teachers_is_the_mean_of_their_readings(resolver, tmp_
     assert taught.lesson.edges[1] == pytest.approx((first.edges[1] + second.edges[1]) / 2, abs=1e-4)
 
 
+def test_a_student_learns_the_vectors_of_its_kin_and_only_the_scores_of_a_stranger(resolver, folder):
+    stranger = train(folder, TRAIN, seed=1, epochs=2, learning_rate=0.003)
+    config = {"auxiliary_epochs": 4, "learning_rate": 0.003}
+
+    def vectors(model):
+        text = encoded(model)
+        return model.scorer.read(text.candidates, text.passages).text.ravel()
+
+    for start, kin in ((None, True), (model_of(stranger), False)):
+        own = config if start else {**config, "encoder": folder}
+        student = distilling.distil(TEXTS, model_of(resolver), start=start, config=own)
+        likeness = np.corrcoef(vectors(student), vectors(model_of(resolver)))[0, 1]
+        assert likeness > 0.7 if kin else likeness < 0.3
+        assert conll(coreftree.Resolver(student)) > 85
+
+
 def test_the_neurons_that_stay_make_up_for_those_that_repeat_them():
     random = np.random.default_rng(0)
     free = random.normal(1, 1, (500, 20))

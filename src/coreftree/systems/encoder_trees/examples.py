@@ -8,6 +8,8 @@ from itertools import chain
 from pathlib import Path
 from typing import cast
 
+import numpy as np
+
 from coreftree.arcs.general_features import GENERAL_FEATURES
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
@@ -35,6 +37,7 @@ from coreftree.workers import in_batches
 _LEAST_TYPED = 50
 _COUNTED_TOKENS = 200_000
 _REPORTS = 20
+_KINSHIP = 0.5
 # These read the encoder, so a student cannot take them from its teacher.
 _OWN_TO_THE_ENCODER = (
     "mean",
@@ -81,6 +84,12 @@ def _student(settings: EncoderSettings, teacher: StoredNetwork) -> tuple[StoredN
     return StoredNetwork(design, teacher.inputs.vocabularies._asdict() | head), base
 
 
+def _shares_vectors(student: StoredNetwork, teacher: StoredNetwork) -> bool:
+    """Whether one head grew from the other. A stranger's vectors would undo what the student's head knows."""
+    ours, theirs = (one.arrays["head.anaphor.weight"].ravel() for one in (student, teacher))
+    return len(ours) == len(theirs) and np.corrcoef(ours, theirs)[0, 1] > _KINSHIP
+
+
 def _examples(training: Training, start: StoredNetwork, windows: WindowCutter) -> Iterator[Example]:
     pipeline, inputs, types, lessons = training.pipeline, start.inputs, start.design.types, training.lessons
     costs = Costs(false_link=0.1, false_new=pipeline.settings.root_loss[0], wrong_link=1.0)
@@ -112,7 +121,8 @@ def _examples(training: Training, start: StoredNetwork, windows: WindowCutter) -
     if not lessons:
         return (example for example, _ in found)
     found = chain(found, in_batches(lambda some: prepared(some, False), lessons.texts, training.jobs))
-    examples = taught([Teacher(teacher, lessons.folder) for teacher in teachers], found)
+    vectors = _shares_vectors(start, teachers[0].stored)
+    examples = taught([Teacher(teacher, lessons.folder) for teacher in teachers], found, vectors=vectors)
     return _reported(examples, len(training.documents) + len(lessons.texts), training.report)
 
 

@@ -70,14 +70,17 @@ def _loaded(path: Path) -> Reading:
     return Reading(**arrays, edges=edges)
 
 
-def _mean(*readings: Reading) -> Reading:
-    text, arcs, in_chain, types, *edges = (
-        np.mean(arrays, 0) for arrays in zip(*((*one[:-1], *one.edges) for one in readings), strict=True)
+def _mean(*readings: Reading, vectors: bool = True) -> Reading:
+    """With only the first one's vectors, since those of two heads are not comparable."""
+    arcs, in_chain, types, *edges = (
+        np.mean(arrays, 0) for arrays in zip(*((*one[1:-1], *one.edges) for one in readings), strict=True)
     )
-    return Reading(text, arcs, in_chain, types, tuple(edges))
+    return Reading(readings[0].text[:, : None if vectors else 0], arcs, in_chain, types, tuple(edges))
 
 
-def taught(teachers: Sequence[Teacher], assignments: Iterable[Assignment]) -> Iterator[Example]:
+def taught(
+    teachers: Sequence[Teacher], assignments: Iterable[Assignment], *, vectors: bool = True
+) -> Iterator[Example]:
     """The examples, those that the teachers read with the mean of their readings."""
     for group in in_groups(assignments, lambda one: sum(one.example.pieces), _PIECES_ON_A_GPU):
         readings = [
@@ -88,4 +91,4 @@ def taught(teachers: Sequence[Teacher], assignments: Iterable[Assignment]) -> It
         ]
         for example, passages in group:
             own = [next(some) for some in readings[: len(passages)]]
-            yield example._replace(lesson=_mean(*own)) if own else example
+            yield example._replace(lesson=_mean(*own, vectors=vectors)) if own else example

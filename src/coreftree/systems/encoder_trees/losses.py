@@ -139,7 +139,7 @@ class BatchLoss:
         return _PAIR_WEIGHT * functional.binary_cross_entropy(shared, same.float(), reduction="sum")
 
     def _lessons(self, text: Tensor) -> Tensor:
-        """The distance from all of a teacher's probabilities, and from its vector for each mention."""
+        """The distance from all of a teacher's probabilities, and from any vector for each mention."""
         batch, scores = self._batch, self._scores
         given = [example.lesson for example in batch.examples]
         taught = self._each_mention([one is not None for one in given])
@@ -155,5 +155,7 @@ class BatchLoss:
             theirs = self._labels([one and one.types for one in given], batch.own, 0)
             loss = loss + _TYPE_WEIGHT * _divergence(scores.types, theirs)
         vectors = self._labels([one and one.text for one in given], batch.own, 0).float()
+        if not vectors.shape[1]:
+            return loss @ taught
         size = vectors.square().mean(1).sum() / taught.sum()
         return (loss + _VECTOR_WEIGHT * (text - vectors).square().mean(1) / size) @ taught

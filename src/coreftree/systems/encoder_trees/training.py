@@ -83,21 +83,23 @@ class NetworkTrainer:
             )
 
     @torch.no_grad()
-    def _below(self, visits: list[Visit], batch: Batch) -> LayerOutput | None:
-        """The frozen layers' output, which is kept for passages that come again."""
+    def _below(self, visits: list[Visit], batch: Batch, layout: Layout) -> LayerOutput | None:
+        """The frozen layers' output. A CPU keeps it for passages that come again."""
         encoder, found = self._network.encoder, []
         if not encoder.frozen:
             return None
+        if encoder.device.type != "cpu":
+            return LayerOutput(*encoder.run(range(encoder.frozen), encoder.embed(batch.pieces), layout))
         for visit, pieces, cores, pairs in zip(visits, batch.pieces, batch.cores, batch.pairs, strict=True):
             if (below := self._frozen.get(visit)) is None:
-                layout = Layout([cores], [pairs], encoder.device)
-                below = LayerOutput(*encoder.run(range(encoder.frozen), encoder.embed([pieces]), layout))
+                alone = Layout([cores], [pairs], encoder.device)
+                below = LayerOutput(*encoder.run(range(encoder.frozen), encoder.embed([pieces]), alone))
                 # Rounded on the first visit too, so that an interruption changes nothing.
-                below = below.to("cpu", torch.float16)
+                below = below.to(torch.float16)
                 if self._visits[visit] > 1:
                     self._frozen[visit] = below
             found.append(below)
-        return LayerOutput(*map(torch.cat, zip(*found, strict=True))).to(encoder.device, torch.float32)
+        return LayerOutput(*map(torch.cat, zip(*found, strict=True))).to(torch.float32)
 
     def _backward(self, batch: Batch, layout: Layout, top: LayerOutput, memory: Tensor) -> Tensor:
         scores, text = self._network.scores(batch, layout, top, memory)
@@ -132,7 +134,7 @@ class NetworkTrainer:
                 chain.from_iterable(map(self._batches, first)), _FROZEN_BATCHES
             ):
                 layout = network.layout(batch)
-                top = network.through(batch, layout, self._below(visits, batch))
+                top = network.through(batch, layout, self._below(visits, batch, layout))
                 kept.append((batch, layout, top.to(torch.float16), memory))
                 views.append(network.views(batch, layout, top.states))
         variance, mean = torch.var_mean(torch.cat(views), 0, correction=0)
@@ -159,7 +161,7 @@ class NetworkTrainer:
             before, losses = done, []
             for visits, batch, memory in self._batches(self._rounds[number]):
                 layout, pieces = self._network.layout(batch), self._size(visits)
-                top = self._network.through(batch, layout, self._below(visits, batch))
+                top = self._network.through(batch, layout, self._below(visits, batch, layout))
                 losses.append(self._backward(batch, layout, top, memory))
                 done += pieces
                 fading = min(1, 1.02 - done / total)
