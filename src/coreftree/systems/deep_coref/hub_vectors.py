@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from coreftree.systems.hub_files import hub_file
+
 REVISIONS = {"google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594"}
 """The commit of each model that is a default. Another name takes one as NAME@REVISION."""
 
@@ -28,10 +30,5 @@ def read_embeddings(name: str) -> tuple[str, np.ndarray]:
 
 
 def _fetch(name: str, file: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
     repository, _, revision = name.partition("@")
-    pinned = revision or REVISIONS.get(repository)
-    # The copy on disk comes first: training then needs no network, and a new upload changes nothing.
-    cached = try_to_load_from_cache(repository, file, revision=pinned)
-    return Path(cached if isinstance(cached, str) else hf_hub_download(repository, file, revision=pinned))
+    return hub_file(repository, file, revision or REVISIONS.get(repository))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,23 @@ from tokenizers import Tokenizer
 from coreftree.errors import CoreftreeError
 from coreftree.systems import neural_extra
 from coreftree.systems.encoder_trees.weights import ACTIVATIONS, Architecture, EncoderWeights
+from coreftree.systems.hub_files import hub_file
 
 REVISIONS = {
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
 """Of the encoders that the defaults name. A model stores the revision of any other."""
 
 _FAMILY = ("bert", "camembert", "electra", "roberta", "xlm-roberta")
+_TOKENIZER_FILES = (
+    "tokenizer_config.json",
+    "vocab.txt",
+    "vocab.json",
+    "merges.txt",
+    "sentencepiece.bpe.model",
+)
 _SHORTEST_INPUT = 128
 _PARTS = {
     "query": "attention.self.query", "key": "attention.self.key", "value": "attention.self.value",
@@ -37,25 +47,12 @@ class Repository:
         self.revision = None if self.local else revision or REVISIONS.get(name)
 
     def file(self, name: str) -> Path:
-        """Raises FileNotFoundError if there is none. A download shows its progress, and is kept if whole."""
+        """Raises FileNotFoundError if there is none."""
         if self.local:
             return Path(self.name, name).resolve(strict=True)
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-        from huggingface_hub.utils import EntryNotFoundError, LocalEntryNotFoundError
-
-        # The copy on disk comes first: loading then needs no network, and a new upload changes nothing.
-        path = try_to_load_from_cache(self.name, name, revision=self.revision)
-        if path is None:
-            try:
-                path = hf_hub_download(self.name, name, revision=self.revision)
-            except LocalEntryNotFoundError:
-                raise ConnectionError("the hub cannot be reached") from None
-            except EntryNotFoundError:
-                pass
-        if not isinstance(path, str):
-            raise FileNotFoundError(f"it has no {name}")
-        self.revision = Path(path).parent.name
-        return Path(path)
+        path = hub_file(self.name, name, self.revision)
+        self.revision = path.parent.name
+        return path
 
     def load(self, layers: int) -> EncoderWeights:
         """At most `layers` layers, from the bottom."""
@@ -116,9 +113,12 @@ class Repository:
             neural_extra.require("an encoder without tokenizer.json", "transformers")
             from transformers import AutoTokenizer
 
-            tokenizer = AutoTokenizer.from_pretrained(
-                self.name, revision=self.revision, trust_remote_code=False
-            )
+            # From the files on disk, since its own requests would carry telemetry.
+            for name in _TOKENIZER_FILES:
+                with suppress(FileNotFoundError):
+                    self.file(name)
+            folder = self.file("config.json").parent
+            tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             if len(tokenizer) <= len(tokenizer.all_special_ids):
                 raise ValueError("its tokenizer has no vocabulary") from None
             return str(tokenizer.backend_tokenizer.to_str())

@@ -11,7 +11,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import onnxruntime
+
+from coreftree.onnx_runtime import onnxruntime
 
 FUSED = "com.microsoft"
 """The domain of the runtime's own operators."""
