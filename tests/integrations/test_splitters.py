@@ -52,7 +52,7 @@ class TestLangChain:
             [self.document(text)]
         )
         assert chunk.metadata["section"] == "Business"
-        assert chunk.metadata["context"] == "Ostrand Pumps Ltd; Hanna Lindqvist"
+        assert chunk.metadata["context"] == "Business; Ostrand Pumps Ltd; Hanna Lindqvist"
 
     def test_the_author_comes_from_the_metadata_and_keys_take_a_prefix(self):
         splitter = self.splitters.RecursiveCharacterTextSplitter()

@@ -25,10 +25,10 @@ def test_a_chunk_names_what_it_only_refers_to(result):
     chunks = result.chunks(PARTS)
     assert [chunk.text for chunk in chunks] == [TEXT[chunk.start : chunk.end] for chunk in chunks] == PARTS
     assert [chunk.context for chunk in chunks] == [
-        "",
-        "Hanna Lindqvist",
-        "Nordic Pump Association",
-        "Hanna Lindqvist",
+        "Start",
+        "Start; Later; Hanna Lindqvist",
+        "Start; Later; Nordic Pump Association",
+        "Start; Later; Hanna Lindqvist",
     ]
     assert chunks[2].rewritten == "The Nordic Pump Association thanked Hanna Lindqvist."
     assert [entity.name for entity in chunks[2].entities] == ["Nordic Pump Association", "Hanna Lindqvist"]

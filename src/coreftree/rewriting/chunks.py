@@ -15,6 +15,7 @@ from coreftree.entities.linking import Entities, Reference
 from coreftree.entities.naming import gives_full_name
 from coreftree.errors import CoreftreeError
 from coreftree.grammars.english.words import FUNCTION_WORDS
+from coreftree.rewriting.headings import Headings
 from coreftree.rewriting.proposals import Proposer
 from coreftree.rewriting.ranges import Range
 from coreftree.rewriting.rewrite import Rewriter
@@ -40,7 +41,7 @@ class Chunk:
     entities: tuple[Entity, ...] = field(repr=False)
     """All that it refers to, by any mention, in their order."""
     context: str
-    """One line that names those which it does not name itself; "" if there are none."""
+    """One line with the headings above it and the names that it lacks; "" if there are none."""
 
     def to_dict(self) -> dict[str, Any]:
         entities = [
@@ -58,6 +59,7 @@ class Chunk:
 class Chunker:
     def __init__(self, entities: Entities, rewriter: Rewriter) -> None:
         self._entities, self._rewriter = entities, rewriter
+        self._headings = Headings(entities.view.structure)
         # A wrong name beside the text does less harm than one inside it, so the context takes more links.
         self._proposer = Proposer(entities, rewriter.proposer.threshold / 2, for_context=True)
         starts, head = entities.view.source.starts, entities.grammar.head
@@ -87,7 +89,8 @@ class Chunker:
         numbers = dict.fromkeys(number for _, number in _within(self._mentions, start, end))
         entities = tuple(self._entities.listed[number] for number in numbers)
         rewritten = rewriter.apply(rewriter.once_each(start, end), start, end)
-        context = _line(self._lacking(start, end), view.document.text[view.offset(start) : view.offset(end)])
+        lacking = (*self._headings.above(start), *self._lacking(start, end))
+        context = _line(lacking, view.document.text[view.offset(start) : view.offset(end)])
         return Chunk(text[start:end], start, end, rewritten, entities, context)
 
     def _lacking(self, start: int, end: int) -> Iterator[str]:
