@@ -1,4 +1,4 @@
-"""Stores what release 0.1.0 stores. With that release and its neural extra installed:
+"""Stores what a release stores. This wrote the files of release 2, with 4ae6d44 and its extras installed:
 
 PYTHONPATH=tests python tests/stored/make.py
 """
@@ -7,131 +7,143 @@ import gzip
 import json
 import os
 import pickle
+import re
 import shutil
-import string
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import spacy
-import torch
-import transformers
 from spacy.tokens import DocBin
-from stored.pins import ENCODER, FILES, FOLDER, PROBES, TEXT, annotations, links, load, predictions
+from stored.pins import ENCODER, FOLDER, PROBES, TEXT, annotations, arc_scores, contents, links, load
 from treebank import as_dependencies, stories
 
 import coreftree
-from coreftree.integrations import fastcoref, neuralcoref
+from coreftree.integrations import neuralcoref
+from coreftree.integrations.fastcoref import spacy_component  # noqa: F401
+from coreftree.resolver.internals import model_of
+from coreftree.resolver.model_file import to_bytes
+from coreftree.training.distilling import distil
 
+RELEASE = 2
 TRAIN, DEV = stories(30, seed=0), stories(6, seed=1)
-WORDS = sorted({word.lower() for story in TRAIN for word in story.words})
-LINEAR = {"hash_bits": 10, "epochs": 3, "root_loss": 1.5}
+LINEAR = {"hash_bits": 13, "epochs": 3, "root_loss": 1.5}
+KNOWN = [{"name": "Maria Costa", "aliases": ["the painter"], "type": "person", "gender": "female", "id": 7}]
+MARKED_UP = {
+    "page.html": "<h1>Boats</h1><p><b>Maria</b> Costa painted a boat.</p><p>She sold it.</p>",
+    "notes.md": "# Boats\n\n**Maria Costa** painted a boat. She sold it with `sell(it)`.\n",
+    "film.srt": "1\n00:00:01,000 --> 00:00:02,000\nMaria Costa left.\n\n"
+    "2\n00:00:03,000 --> 00:00:04,000\nShe was tired.\n",
+    "mail.eml": "From: John Weber <john@example.org>\nSubject: Boats\n\nMaria Costa left. She was tired.\n",
+    "table.csv": "id,text,year\nfirst,Maria Costa left. She was tired.,2004\n",
+    "talk.txt": "John Weber: I met Maria Costa.\nEva Lind: Did she sell it?\nJohn Weber: She did.\n",
+}
+ANNOTATED = {
+    "story.conll": None,
+    "story.conllu": None,
+    "story.jsonlines": None,
+    "story.jsonl": None,
+    "story.ann": "brat",
+    "story.tsv": "webanno",
+    "tasks.json": "label-studio",
+}
 
 
-def store(name, data):
-    Path(f"{name}.gz").write_bytes(gzip.compress(data, mtime=0))
+def store(name, extension, data):
+    Path(f"{name}-{RELEASE}.{extension}.gz").write_bytes(gzip.compress(data, mtime=0))
 
 
-def pin(name, rows):
-    Path(f"{name}-1.json").write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n")
+def pin(name, values):
+    lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in values.items())
+    Path(f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def make_encoder(work):
-    letters = string.ascii_lowercase + string.punctuation
-    special = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]"]
-    pieces = [*special, *letters, *(f"##{letter}" for letter in letters), *(w for w in WORDS if len(w) > 1)]
-    (work / "vocab.txt").write_text("\n".join(pieces))
-    transformers.BertTokenizerFast.from_pretrained(work).save_pretrained(ENCODER)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
-    config = transformers.BertConfig(
-        vocab_size=len(pieces), max_position_embeddings=130, pad_token_id=1, initializer_range=0.3, **sizes
-    )
-    torch.manual_seed(0)
-    transformers.BertModel(config).save_pretrained(ENCODER)
-
-
-def make_vectors(path):
-    vectors = np.random.default_rng(0).standard_normal((len(WORDS), 4))
-    rows = (" ".join([word, *map("{:.2f}".format, row)]) for word, row in zip(WORDS, vectors, strict=True))
-    path.write_text("\n".join([f"{len(WORDS)} 4", *rows]) + "\n")
-
-
-def train(name, system, config, *, dependencies=False, **options):
-    corpus, dev = ([as_dependencies(d) if dependencies else d for d in split] for split in (TRAIN, DEV))
+def train(name, system, config, corpus=TRAIN, dev=DEV, **options):
     config = {**config, "sources": ["tests/treebank.py"]}
-    resolver = coreftree.train(corpus, dev=dev, system=system, config=config, **options)
+    model = model_of(coreftree.train(corpus, dev=dev, system=system, config=config, **options))
     if system == "encoder-trees":
         # Training notes the folder's absolute path, which would not hold in another checkout.
-        object.__setattr__(resolver._model.scorer.reader, "name", ENCODER)
-    path = Path(f"{name}.coreftree")
-    resolver.save(path)
-    store(f"{name}-1.coreftree", path.read_bytes())
-    path.unlink()
+        network = model.scorer.stored
+        object.__setattr__(network, "design", network.design._replace(encoder=ENCODER))
+    store(name, "coreftree", to_bytes(model))
+    return model
+
+
+def with_foreign_tags(documents, path):
+    """Each tag gets an X before it, so that training must learn what the tags mean."""
+    coreftree.write(documents, path)
+    path.write_text(re.sub(r"(?m)^((?:[^#\s]\S*[ \t]+)(?:\S+[ \t]+){3})", r"\1X", path.read_text()))
+    return path
 
 
 def make_models(work):
-    make_encoder(work)
-    make_vectors(Path("vectors.txt"))
-    adapters = {"encoder": ENCODER, "tuned_layers": 2, "adapter_rank": 2, "learning_rate": 0.003, "epochs": 2}
-    configs = {
-        "berkeley-surface": LINEAR,
-        "cort-nonlexical": LINEAR,
-        "deep-coref": {"embeddings": "vectors.txt", "epochs": 3},
-        "encoder-trees": adapters,
-    }
-    for system, config in configs.items():
-        train(system, system, config, dependencies=PROBES[system].endswith("u"))
-        pin(system, predictions(system))
-    Path("vectors.txt").unlink()
-    train("predicted-layers", "softmax-trees", {**LINEAR, "hash_bits": 13}, layers="predicted")
-    pin("predicted-layers", links(load("predicted-layers")(TEXT)))
+    train("latent-trees", "latent-trees", {**LINEAR, "hash_bits": 10})
+    train("predicted-layers", "softmax-trees", LINEAR, layers="predicted")
+    with_foreign_tags(coreftree.read("probe.conll"), Path("probe-tags.conll"))
+    foreign = with_foreign_tags(TRAIN, work / "foreign.conll")
+    tagged = train("learned-tags", "softmax-trees", LINEAR, foreign, None, language="de")
+    assert tagged.pipeline.language.tag_set
+    corpus, dev = ([as_dependencies(story) for story in split] for split in (TRAIN[:20], DEV[:4]))
+    network = {"encoder": ENCODER, "learning_rate": 0.003}
+    adapters = {**network, "tuned_layers": 2, "adapter_rank": 2, "epochs": 2}
+    teacher = train("adapters", "encoder-trees", adapters, corpus, dev)
+    texts = [story.with_chains(()) for story in corpus]
+    student = distil(texts, teacher, config={**network, "encoder_neurons": 16, "sources": ["treebank.py"]})
+    store("distilled", "coreftree", to_bytes(student))
+    pin("arc-scores", {name: arc_scores(name) for name in PROBES})
 
 
 def make_pickles(work):
-    resolver = load("predicted-layers")
-    result = resolver(TEXT)
-    documents = []
-    for name in FILES:
-        coreftree.write([as_dependencies(DEV[0]) if name.endswith("u") else DEV[0]], work / name)
-        documents += coreftree.read(work / name)
+    resolver, fast = load(f"predicted-layers-{RELEASE}"), coreftree.load("en-fast")
+    for name, text in MARKED_UP.items():
+        (work / name).write_text(text)
+    for name, format in ANNOTATED.items():
+        coreftree.write(
+            [as_dependencies(DEV[0]) if name.endswith("u") else DEV[0]], work / name, format=format
+        )
+    documents = {name: next(iter(coreftree.read(work / name))) for name in (*MARKED_UP, *ANNOTATED)}
+    results = {
+        "own model": resolver(TEXT),
+        "known": fast(TEXT, known=KNOWN, author="John Weber"),
+        "network": coreftree.load("en")(TEXT),
+        **{name: fast(documents[name]) for name in MARKED_UP},
+    }
+    result = results["known"]
+    chat = [{"role": "user", "content": text} for text in ("Who is Maria Costa?", "Where does she live?")]
     values = {
         "resolver": resolver,
-        "named-resolvers": [coreftree.load(name) for name in ("en", "xx", "sieves")],
+        "named-resolvers": [coreftree.load(n) for n in ("en", "en-fast", "xx", "zh", "ar", "sieves")],
         "documents": documents,
-        "result": result,
+        "results": results,
         "returned": {
+            "entities": result.entities,
+            "chunks": result.chunks(size=60),
             "rewritten": result.rewrite(threshold=0),
+            "standalone": fast.standalone(chat),
             "explanation": result.explain(result.links[0].anaphor),
-            "scores": coreftree.score(documents[0], documents[0], versus=documents[0]),
-            "error": coreftree.CoreftreeError("a cause", "A remedy.", "a.txt", 3),
-            "fastcoref": fastcoref.CorefResult(TEXT, result),
+            "scores": coreftree.score(DEV[0], DEV[0], versus=DEV[0]),
         },
     }
     for name, value in values.items():
-        store(f"{name}-1.pickle", pickle.dumps(value))
+        store(name, "pickle", pickle.dumps(value))
+    pin(f"documents-{RELEASE}", {name: contents(document) for name, document in documents.items()})
+    pin(f"results-{RELEASE}", {k: [contents(r.document), links(r)] for k, r in results.items()})
+    returned = values["returned"]
+    pin(f"returned-{RELEASE}", {k: [one.to_dict() for one in returned[k]] for k in ("entities", "chunks")})
 
 
 def make_pipeline(work):
-    load("predicted-layers").save("gone.coreftree")
+    load(f"predicted-layers-{RELEASE}").save("gone.coreftree")
     nlp = spacy.blank("xx")
     nlp.add_pipe("coreftree", config={"model": "gone.coreftree"})
-    nlp.add_pipe("fastcoref", config={"model_path": "gone.coreftree"})
-    neuralcoref.add_to_pipe(nlp, model="gone.coreftree", conv_dict={"Costa": ["woman"]})
+    nlp.add_pipe("fastcoref", config={"model_path": "en-fast"})
+    neuralcoref.add_to_pipe(nlp, model="en-fast").get_pipe("neuralcoref").set_conv_dict({"Costa": ["woman"]})
     doc = nlp(TEXT)
     nlp.to_disk(work / "pipeline")
     Path("gone.coreftree").unlink()
-    shutil.make_archive("spacy-pipeline-1", "xztar", work / "pipeline")
-    store("spacy-docs-1.spacy", DocBin(docs=[doc], store_user_data=True).to_bytes())
-    store("spacy-component-1.pickle", pickle.dumps(nlp.get_pipe("coreftree")))
-    pin("spacy", [annotations(doc)])
-
-
-def make_bundled():
-    """What holds only the name `en`."""
-    nlp = spacy.blank("xx")
-    component = nlp.add_pipe("coreftree")
-    store("spacy-en-1.component", component.to_bytes())
-    pin("en", links(component.resolver(TEXT)))
+    shutil.make_archive(f"spacy-pipeline-{RELEASE}", "xztar", work / "pipeline")
+    store("spacy-docs", "spacy", DocBin(docs=[doc], store_user_data=True).to_bytes())
+    store("spacy-component", "pickle", pickle.dumps(nlp.get_pipe("coreftree")))
+    pin(f"spacy-{RELEASE}", annotations(doc))
 
 
 if __name__ == "__main__":
@@ -140,4 +152,3 @@ if __name__ == "__main__":
         make_models(Path(folder))
         make_pickles(Path(folder))
         make_pipeline(Path(folder))
-    make_bundled()

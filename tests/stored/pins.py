@@ -1,7 +1,8 @@
-"""What release 0.1.0 stored, and how to ask it for the predictions that were pinned beside it.
+"""What the releases stored, and how to ask it for the values that were pinned beside it.
 
-These files stand for those that users hold, so they must never be made again by later code. `make.py` made
-them, but for the four oldest models. Most of the few hash slots are in use, so a change in a feature shows.
+A name ends in the release that wrote the file: 1 for commit 7eed2eb, and 2 for 4ae6d44. These files stand for
+those that users hold, so later code must never make them again. Most of a model's few hash slots are in use,
+so a change in a feature shows in its scores.
 """
 
 import gzip
@@ -12,25 +13,31 @@ from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 import coreftree
+from coreftree.resolver.internals import model_of
 
 FOLDER = Path(__file__).parent
 PROBES = {
-    "latent-trees": "probe.conll",
-    "softmax-trees": "probe.conllu",
-    "berkeley-surface": "probe.conll",
-    "berkeley-final": "probe.conll",
-    "cort": "probe.conll",
-    "cort-nonlexical": "probe.conll",
-    "deep-coref": "probe.conllu",
-    "encoder-trees": "probe.conllu",
+    "latent-trees-1": "probe.conll",
+    "softmax-trees-1": "probe.conllu",
+    "berkeley-surface-1": "probe.conll",
+    "berkeley-final-1": "probe.conll",
+    "cort-1": "probe.conll",
+    "cort-nonlexical-1": "probe.conll",
+    "deep-coref-1": "probe.conllu",
+    "encoder-trees-1": "probe.conllu",
+    "predicted-layers-1": "probe.conllu",
+    "latent-trees-2": "probe.conll",
+    "predicted-layers-2": "probe.conllu",
+    "learned-tags-2": "probe-tags.conll",
+    "adapters-2": "probe.conllu",
+    "distilled-2": "probe.conllu",
 }
 ENCODER = "tiny-encoder"
-"""A folder here, with random weights. The `encoder-trees` model names it by this relative path."""
+"""A folder here, with random weights. The models with adapters name it by this relative path."""
 FILES = ("story.conll", "story.conllu", "story.jsonlines", "story.json")
-"""The pickled documents were read from files of these names."""
+"""The documents that release 1 pickled were read from files of these names."""
 TEXT = (
     "Maria Costa painted an old boat. John Weber watched her. He praised the boat, and she sold it. "
     "Weber moved his ladder. Costa found her map."
@@ -42,28 +49,32 @@ def stored(name):
 
 
 def unpickled(name):
-    return pickle.loads(stored(f"{name}-1.pickle"))
+    return pickle.loads(stored(f"{name}.pickle"))
+
+
+def pinned(name):
+    return json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
 
 
 def load(name):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.coreftree")
-        path.write_bytes(stored(f"{name}-1.coreftree"))
+        path.write_bytes(stored(f"{name}.coreftree"))
         return coreftree.load(path)
 
 
-def predictions(system):
-    """For each candidate: its words, antecedent and number of arcs; their summed scores; its confidence."""
-    (document,) = coreftree.read(FOLDER / PROBES[system])
+def arc_scores(name):
+    """For each candidate: its words, its number of arcs, and the sum of their scores before any decoding."""
+    (document,) = coreftree.read(FOLDER / PROBES[name])
     with chdir(FOLDER):
-        analysis = load(system)._model.analyse(document)
-    mentions, decision = analysis.arcs.mentions, analysis.decision
+        model = model_of(load(name))
+        mentions = model.pipeline.mentions(document)
+        arcs = model.pipeline.arcs(mentions)
+        scores = model.scorer.scores(model.scorer.encode(arcs))
     columns = (
         [document.mention(start, end).text for start, end in zip(mentions.start, mentions.end, strict=True)],
-        decision.parents.tolist(),
-        np.diff(decision.offsets).tolist(),
-        np.add.reduceat(decision.scores.astype(float), decision.offsets[:-1]).round(3).tolist(),
-        analysis.confidences.astype(float).round(3).tolist(),
+        np.diff(arcs.offsets).tolist(),
+        np.add.reduceat(scores.astype(float), arcs.offsets[:-1]).round(3).tolist(),
     )
     return [list(row) for row in zip(*columns, strict=True)]
 
@@ -74,10 +85,15 @@ def links(result):
     return [[a.start, a.end, b.start, b.end, b.confidence] for a, b in pairs]
 
 
-def pinned_links(model="predicted-layers"):
-    """The `links` that a model found in TEXT."""
-    rows = json.loads((FOLDER / f"{model}-1.json").read_text())
-    return [pytest.approx(row, abs=0.001) for row in rows]
+def contents(document):
+    """A document's text, tokens, chains and other fields, as plain data."""
+    return {
+        "id": document.id,
+        "text": document.text,
+        "words": " ".join(document.words),
+        "chains": [[[m.start, m.end] for m in chain] for chain in document.chains],
+        "meta": dict(document.meta),
+    }
 
 
 def annotations(doc):

@@ -1,6 +1,6 @@
 """The public surface as lines of text: each name, argument, flag, setting and field of the output.
 
-`surface-1.txt` holds these lines for release 0.1.0.
+`surface.txt` holds those of the lines that the user docs of the latest release show.
 """
 
 import inspect

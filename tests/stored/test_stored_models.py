@@ -1,27 +1,32 @@
-"""Models that release 0.1.0 stored open, and predict what they did then."""
-
-import json
+"""Models that the releases stored open, and score each arc as they did then. Their chains may change."""
 
 import pytest
-from stored.pins import FOLDER, PROBES, TEXT, links, load, pinned_links, predictions
+from stored.pins import PROBES, TEXT, arc_scores, load, pinned
 
-NEEDS_TORCH = {"deep-coref"}
-NEURAL = {"deep-coref", "encoder-trees"}
+import coreftree
+
+NEURAL = {"deep-coref-1", "encoder-trees-1", "adapters-2", "distilled-2"}
 
 
-@pytest.mark.parametrize("system", PROBES)
-def test_a_model_of_format_1_predicts_what_it_did_when_it_was_stored(system):
-    if system in NEEDS_TORCH:
+@pytest.mark.parametrize("name", PROBES)
+def test_a_model_scores_arcs_as_it_did_when_it_was_stored(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("COREFTREE_CACHE", str(tmp_path))
+    if name == "deep-coref-1":
         pytest.importorskip("torch")
-        pytest.importorskip("transformers")
-    pinned = json.loads((FOLDER / f"{system}-1.json").read_text())
-    found = predictions(system)
-    assert [row[:3] for row in found] == [row[:3] for row in pinned]
-    # A network's sums depend on the runtime and on the processor.
-    margin = 0.05 if system in NEURAL else 0.002
-    for row, expected in zip(found, pinned, strict=True):
-        assert row[3:] == pytest.approx(expected[3:], rel=1e-5, abs=margin), row[0]
+    found, expected = arc_scores(name), pinned("arc-scores")[name]
+    assert [row[:2] for row in found] == [row[:2] for row in expected]
+    # A network's sums depend on the runtime and on the processor, and more so in 8 bits.
+    for (words, arcs, total), (_, _, before) in zip(found, expected, strict=True):
+        margin = 0.05 * arcs if name in NEURAL else 0.002
+        assert total == pytest.approx(before, rel=1e-5, abs=margin), words
 
 
-def test_a_model_trained_on_predicted_layers_resolves_raw_text_as_it_did():
-    assert links(load("predicted-layers")(TEXT)) == pinned_links()
+@pytest.mark.parametrize("name", ["predicted-layers-1", "predicted-layers-2", "distilled-2"])
+def test_a_model_resolves_raw_text_and_can_be_saved_again(name, tmp_path):
+    resolver = load(name)
+    result = resolver(TEXT)
+    assert any({"John Weber", "He"} <= {mention.text for mention in chain} for chain in result.chains)
+    resolver.save(tmp_path / "again")
+    again = coreftree.load(tmp_path / "again")
+    assert again(TEXT).to_dict() == result.to_dict()
+    assert again.info()["training"] == resolver.info()["training"] != {}

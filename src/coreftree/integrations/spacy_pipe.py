@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 MODEL_FILE = "model.coreftree"
 _STATE_FILE = "state.json"
-_FORMAT = {"format": 2}
-"""Saved with the state. Release 0.1.0 did not, and its bundled models' names meant other models."""
 
 
 def check_probability(name: str, value: Any) -> float:
@@ -35,9 +33,6 @@ def check_probability(name: str, value: Any) -> float:
 
 class ResolverPipe(Pipe):
     """A subclass supplies `_annotate`."""
-
-    _first_release = False
-    """Whether release 0.1.0 saved it."""
 
     def __init__(self, name: str, model: StrPath, language: str | None = None) -> None:
         self.name = name
@@ -51,10 +46,7 @@ class ResolverPipe(Pipe):
         # `spacy.load` makes a component from its config before it calls `from_disk`. By then the file that
         # the config names may be long gone, so it must not be opened any sooner than this.
         if self._resolver is None:
-            from coreftree.resolver.internals import as_first_released
-
-            resolver = self._load()
-            self._resolver = as_first_released(resolver) if self._first_release else resolver
+            self._resolver = self._load()
         return self._resolver
 
     def _load(self) -> Resolver:
@@ -96,22 +88,20 @@ class ResolverPipe(Pipe):
 
         return None if bundled_name(self.resolver) else to_bytes(model_of(self.resolver))
 
-    def _saved_state(self) -> dict[str, Any]:
-        return self._state if self._first_release else {**self._state, **_FORMAT}
-
-    def _restore_state(self, state: dict[str, Any]) -> None:
-        self._state = {key: value for key, value in state.items() if key not in _FORMAT}
-        self._first_release, self._resolver = self._state == state, None
+    def _restore(self, state: dict[str, Any]) -> None:
+        # Release 4ae6d44 saved a number under "format", which is no option.
+        self._state = {key: value for key, value in state.items() if key != "format"}
+        self._resolver = None
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps({"model": self._own_model(), "state": self._saved_state()})
+        return srsly.msgpack_dumps({"model": self._own_model(), "state": self._state})
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         from coreftree.resolver.model_file import from_bytes
         from coreftree.resolver.resolver import Resolver
 
         stored = srsly.msgpack_loads(data)
-        self._restore_state(stored["state"])
+        self._restore(stored["state"])
         if stored["model"]:
             self._resolver = Resolver(from_bytes(stored["model"]))
         return self
@@ -120,7 +110,7 @@ class ResolverPipe(Pipe):
         folder, model = Path(path), self._own_model()
         folder.mkdir(parents=True, exist_ok=True)
         with atomic_write(folder / _STATE_FILE) as stream:
-            stream.write(srsly.json_dumps(self._saved_state()).encode())
+            stream.write(srsly.json_dumps(self._state).encode())
         if model is None:
             (folder / MODEL_FILE).unlink(missing_ok=True)
         else:
@@ -131,7 +121,7 @@ class ResolverPipe(Pipe):
         from coreftree.resolver.resolver import load
 
         folder = Path(path)
-        self._restore_state(srsly.read_json(folder / _STATE_FILE))
+        self._restore(srsly.read_json(folder / _STATE_FILE))
         if (folder / MODEL_FILE).exists():
             self._resolver = load(folder / MODEL_FILE, language=self._language)
         return self

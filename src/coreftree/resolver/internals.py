@@ -6,7 +6,7 @@ Nothing else outside this room reads their private members. None of it is public
 from __future__ import annotations
 
 from coreftree.resolver.model import Analysis, Model
-from coreftree.resolver.resolver import Resolver, _load_named
+from coreftree.resolver.resolver import Resolver
 from coreftree.resolver.result import Result
 from coreftree.views.html import View
 
@@ -33,8 +33,3 @@ def analysis_of(result: Result) -> Analysis | None:
 def view_of(result: Result) -> View:
     """What `views.html.render_page` shows of a result."""
     return result._view()
-
-
-def as_first_released(resolver: Resolver) -> Resolver:
-    """What a bundled model's name meant in release 0.1.0. Any other resolver is returned as it is."""
-    return _load_named(resolver._name, resolver.language) if resolver._name else resolver

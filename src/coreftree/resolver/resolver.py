@@ -175,7 +175,7 @@ class Resolver:
         if (parser := self._model.pipeline.language.parser) is not None:
             return _parsing_with, (_parsing_with(self, None), parser)
         if self._name is not None:
-            return _load_named, (self._name, self.language, self._model.pipeline.settings.text_rules)
+            return _load_named, (self._name, self.language)
         return _from_bytes, (to_bytes(self._model),)
 
     def __repr__(self) -> str:
@@ -208,17 +208,15 @@ def _read_bundled(file: str) -> Model:
 
 
 @cache
-def _load_named(name: str, language: str | None, text_rules: bool | None = None) -> Resolver:
-    if text_rules is None:
-        # A pickle of release 0.1.0, whose `en` is today's `en-fast`, and which had no text rules.
-        return _load_named("en-fast" if name == "en" else name, language, False)
+def _load_named(name: str, language: str | None, _text_rules: bool | None = None) -> Resolver:
+    """Pickles name this function, and those of release 4ae6d44 give it a third argument."""
     if name == SIEVES_SYSTEM.name:
         settings = Settings().updated(SIEVES_SYSTEM.defaults)
         pipeline = Pipeline(SIEVES_SYSTEM, settings, get_language(language or "en"), frozenset(LAYERS))
         return Resolver(Model(pipeline, RuleScorer(), None), name)
     file, own_language = BUNDLED[name]
     model = _in_language(_read_bundled(file), language or own_language)
-    settings = replace(model.pipeline.settings, text_rules=text_rules)
+    settings = replace(model.pipeline.settings, text_rules=own_language == "en")
     return Resolver(replace(model, pipeline=replace(model.pipeline, settings=settings)), name)
 
 
@@ -234,7 +232,7 @@ def load(model: StrPath = "en", *, language: str | None = None, parser: Any = No
     if isinstance(model, str) and model in names:
         if Path(model).is_file():
             warn(f"{model} is a bundled model's name; for the file of that name, give ./{model}")
-        return _load_named(model, language, model in BUNDLED and BUNDLED[model][1] == "en")
+        return _load_named(model, language)
     if not isinstance(model, str | os.PathLike):
         raise CoreftreeError(f"cannot load {model!r}", "Give a model's name or path.")
     if not os.path.exists(model):  # noqa: PTH110 (Path raises on long names)
