@@ -16,10 +16,9 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from coreftree.errors import CoreftreeError
-from coreftree.parsing.dense import Dense
 from coreftree.parsing.eisner import best_tree
 from coreftree.parsing.features import features, normalise, vector_row
-from coreftree.parsing.lstm import BiLstm
+from coreftree.parsing.onnx_layers import BiLstm, Dense, DotProducts
 
 FORMAT = 1
 _BATCH_TOKENS = 2048
@@ -80,6 +79,7 @@ class FrontEndNetwork:
             self._root = self.deprels.index("root")
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
             raise CoreftreeError(f"cannot load the front end: {error}", _REMEDY, folder) from error
+        self._products = DotProducts()
         self._rows = lru_cache(maxsize=50_000)(self._look_up)
 
     def split(self, windows: Sequence[Words]) -> list[np.ndarray]:
@@ -143,5 +143,5 @@ class FrontEndNetwork:
         for first, last in pairwise([0, *np.cumsum(lengths).tolist()]):
             size = last - first
             by_distance = distances[first:last][places[:size, None], bins[:size, :size]]
-            heads += best_tree(Dense(governors[first:last])(queries[first:last]) + by_distance)
+            heads += best_tree(self._products(queries[first:last], governors[first:last]) + by_distance)
         return np.array(heads) - np.concatenate([places[:size] for size in lengths])

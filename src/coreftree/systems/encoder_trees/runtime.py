@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from coreftree.systems.encoder_trees.onnx_graph import FUSED, GraphBuilder
+from coreftree.learning.onnx_graph import FUSED, GraphBuilder
 from coreftree.systems.encoder_trees.weights import EncoderWeights
 
 _ACTIVATIONS = {"gelu": ("Gelu", FUSED), "gelu_new": ("FastGelu", FUSED), "relu": ("Relu", "")}

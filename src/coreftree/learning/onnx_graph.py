@@ -16,7 +16,7 @@ from coreftree.onnx_runtime import onnxruntime
 
 FUSED = "com.microsoft"
 """The domain of the runtime's own operators."""
-_TYPES = {"float32": 1, "int8": 3, "int64": 7}
+_TYPES = {"float32": 1, "int8": 3, "int32": 6, "int64": 7}
 _IR_VERSION, _OPERATOR_SETS = 8, {"": 17, FUSED: 1}
 
 Value = int | float | str | bytes
@@ -41,8 +41,8 @@ def _message(*fields: tuple[int, Value | Sequence[Value]]) -> bytes:
     return b"".join(parts)
 
 
-def _attribute(name: str, value: int | float | list[int]) -> bytes:
-    field, kind = {float: (2, 1), int: (3, 2), list: (8, 7)}[type(value)]
+def _attribute(name: str, value: int | float | str | list[int]) -> bytes:
+    field, kind = {float: (2, 1), int: (3, 2), str: (4, 3), list: (8, 7)}[type(value)]
     return _message((1, name), (field, value), (20, kind))
 
 
@@ -75,11 +75,11 @@ class GraphBuilder:
     def session(self, inputs: Mapping[str, str], outputs: Sequence[str], *, pooled: bool = True) -> Any:
         """`inputs` has each one's dtype. A `pooled` session keeps its working memory between runs."""
         # Matrices go to the runtime beside the graph, which would otherwise hold two more copies of them.
-        matrices = {name: array for name, array in self._constants.items() if array.ndim == 2}
+        matrices = {name: array for name, array in self._constants.items() if array.ndim > 1}
         graph = _message(
             (1, self._nodes),
-            (2, "encoder"),
-            (5, [_tensor(name, array, inline=array.ndim != 2) for name, array in self._constants.items()]),
+            (2, "graph"),
+            (5, [_tensor(name, array, inline=array.ndim < 2) for name, array in self._constants.items()]),
             (11, [_port(*item) for item in inputs.items()]),
             (12, [_port(name, "float32") for name in outputs]),
         )
