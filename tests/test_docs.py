@@ -95,8 +95,14 @@ def test_relative_links_resolve(page):
 def test_help_describes_each_command_and_option(cli, path, command):
     status, out, _ = cli(*path, "--help")
     assert status == 0
-    assert command.help.split()[0] in out
+    assert command.help.split()[0] in out and "<bool>" not in out
     assert [parameter.name for parameter in command.params if not parameter.help] == []
+
+
+def test_help_lists_everyday_commands_first_and_research_apart(cli):
+    words = re.findall(r"\w+", cli("--help").out)
+    places = [words.index(word) for word in ("Everyday", "resolve", "train", "Research", "score", "audit")]
+    assert places == sorted(places)
 
 
 def test_the_api_page_lists_every_public_name():

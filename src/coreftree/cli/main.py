@@ -10,9 +10,10 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from coreftree._version import __version__
 from coreftree.cli.audit import audit
@@ -29,10 +30,36 @@ from coreftree.document.excerpts import inert
 from coreftree.errors import CoreftreeError, CoreftreeWarning
 from coreftree.files import writing
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _command in (resolve, train, distil, check, split, score, convert, corpus, info):
-    app.command()(_command)
-app.add_typer(audit, name="audit")
+_EVERYDAY = (resolve, convert, info)
+_TRAINING = (train, distil, check, split)
+_RESEARCH = (score, corpus)
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> Any:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> Any:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """Typer's help shows `<bool>` after a flag, as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+app = typer.Typer(cls=_Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for _panel, _commands in (("Everyday", _EVERYDAY), ("Your own model", _TRAINING), ("Research", _RESEARCH)):
+    for _command in _commands:
+        app.command(cls=_Command, rich_help_panel=_panel)(_command)
+for _audit in audit.registered_commands:
+    _audit.cls = _Command
+app.add_typer(audit, name="audit", cls=_Group, rich_help_panel="Research")
 
 
 def _show_version(wanted: bool) -> None:
