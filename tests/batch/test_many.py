@@ -220,3 +220,12 @@ def test_entities_chunks_and_what_the_user_knows_reach_the_records(cli, refused,
     assert "no room for entities" in refused(*arguments, "--entities", "--to", "conllu")
     assert "pronouns or all" in refused(*arguments, "--mentions", "some")
     assert "also an input" in refused(*arguments, "-o", tmp_path / "known.json")
+
+
+def test_chunks_leave_the_rewritten_text_of_their_record_alone(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("Anna Berg left. She was tired. She slept.")
+    [whole], [chunked] = (
+        records(cli("resolve", tmp_path / "a.txt", "--rewrite", *more).out)
+        for more in ((), ("--chunk-size", 99))
+    )
+    assert chunked.pop("chunks") and chunked == whole and whole["edits"]

@@ -123,3 +123,28 @@ def test_after_kill_9_no_worker_stays_and_each_document_is_written_once(
         outcome = cli("resolve", "-o", output, "--resume")
     assert outcome.status == 0 and "resuming after" in outcome.err
     assert output.read_text() == cli("resolve", source).out
+
+
+@pytest.mark.parametrize(
+    ("ending", "damage"),
+    [
+        ("draft", lambda data: data[:-9] + b"\xff\0" + data[-7:]),
+        ("draft", lambda data: data.replace(b"Anna", b"Emma")),
+        ("draft", lambda data: data[:-10]),
+        ("journal", lambda data: data.replace(b'"length"', b'"lenth"')),
+        ("journal", lambda data: data.replace(b'"resolved": 8', b'"resolved": 9')),
+        ("journal", lambda data: data + b"[]\n"),
+        ("journal", lambda data: b"7\n" + data),
+    ],
+)
+def test_what_is_damaged_is_resolved_again(cli, stopped, corpus, tmp_path, ending, damage):
+    output, hidden = tmp_path / "out.csv", tmp_path / f".out.csv.{ending}"
+    arguments = corpus, "-m", "en-fast", "-o", output
+    cli("resolve", *arguments)
+    expected = output.read_bytes()
+    output.unlink()
+    stopped(*arguments)
+    hidden.write_bytes(damage(hidden.read_bytes()))
+    outcome = cli("resolve", *arguments, "--resume")
+    assert outcome.status == 0 and "resolved 14 documents" in outcome.err
+    assert output.read_bytes() == expected

@@ -8,7 +8,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
+from coreftree.batch.arrivals import unbuffer_piped_input
+from coreftree.batch.copies import Copies, is_folder
 from coreftree.errors import CoreftreeError
 from coreftree.files import check_writable
 from coreftree.formats import FORMATS, check_apart
@@ -21,6 +24,17 @@ from coreftree.formats.unread import UnreadDocument
 _LOOK_AHEAD = 1000
 
 
+class RunInputs(NamedTuple):
+    files: list[InputFile]
+    format: str
+    """That of the first file."""
+    documents: Iterator[UnreadDocument]
+    copies: Copies | None
+    """Where each file's rewritten copy goes, if the output is a folder."""
+    is_piped: bool
+    """Whether the documents come through a pipe, whose writer may wait for each answer."""
+
+
 def open_inputs(
     sources: Sequence[str],
     defaults: InputFile,
@@ -30,10 +44,14 @@ def open_inputs(
     output: str | None,
     to: str | None,
     also_read: Sequence[str],
-) -> tuple[list[InputFile], str, Iterator[UnreadDocument]]:
-    """The files, the first one's format, and their documents. `defaults.chains` asks for gold mentions."""
+) -> RunInputs:
+    """`defaults.chains` asks for gold mentions."""
     asked = FORMATS.get(to or format_by_extension(output or "") or "")
-    if output is not None:
+    to_folder = output is not None and is_folder(output) and not (asked and asked.save)
+    if to_folder and to != "txt":
+        remedy = "Give the path of a file, or add --to txt for a rewritten copy of each input."
+        raise CoreftreeError("cannot write: this is a folder", remedy, output)
+    if output is not None and not to_folder:
         if not (asked and asked.save):
             check_writable(output)
         is_ours = partial(_is_earlier_output, output, sources, format)
@@ -44,7 +62,13 @@ def open_inputs(
     files = find_files(
         sources, defaults, format=format, annotation=annotation, output=output, every_kind=True
     )
-    own, documents = _first_format(cut_files(files, format, allow_empty=True))
+    copies = None
+    if output is not None and to_folder:
+        copies = Copies(output, sources, files, format=format, also_read=also_read)
+        files = copies.files
+    is_piped = output is None and list(sources) == ["-"] and unbuffer_piped_input()
+    documents = cut_files(files, format, allow_empty=True)
+    own, documents = _first_format(documents, 1 if is_piped else _LOOK_AHEAD)
     kind = FORMATS[own].kind
     if gold_mentions and (kind in ("prose", "table") or defaults.text_field is not None):
         remedy = "Leave out --gold-mentions, or give a file with chains."
@@ -52,13 +76,15 @@ def open_inputs(
     kinds = (FORMATS[format_by_extension(file.path) or own].kind for file in files)
     if defaults.text_field is not None and kind == "prose" and all(other == kind for other in kinds):
         raise CoreftreeError(f"{own} input has no fields to choose from", "Leave out --text-field.")
-    return files, own, documents
+    return RunInputs(files, own, documents, copies, is_piped)
 
 
-def _first_format(documents: Iterator[UnreadDocument]) -> tuple[str, Iterator[UnreadDocument]]:
+def _first_format(
+    documents: Iterator[UnreadDocument], look_ahead: int
+) -> tuple[str, Iterator[UnreadDocument]]:
     """The format of the first document that shows one, and all the documents again."""
     seen = []
-    for document in islice(documents, _LOOK_AHEAD):
+    for document in islice(documents, look_ahead):
         seen.append(document)
         if document.format:
             break

@@ -5,9 +5,9 @@ from __future__ import annotations
 import hashlib
 import pickle
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from coreftree._version import __version__
@@ -84,31 +84,24 @@ class Job:
                 documents[index] = unread.document()
             except Exception as error:
                 errors[index] = error
+        render = partial(self._render, batch)
         try:
-            (part, tokens), caught = with_warnings(self._render, list(documents.values()))
+            (part, tokens), caught = with_warnings(render, documents)
         except Exception as error:
-            errors |= dict.fromkeys(documents, error) if len(documents) == 1 else self._faults(documents)
-            good = [document for index, document in documents.items() if index not in errors]
-            (part, tokens), caught = with_warnings(self._render, good)
+            errors |= dict.fromkeys(documents, error) if len(documents) == 1 else _faults(render, documents)
+            good = {index: document for index, document in documents.items() if index not in errors}
+            (part, tokens), caught = with_warnings(render, good)
         failures = [_failure(batch[index], errors[index]) for index in sorted(errors)]
         return Outcome(fingerprint(batch), part, len(batch) - len(errors), tokens, failures, caught)
 
-    def _faults(self, documents: dict[int, Document]) -> dict[int, Exception]:
-        """Documents are parsed together, so it takes a run of each alone to tell which are at fault."""
-        errors = {}
-        for index, document in documents.items():
-            try:
-                with_warnings(self._render, [document])
-            except Exception as error:
-                errors[index] = error
-        return errors
-
-    def _render(self, documents: list[Document]) -> tuple[OutputPart | None, int]:
+    def _render(
+        self, batch: Sequence[UnreadDocument], documents: dict[int, Document]
+    ) -> tuple[OutputPart | None, int]:
         if not documents:
             return None, 0
         options = self.options
         piped = _resolver(self.model).pipe(
-            documents,
+            documents.values(),
             threshold=options.cut,
             layers=options.layers,
             gold_mentions=options.gold_mentions,
@@ -116,8 +109,21 @@ class Job:
             author=options.author,
         )
         results = list(piped)
-        part = render_part(results, options)
+        part = render_part(results, options, [batch[index].path for index in documents])
         return part, sum(len(result.document.words) for result in results)
+
+
+def _faults(
+    render: Callable[[dict[int, Document]], object], documents: dict[int, Document]
+) -> dict[int, Exception]:
+    """Documents are parsed together, so it takes a run of each alone to tell which are at fault."""
+    errors = {}
+    for index, document in documents.items():
+        try:
+            with_warnings(render, {index: document})
+        except Exception as error:
+            errors[index] = error
+    return errors
 
 
 def _failure(unread: UnreadDocument, error: Exception) -> Failure:

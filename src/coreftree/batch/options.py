@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 from coreftree.errors import CoreftreeError
 from coreftree.formats import FORMATS
 
+_NO_FLAGS = ("format", "colour", "copies")
+
 
 def has_records(format: str) -> bool:
     """Whether the format has room for further fields, such as explanations."""
@@ -30,6 +32,8 @@ class JobOptions(NamedTuple):
     entities: bool = False
     known: Any = None
     author: str | None = None
+    copies: bool = False
+    """Whether the output is a folder, with a rewritten copy of each file."""
 
     @property
     def rewrites(self) -> bool:
@@ -63,6 +67,4 @@ class JobOptions(NamedTuple):
     def flags(self) -> dict[str, Any]:
         """The values that bear on a file's content, by their flags."""
         values = self._asdict() | {"known": self.known and repr(self.known.entities)}
-        return {
-            f"--{name.replace('_', '-')}": values[name] for name in values if name not in ("format", "colour")
-        }
+        return {f"--{name.replace('_', '-')}": values[name] for name in values if name not in _NO_FLAGS}

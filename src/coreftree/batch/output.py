@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from coreftree import formats
+from coreftree.batch.copies import copy_line
 from coreftree.batch.options import JobOptions, has_records
 from coreftree.formats import FORMATS
 from coreftree.formats.conllu.writer import gap_after
+from coreftree.formats.documents.html import prose_of_page
 from coreftree.formats.losses import Losses
 from coreftree.formats.writing import is_packed, line_for
 from coreftree.resolver.internals import view_of
@@ -34,7 +36,8 @@ class OutputPart(NamedTuple):
     """The explanations, where the format has no room for them."""
 
 
-def render_part(results: Sequence[Result], options: JobOptions) -> OutputPart:
+def render_part(results: Sequence[Result], options: JobOptions, paths: Sequence[str]) -> OutputPart:
+    """`paths` are the files that the results came from."""
     format = options.format
     if format == "html":
         opening, *sections, _ = html.render_page(map(view_of, results))
@@ -43,10 +46,12 @@ def render_part(results: Sequence[Result], options: JobOptions) -> OutputPart:
         return OutputPart("".join(_screen(results, options)), gap="\n")
     if has_records(format):
         return OutputPart(
-            "".join(line_for(format, each.document, _record(each, options)) for each in results)
+            "".join(line_for(format, each.document, record_of(each, options)) for each in results)
         )
     aside = "".join(line for result in results for line in _explanations(result)) if options.explain else ""
-    if format == "txt":
+    if options.copies:
+        text = "".join(_copy(result, options, path) for result, path in zip(results, paths, strict=True))
+    elif format == "txt":
         text = "".join(_texts(results, options))
     elif is_packed(format):
         text = "".join(line_for(format, result.document, {}) for result in results)
@@ -78,7 +83,7 @@ def _screen(results: Iterable[Result], options: JobOptions) -> Iterator[str]:
             yield from _explanations(result)
 
 
-def _record(result: Result, options: JobOptions) -> dict[str, Any]:
+def record_of(result: Result, options: JobOptions) -> dict[str, Any]:
     fields = result.to_dict()
     if isinstance(meta := fields.get("meta"), dict) and "predicted_clusters" in meta:
         del meta["predicted_clusters"]  # They are an earlier run's.
@@ -99,7 +104,9 @@ def _record(result: Result, options: JobOptions) -> dict[str, Any]:
 
 
 def _rewritten(result: Result, options: JobOptions) -> Rewritten:
-    chunks = [(chunk.start, chunk.end) for chunk in _chunks(result, options)] if options.chunk_size else None
+    # A record has its chunks in a field of their own. Bare text has only this way to show them.
+    by_chunk = options.chunk_size and options.format == "txt"
+    chunks = [(chunk.start, chunk.end) for chunk in _chunks(result, options)] if by_chunk else None
     return result.rewrite(
         threshold=_threshold(options),
         mentions=options.mentions or "pronouns",
@@ -116,6 +123,13 @@ def _chunks(result: Result, options: JobOptions) -> list[Chunk]:
 
 def _threshold(options: JobOptions) -> float:
     return 0.5 if options.threshold is None else options.threshold
+
+
+def _copy(result: Result, options: JobOptions, path: str) -> str:
+    text, format = str(_rewritten(result, options)), formats.format_of(result.document)
+    if format == "eml" and (structure := result.document.own_structure) and structure.markup == "html":
+        text = prose_of_page(text)[0].prose  # The copy is a .txt file, in which tags would be clutter.
+    return copy_line(path, format, text)
 
 
 def _texts(results: Iterable[Result], options: JobOptions) -> Iterator[str]:

@@ -6,6 +6,7 @@ import gzip
 import json
 import os
 import sys
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -23,8 +24,8 @@ START_OVER = "Restore it, or leave out --resume to start over."
 class ResumableOutput:
     """The journal has a line that describes the run, and then an entry for each batch.
 
-    An entry is written once its text is on the disk, and gives the draft's length. Whatever follows the last
-    whole entry, in either file, is cut off on resuming; so each document is written exactly once.
+    An entry is written once its text is on the disk, and gives the draft's length and a checksum. Whatever
+    follows the last sound entry, in either file, is cut off on resuming; so each document is written once.
     """
 
     def __init__(self, path: StrPath, journal: BinaryIO, text: BinaryIO, *, pack: Packer | None) -> None:
@@ -48,12 +49,15 @@ class ResumableOutput:
             cause = f"cannot resume: {changed[0]} has changed since the run began"
             raise CoreftreeError(cause, START_OVER, self._path)
         length, end = 0, self._journal.tell()
+        size = self._text.seek(0, os.SEEK_END)
+        self._text.seek(0)
         while (entry := self._next_line()) is not None:
+            checksum, reach = entry.pop("checksum", None), entry.get("length")
+            is_there = isinstance(reach, int) and length <= reach <= size
+            if not is_there or checksum != _checksum(entry, self._text.read(entry["length"] - length)):
+                warn("the unfinished output is damaged, so that part is resolved again", path=self._path)
+                break
             length, end = entry.pop("length"), self._journal.tell()
-            if length > os.fstat(self._text.fileno()).st_size:
-                raise CoreftreeError(
-                    "cannot resume: the unfinished output is cut off", START_OVER, self._path
-                )
             yield entry
         self._text.truncate(length)
         self._journal.truncate(end)
@@ -61,22 +65,25 @@ class ResumableOutput:
     def _next_line(self) -> dict[str, Any] | None:
         line = self._journal.readline()
         try:
-            return json.loads(line) if line.endswith(b"\n") else None
-        except ValueError:
+            fields = json.loads(line)
+        except (ValueError, RecursionError):
             return None
+        return fields if isinstance(fields, dict) and line.endswith(b"\n") else None
 
     def add(self, text: str, entry: Mapping[str, Any]) -> None:
-        self._write(text)
-        self._note({**entry, "length": self._text.seek(0, os.SEEK_END)})
+        data = self._write(text)
+        fields = {**entry, "length": self._text.seek(0, os.SEEK_END)}
+        self._note({**fields, "checksum": _checksum(fields, data)})
         self.worth_keeping = True
 
-    def _write(self, text: str) -> None:
+    def _write(self, text: str) -> bytes:
         data = text.encode(errors="backslashreplace")
         if data and os.fspath(self._path).lower().endswith(".gz") and not self._pack:
             # Gzip streams that follow each other read as one.
             data = gzip.compress(data, 4, mtime=0)
         self._text.write(data)
         to_disk(self._text)
+        return data
 
     def _note(self, fields: Mapping[str, Any]) -> None:
         self._journal.write(json.dumps(fields).encode() + b"\n")
@@ -96,10 +103,14 @@ class ResumableOutput:
             put_in_place(Path(self._text.name), Path(self._path).resolve())
 
 
+def _checksum(entry: Mapping[str, Any], data: bytes) -> int:
+    return zlib.crc32(data, zlib.crc32(json.dumps(entry).encode()))
+
+
 @contextmanager
-def open_resumable(path: StrPath, *, pack: Packer | None) -> Iterator[ResumableOutput]:
-    """Its two hidden files stay behind only if there is something to resume."""
-    target = Path(path).resolve()
+def open_resumable(path: StrPath, *, pack: Packer | None, inside: bool = False) -> Iterator[ResumableOutput]:
+    """Its two hidden files, beside `path` or `inside` it, stay only if there is something to resume."""
+    target = Path(path, "coreftree" if inside else "").resolve()
     files = [target.with_name(f".{target.name}.{ending}") for ending in ("journal", "draft")]
     draft = None
     try:

@@ -6,21 +6,23 @@ import hashlib
 import io
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
+from coreftree.batch.arrivals import Arrivals
+from coreftree.batch.inputs import RunInputs
 from coreftree.batch.job import Failure, Job, Outcome, fingerprint
 from coreftree.batch.output import closing
-from coreftree.batch.resumable import START_OVER, ResumableOutput, open_resumable
+from coreftree.batch.resumable import START_OVER, Packer, ResumableOutput, open_resumable
 from coreftree.errors import CoreftreeError
 from coreftree.files import is_special
 from coreftree.formats import write_text
 from coreftree.formats.conllu.writer import shift_entities
 from coreftree.formats.losses import Loss, Losses
-from coreftree.formats.source import InputFile
 from coreftree.formats.unread import UnreadDocument
 from coreftree.formats.writing import is_packed, pack
 from coreftree.workers import batches
@@ -53,18 +55,17 @@ class Listener(Protocol):
 
 def resolve_all(
     job: Job,
-    documents: Iterable[UnreadDocument],
+    inputs: RunInputs,
     output: str,
     *,
-    files: Sequence[InputFile],
     mapper: Mapper,
     listener: Listener,
     resume: bool,
 ) -> Tally:
-    """`files` are those that the documents come from. If no document succeeds, nothing is written."""
-    run = _Run(job, batches(documents, lambda unread: unread.size), mapper, listener)
+    """If no document succeeds, nothing is written."""
+    run = _Run(job, inputs, mapper, listener)
     format = job.options.format
-    packer = partial(pack, format) if is_packed(format) else None
+    packer: Packer | None = partial(pack, format) if is_packed(format) else None
     if output == "-" or (is_special(Path(output)) and not Path(output).is_dir()):
         if resume:
             raise CoreftreeError("--resume needs a regular file to write to", "Give one with -o.")
@@ -73,21 +74,26 @@ def resolve_all(
         else:
             write_text(run.texts(), output, styled=format == "terminal")
         return run.tally
-    with open_resumable(output, pack=packer) as resumable:
+    with ExitStack() as stack:
+        if inputs.copies:
+            stack.enter_context(inputs.copies.made())
+            packer = inputs.copies.pack
+        resumable = stack.enter_context(open_resumable(output, pack=packer, inside=bool(inputs.copies)))
         if resume:
-            run.catch_up(resumable.replay(_description(job, files)), output)
+            run.catch_up(resumable.replay(_description(job, inputs)), output)
         else:
-            resumable.start(_description(job, files))
+            resumable.start(_description(job, inputs))
         run.write(resumable)
     return run.tally
 
 
-def _description(job: Job, files: Sequence[InputFile]) -> dict[str, Any]:
+def _description(job: Job, inputs: RunInputs) -> dict[str, Any]:
     """What must stay the same for a run to be resumed, under the names that a refusal uses."""
-    listing = hashlib.sha256()
+    listing, files = hashlib.sha256(), inputs.files
     for file in files:
         size = os.path.getsize(file.path) if os.path.isfile(file.path) else None  # noqa: PTH113, PTH202
-        listing.update(ascii((Path(file.path).name, size)).encode())
+        # The draft of a folder's copies names each file by its whole path.
+        listing.update(ascii((file.path if inputs.copies else Path(file.path).name, size)).encode())
     options = job.options
     return {
         "the release of coreftree": job.version,
@@ -100,11 +106,14 @@ def _description(job: Job, files: Sequence[InputFile]) -> dict[str, Any]:
     }
 
 
+def _batches(documents: Iterable[UnreadDocument]) -> Iterator[list[UnreadDocument]]:
+    return batches(documents, lambda unread: unread.size)
+
+
 class _Run:
-    def __init__(
-        self, job: Job, unread: Iterator[list[UnreadDocument]], mapper: Mapper, listener: Listener
-    ) -> None:
-        self._job, self._unread, self._mapper, self._listener = job, unread, mapper, listener
+    def __init__(self, job: Job, inputs: RunInputs, mapper: Mapper, listener: Listener) -> None:
+        self._job, self._inputs, self._mapper, self._listener = job, inputs, mapper, listener
+        self._unread = _batches(inputs.documents)
         self.tally = Tally()
 
     def catch_up(self, entries: Iterable[dict[str, Any]], output: str) -> None:
@@ -128,12 +137,27 @@ class _Run:
             resumable.add(text, entry)
         resumable.finish(closing(self._job.options.format))
 
+    def _outcomes(self) -> Iterator[Outcome | None]:
+        """None says that a pipe's writer is silent, and so may be waiting to hear of a failure."""
+        if not self._inputs.is_piped:
+            yield from self._mapper(self._job, self._unread)
+            return
+        arrivals = Arrivals(self._inputs.documents)
+        for burst in arrivals.bursts():
+            yield from self._mapper(self._job, _batches(burst))
+            if arrivals.is_waiting:
+                yield None
+
     def _steps(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each batch's text and journal entry. Failures are held back until some document succeeds."""
         losses = Losses(self._job.options.format)
         failures: list[Failure] = []
         fingerprints = []
-        for outcome in self._mapper(self._job, self._unread):
+        for outcome in self._outcomes():
+            if outcome is None:
+                self._listener.say(_report(failures))
+                self.tally, failures = replace(self.tally, skipped=self.tally.skipped + len(failures)), []
+                continue
             for warning in outcome.warnings:
                 if isinstance(warning, Loss):
                     losses.merge(warning)
@@ -145,13 +169,13 @@ class _Run:
                 if len(failures) >= _HOPELESS:
                     break
                 continue
-            report = "".join(f"error: {failure}\n" for failure in failures)
+            report = _report(failures)
             text = self._advance(outcome, len(failures))
             yield text, {"fingerprints": fingerprints, "report": report, "tally": asdict(self.tally)}
             self._listener.say(report + (outcome.part.aside if outcome.part else ""))
             self._listener.advance(self.tally, outcome.tokens)
             failures, fingerprints = [], []
-        if failures:
+        if not self.tally.resolved:
             raise self._nothing_resolved(failures)
         losses.report()
 
@@ -171,11 +195,18 @@ class _Run:
 
     def _nothing_resolved(self, failures: list[Failure]) -> CoreftreeError:
         """One message for one fault, however many documents have it."""
-        first = failures[0].error
-        if all(error.remedy == first.remedy for _, error in failures) and (
-            first.path is None or all(error.cause == first.cause for _, error in failures)
+        first = failures[0].error if failures else None
+        if (
+            first
+            and all(error.remedy == first.remedy for _, error in failures)
+            and (first.path is None or all(error.cause == first.cause for _, error in failures))
         ):
             more = f" The same goes for the next {len(failures) - 1:,}." if len(failures) > 1 else ""
             return CoreftreeError(first.cause, first.remedy + more, first.path, first.line)
-        self._listener.say("".join(f"error: {failure}\n" for failure in failures))
-        return CoreftreeError(f"none of the {len(failures):,} documents read could be resolved")
+        self._listener.say(_report(failures))
+        count = self.tally.skipped + len(failures)
+        return CoreftreeError(f"none of the {count:,} documents read could be resolved")
+
+
+def _report(failures: list[Failure]) -> str:
+    return "".join(f"error: {failure}\n" for failure in failures)

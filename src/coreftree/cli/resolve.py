@@ -25,9 +25,14 @@ def resolve(
         ),
     ] = None,
     model: Annotated[
-        str,
-        typer.Option("--model", "-m", metavar="NAME|PATH", help="A bundled model, sieves, or a model file."),
-    ] = "en",
+        str | None,
+        typer.Option(
+            "--model",
+            "-m",
+            metavar="NAME|PATH",
+            help="A bundled model, sieves, or a model file. Default: by each document's language.",
+        ),
+    ] = None,
     to: Annotated[
         str | None,
         typer.Option(
@@ -36,7 +41,10 @@ def resolve(
             "webanno or label-studio. Default: by -o, else as input.",
         ),
     ] = None,
-    output: Annotated[str, typer.Option("--output", "-o", metavar="PATH", help="Where to write.")] = "-",
+    output: Annotated[
+        str,
+        typer.Option("--output", "-o", metavar="PATH", help="A file, or with --to txt a folder/ for copies."),
+    ] = "-",
     threshold: Annotated[
         float | None,
         typer.Option(
@@ -74,7 +82,8 @@ def resolve(
         bool, typer.Option("--gold-mentions", help="Link the mentions that the input marks, and no others.")
     ] = False,
     language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="The input's language. Default: the model's.")
+        str | None,
+        typer.Option(metavar="CODE", help="The input's language. Default: the model's, or else identified."),
     ] = None,
     parser: Parser = None,
     input_format: Annotated[
@@ -124,30 +133,29 @@ def resolve(
         raise CoreftreeError("there is no input", 'Try: echo "Anna lost her keys." | coreftree resolve')
     mapper = _mapper(jobs, scheduler)
     file = None if output == "-" else output
-    files, own, documents = open_inputs(
+    opened = open_inputs(
         inputs or ["-"],
         InputFile("", chains=gold_mentions, text_field=text_field, markup=markup),
         format=input_format,
         annotation=annotation,
         output=file,
         to=to,
-        also_read=[model, *filter(None, [known])],
+        also_read=list(filter(None, [model, known])),
     )
-    on_screen = file is None and sys.stdout.isatty()
+    own, on_screen = opened.format, file is None and sys.stdout.isatty()
     options = JobOptions(
         "", threshold, explain, layers, gold_mentions, rewrite=rewrite, mentions=cast("Any", mentions),
         speakers=speakers, chunk_size=chunk_size, entities=entities, known=known and read_known(known),
-        author=author,
+        author=author, copies=opened.copies is not None,
     )  # fmt: skip
     usual = "terminal" if formats.FORMATS[own].kind == "prose" and on_screen else default_output(own)
     chosen = formats.output_format(file, to, options.default_format(usual), own=own)
     options = options._replace(format=chosen, colour=chosen == "terminal" and not os.environ.get("NO_COLOR"))
-    job = Job.of(load(model, language=language, parser=parser), options)
+    named = () if model is None else (model,)
+    job = Job.of(load(*named, language=language, parser=parser), options)
     progress = Progress(quiet=quiet or on_screen)
     try:
-        tally = resolve_all(
-            job, documents, output, files=files, mapper=mapper, listener=progress, resume=resume
-        )
+        tally = resolve_all(job, opened, output, mapper=mapper, listener=progress, resume=resume)
     except KeyboardInterrupt:
         if file is not None:
             progress.say("stopped; the same command with --resume goes on from here\n")

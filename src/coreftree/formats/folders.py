@@ -84,7 +84,7 @@ def without(output: StrPath | None, files: Iterable[Path]) -> list[Path]:
     return [file for file in files if target is None or file.name != target.name or file.resolve() != target]
 
 
-def walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path, *, notes: bool = False) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise CoreftreeError(f"cannot read: {error.strerror}", "Check its permissions.", error.filename)
 
@@ -97,7 +97,7 @@ def walk(folder: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         for name in names:
             # Office keeps "~$name.docx" beside a document while that is open.
-            if not name.startswith((".", "~$")) and not _is_note(Path(name)):
+            if not name.startswith((".", "~$")) and (notes or not _is_note(Path(name))):
                 yield Path(root, name)
 
 

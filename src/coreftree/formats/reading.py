@@ -173,7 +173,7 @@ def _cut_file(file: InputFile, format: str | None, allow_empty: bool) -> Iterato
     for piece in pieces:
         held.append(piece)
         size += len(piece) if size or piece.strip() else 0
-        if size > _HEAD:
+        if size > _HEAD or (file.path == STDIN and _are_json_lines(held)):
             break
     head = "".join(held)
     if not size and not named.may_be_empty and not (allow_empty and named.kind == "prose"):
@@ -185,6 +185,12 @@ def _cut_file(file: InputFile, format: str | None, allow_empty: bool) -> Iterato
         head = head.replace("\r", "\n")  # The line ends of an old Mac.
     assert chosen.read is not None
     yield from chosen.read(chain([head], pieces), file)
+
+
+def _are_json_lines(pieces: list[str]) -> bool:
+    """Their writer may be waiting for an answer, so the format must be told from what has come."""
+    first, last = pieces[0].lstrip().partition("\n")[0], pieces[-1].rstrip().rpartition("\n")[2]
+    return first.strip() != "{" and first[:1] in ("", "{") and last[:1] + last[-1:] == "{}"
 
 
 def _binary_format(path: str) -> Format | None:
