@@ -34,7 +34,7 @@ from reportlab.pdfbase import pdfmetrics, ttfonts
 from reportlab.platypus import Paragraph, SimpleDocTemplate
 
 import coreftree
-from coreftree.document.layout import read_layout
+from coreftree.layout import read_layout
 
 FONT = "DejaVuSerif.ttf"
 COLUMNS, PAGE_LINES = 66, 40

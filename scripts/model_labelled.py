@@ -7,7 +7,7 @@ from pathlib import Path
 
 import coreftree
 from coreftree import Document
-from coreftree.document.layout import read_layout
+from coreftree.layout import read_layout
 
 ENGLISH_SOURCE = (
     "Model-labelled English (labels CC0): Wikipedia (CC BY-SA), Wikinews (CC BY 2.5), the Open American "

@@ -8,9 +8,9 @@ from dataclasses import replace
 from html import escape
 
 from coreftree.caching import cached_property
+from coreftree.document.blocks import as_it_stands
 from coreftree.document.chains import Mention
 from coreftree.document.document import Document
-from coreftree.document.layout import as_it_stands
 from coreftree.document.structure import Cover, Range, Structure
 
 Change = tuple[int, int, str]

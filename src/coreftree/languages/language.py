@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from coreftree.languages.layout_words import LayoutWords
 from coreftree.languages.tag_set import TagSet
 from coreftree.languages.treebank import Treebank, Words
 
@@ -70,6 +71,7 @@ class Language:
     company_suffixes: Words = frozenset()
     contrasts: Words = frozenset()
     """Modifiers that set a thing apart from another of its kind."""
+    layout: LayoutWords = field(default_factory=LayoutWords)
     lexicon: str | None = None
     """The bundled table of gender, number, animacy and class."""
     front_end: str | None = None

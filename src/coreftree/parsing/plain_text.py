@@ -8,12 +8,13 @@ from dataclasses import replace
 from itertools import islice
 
 from coreftree.document import Chain, Document, Mention
-from coreftree.document.layout import as_it_stands, read_layout
-from coreftree.document.layout.spelling import with_one_spelling
+from coreftree.document.blocks import as_it_stands
 from coreftree.document.limits import MAX_CHARACTERS, MAX_TOKENS
 from coreftree.document.prose import ProseView
 from coreftree.document.structure import Range, Structure
 from coreftree.errors import CoreftreeError, warn
+from coreftree.layout import read_layout
+from coreftree.layout.spelling import with_one_spelling
 from coreftree.parsing.tokens import tokenise
 
 

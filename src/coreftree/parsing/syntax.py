@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from coreftree.document.layout.marks import MARK
+from coreftree.document.marks import MARK
 from coreftree.parsing.network import FrontEndNetwork, Words
 from coreftree.parsing.sentences import LONGEST, short_pieces, start_odds
 

@@ -49,6 +49,14 @@ def test_a_pdf_has_its_headings_and_paragraphs_without_its_furniture(pdf):
     ]
 
 
+def test_a_heading_in_large_type_is_no_running_header(pdf):
+    body = [(742, 11, "Greta opened the shop by the quay in the spring."), (728, 11, "She sold rye bread.")]
+    pages = [[(800, 9, "Harbour News"), (760, 16, f"Sales in week {n}"), *body[n % 2 :]] for n in (1, 2, 3)]
+    pages = [[*page, (714, 11, f"It rained {word}.")] for page, word in zip(pages, "abc", strict=True)]
+    headings = [prose for prose, kind in blocks(pdf(*pages)) if kind == "heading"]
+    assert headings == [f"Sales in week {n}" for n in (1, 2, 3)]
+
+
 def test_a_scan_is_said_to_have_no_text(pdf):
     with pytest.raises(CoreftreeError, match=r"no text.*scan"):
         read(pdf([]))

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from coreftree.document import Document
-from coreftree.document.layout import finished, with_labels_read
 from coreftree.document.structure import ProseBuilder
 from coreftree.formats.binary import checked_zip, one_document, reading_as, require, whole_file
 from coreftree.formats.source import InputFile, check_length, prose_document
 from coreftree.formats.unread import UnreadDocument
+from coreftree.layout import finished, with_labels_read
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}

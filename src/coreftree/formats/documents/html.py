@@ -7,9 +7,9 @@ from html import unescape
 from html.parser import HTMLParser
 from pathlib import PurePath
 
-from coreftree.document.layout import finished, with_labels_read
 from coreftree.document.structure import ProseBuilder, Range, Structure
 from coreftree.errors import warn
+from coreftree.layout import finished, with_labels_read
 
 
 def _names(names: str) -> frozenset[str]:

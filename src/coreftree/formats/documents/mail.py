@@ -13,8 +13,6 @@ from pathlib import PurePath
 from typing import Any
 
 from coreftree.document import Document
-from coreftree.document.layout import finished
-from coreftree.document.layout.lines import with_blocks
 from coreftree.document.structure import Structure
 from coreftree.errors import CoreftreeError, warn
 from coreftree.formats.binary import check_file_size, one_document, reading_as
@@ -24,6 +22,8 @@ from coreftree.formats.documents.speakers import speaker_name
 from coreftree.formats.source import InputFile, check_length, prose_document
 from coreftree.formats.streams import blocks
 from coreftree.formats.unread import UnreadDocument
+from coreftree.layout import finished
+from coreftree.layout.wrapping import with_wrapped_blocks
 
 _HEADERS = re.compile(r"(?:From .*\n)?(?:[\w-]++:.*+\n(?:[ \t]++\S.*+\n)*+)++\r?\n")
 # Mailman writes "anna at example.org", and Thunderbird nothing at all.
@@ -119,7 +119,7 @@ def _decoded(body: Any, path: str) -> str:
 
 def _structure(text: str, sender: str, is_html: bool) -> Structure:
     if not is_html:
-        return with_blocks(with_replies(Structure.of(text, "text"), sender, lambda at: 0))
+        return with_wrapped_blocks(with_replies(Structure.of(text, "text"), sender, lambda at: 0))
     page, quotations = prose_of_page(text)
     opened, closed = sorted(start for start, _ in quotations), sorted(end for _, end in quotations)
     return with_replies(page, sender, lambda at: bisect_right(opened, at) - bisect_right(closed, at))

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from coreftree.document.layout import finished, with_labels_read
 from coreftree.document.structure import ProseBuilder, Structure
 from coreftree.formats.documents.html import HtmlReader
+from coreftree.layout import finished, with_labels_read
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import partial
 
 from coreftree.document import Document
-from coreftree.document.layout import read_layout
 from coreftree.document.limits import MAX_CHARACTERS
 from coreftree.document.structure import Structure
 from coreftree.errors import CoreftreeError
 from coreftree.formats.documents.html import read_html
 from coreftree.formats.documents.markdown import read_markdown
 from coreftree.formats.documents.subtitles import read_subtitles
+from coreftree.layout import read_layout
 
 MARKUPS: dict[str, Callable[[str], Structure]] = {
     "text": partial(read_layout, markup="text"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import pairwise
@@ -13,18 +14,20 @@ from statistics import median_low
 from typing import Any, NamedTuple
 
 from coreftree.document import Document
-from coreftree.document.layout import read_layout
-from coreftree.document.layout.text_lines import ends_sentence
 from coreftree.document.limits import MAX_PAGES
+from coreftree.document.lines import ends_sentence
 from coreftree.errors import CoreftreeError, warn
 from coreftree.formats.binary import one_document, reading_as, require, starts_with, whole_file
 from coreftree.formats.source import InputFile, check_length, prose_document
 from coreftree.formats.unread import UnreadDocument
+from coreftree.layout import read_layout
 
 # PDFium marks a hyphen at a line's end with one of two characters, and gives no line end after it.
 _LINE = re.compile(r"[^\s\x02\ufffe][^\r\n\x02\ufffe]*+([\x02\ufffe])?")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _DRAWN_FIRST = 4
+_LARGE = 1.1
+"""How much higher than the body's type that of a heading is at least."""
 _ONE_THREAD = threading.Lock()
 """PDFium must never be called from two threads at once."""
 
@@ -55,15 +58,33 @@ def _document(data: bytes, file: InputFile) -> Document:
         for number in range(len(pdf)):
             with closing(pdf[number]) as page, closing(page.get_textpage()) as characters:
                 check_length(size := size + characters.count_chars(), file.path)
-                pages.append(_page_text(_footer_last(list(_lines(characters, pdfium.raw)))))
+                pages.append(_footer_last(list(_lines(characters, pdfium.raw))))
     if not any(pages):
         remedy = "If it is a scan, give it text first with an OCR program, such as OCRmyPDF."
         raise CoreftreeError("this PDF has no text", remedy, file.path)
     if blank := [str(number) for number, page in enumerate(pages, 1) if not page]:
         listed = ", ".join(blank[:8]) + ", ..." * (len(blank) > 8)
         warn(f"these pages have no text, and may be scans: {listed}", path=file.path)
-    text = "\f".join(pages)
-    return prose_document("pdf", text, file, structure=read_layout(text, "text"))
+    text = "\f".join(map(_page_text, pages))
+    return prose_document(
+        "pdf", text, file, structure=read_layout(text, "text", headings=_headings(text, pages))
+    )
+
+
+def _headings(text: str, pages: list[list[_PrintedLine]]) -> set[int]:
+    """Where the lines in large type start. One that opens every page unchanged is a header all the same."""
+    lines = [line for page in pages for line in page]
+    sizes: Counter[float] = Counter()
+    for line in lines:
+        sizes[round(line.height, 1)] += len(line.text)
+    [(body, _)], repeats = sizes.most_common(1), Counter(line.text for line in lines)
+    starts, done = set(), 0
+    for line in lines:
+        start = text.index(line.text, done)
+        done = start + len(line.text)
+        if line.height > _LARGE * body and repeats[line.text] < max(3, len(pages) - 1):
+            starts.add(start)
+    return starts
 
 
 def _lines(characters: Any, raw: Any) -> Iterator[_PrintedLine]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from coreftree.document.layout.text_lines import Line, lines_of
+from coreftree.document.lines import Line, lines_of
 from coreftree.document.structure import Splice, Structure, Turn
 from coreftree.formats.documents.speakers import speaker_name
 

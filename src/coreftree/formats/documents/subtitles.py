@@ -6,11 +6,11 @@ import re
 from dataclasses import replace
 from html import unescape
 
-from coreftree.document.layout import finished, with_labels_read
-from coreftree.document.layout.text_lines import Line, lines_of
+from coreftree.document.lines import Line, lines_of
 from coreftree.document.structure import ProseBuilder, Structure, Turn
 from coreftree.errors import CoreftreeError
 from coreftree.formats.documents.speakers import speaker_name
+from coreftree.layout import finished, with_labels_read
 
 _TIME = r"(?:\d{1,3}:)?\d\d?:\d\d(?:[.,:]\d{1,3})?"
 _TIMING = re.compile(rf"{_TIME}\s*--?>\s*{_TIME}")

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from coreftree.document.layout.text_lines import ends_sentence
 from coreftree.document.limits import MAX_CHARACTERS
+from coreftree.document.lines import ends_sentence
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
 from coreftree.formats.binary import starts_with

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
+from coreftree.languages.arabic.layout import LAYOUT
 from coreftree.languages.arabic.tags import reduce_tag
 from coreftree.languages.language import ENGLISH_TEMPLATES, Features, Language, table, words
 from coreftree.languages.treebank import Relation, Treebank, from_left, from_right
@@ -157,6 +158,7 @@ ARABIC = Language(
     name="Arabic",
     normalise=normalise,
     script="ARABIC",
+    layout=LAYOUT,
     treebank=Treebank(
         upos=_UPOS, reduce=reduce_tag, head_rules=_HEAD_RULES, default_head="left", relations=_RELATIONS
     ),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from coreftree.languages.chinese.characters import simplified
+from coreftree.languages.chinese.layout import LAYOUT
 from coreftree.languages.chinese.nouns import describe_noun, shortens
 from coreftree.languages.language import ENGLISH_TEMPLATES, Language, table, words
 from coreftree.languages.treebank import Relation, Treebank, from_left, from_right
@@ -90,6 +91,7 @@ CHINESE = Language(
     name="Chinese",
     normalise=_normalise,
     script="CJK",
+    layout=LAYOUT,
     treebank=Treebank(
         upos=_UPOS,
         head_rules=_HEAD_RULES,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from coreftree.languages.english.layout import LAYOUT
 from coreftree.languages.language import Language, table, words
 from coreftree.languages.treebank import Relation, Treebank, from_left, from_right
 
@@ -103,6 +104,7 @@ ENGLISH = Language(
     name="English",
     normalise=_normalise,
     script="LATIN",
+    layout=LAYOUT,
     treebank=Treebank(
         upos=_UPOS,
         features=table({"NN NNP": "Number=Sing", "NNS NNPS": "Number=Plur"}),

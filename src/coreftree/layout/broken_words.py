@@ -6,19 +6,14 @@ import re
 from itertools import pairwise
 
 from coreftree.caching import cached_property
-from coreftree.document.layout.words import word_ranks
+from coreftree.document.lines import is_uncased
+from coreftree.layout.words import CONJUNCTIONS, ENDINGS, NAME_PREFIXES, word_ranks
 
 _BEFORE = re.compile(r"(?<![^\W_])([^\W_]++)([-‐\u00ad])$")
 _AFTER = re.compile(r"[^\W_]+")
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _COMMON = 20_000
 """The vocabulary is sorted by frequency. Past this rank, many a syllable counts as a word."""
-_ENDINGS = frozenset(
-    """
-    able ally ance berg bury dale field ford land less ling ness ship some stein stone ville ward well wick
-    wise wood worth
-    """.split()  # noqa: SIM905
-)
 
 
 class Mender:
@@ -45,24 +40,22 @@ class Mender:
             return None
         if before[2] == "\u00ad" or self._is_one_word(before[1], after[0]):
             return ""
-        return None if after[0] in ("and", "or") else before[2]  # "pre- and post-war"
+        return None if after[0] in CONJUNCTIONS else before[2]  # "pre- and post-war"
 
     def _is_one_word(self, left: str, right: str) -> bool:
         first, second = left.lower(), right.lower()
-        if not (left[-1].isalpha() and right[0].isalpha()):
+        if not (left[-1].isalpha() and right[0].isalpha()) or is_uncased(left[-1]) or is_uncased(right[0]):
             return False
         if f"{first}-{second}" in self._spellings:
             return False
         if first + second in self._spellings:
             return True
         if right[0].isupper() and not (left + right).isupper():
-            return left in ("Mc", "Mac")
+            return first in NAME_PREFIXES
         ranks = word_ranks()
         if first + second in ranks:
             return ranks[first + second] <= ranks.get(f"{first}-{second}", len(ranks))
-        if second in ("and", "or") or (left.isupper() and len(left) > 1 and right.islower()):
+        if second in CONJUNCTIONS or (left.isupper() and len(left) > 1 and right.islower()):
             return False
-        is_word = (
-            ranks.get(second, _COMMON) < (_COMMON if len(second) > 3 else 300) and second not in _ENDINGS
-        )
+        is_word = ranks.get(second, _COMMON) < (_COMMON if len(second) > 3 else 300) and second not in ENDINGS
         return not (is_word and len(first) > 2 and first in ranks)

@@ -6,21 +6,23 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
-from coreftree.document.layout.text_lines import Line, ends_sentence, lines_of
-from coreftree.document.layout.words import SIGNPOSTS
+from coreftree.document.lines import UNSPACED, Line, ends_sentence, is_uncased, lines_of
 from coreftree.document.structure import Cover, Splice, Structure, Turn
+from coreftree.layout.words import ENDS_NO_NAME, NARRATION, SIGNPOSTS, SPOKEN, THIRD_PERSON
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?(?i:[ap]\.?m\b\.?))?"
 _MOMENT = rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}},?[ T])?{_CLOCK}"
 _TIME = rf"[\[(]?{_MOMENT}(?: ?(?:-->|[-–]) ?{_CLOCK})?[\])]?"
-_PART = r"[^\W\d_][\w.'’-]{0,30}+"
+_PART = r"[^\W\d_][\w.'’·-]{0,30}+"
 _NAME = rf"(?P<name>{_PART}(?: (?:{_PART}|#?\d{{1,3}}(?!:?\d))){{0,4}}?)"
-_ROLE = r"(?:, [^\W\d_][^:\d]{0,40}?| ?\([^():]{1,40}\)| ?\[[^\[\]:]{1,40}\])?"
+_ROLE = r"(?P<role>, [^\W\d_][^:\d]{0,40}?| ?[(（][^()（）:]{1,40}[)）]| ?\[[^\[\]:]{1,40}\])?"
+_COLON = rf"(?::[*_]{{0,2}}(?:\s++|$)|(?:(?<!\d)：|：(?!\d\d)|(?<={UNSPACED.pattern}):)[*_]{{0,2}}\s*+)"
 _LABEL = re.compile(
     rf"(?:>> ?)?(?:(?P<before>{_TIME})\s*+(?:[-–|]\s*+)?)?[*_]{{0,2}}{_NAME}{_ROLE}[*_]{{0,2}}"
-    rf"(?:\s*+(?:[-–]\s)?(?P<after>{_TIME}))? ?(?::[*_]{{0,2}}(?:\s++|$)|：\s*+)(?:{_TIME}\s++)?"
+    rf"(?:\s*+(?:[-–]\s)?(?P<after>{_TIME}))? ?{_COLON}(?:{_TIME}\s++)?"
 )
 # The exports of meeting and chat programs: a line with a name and a time, or a nickname in angle brackets.
 _TIMED_LINE = re.compile(
@@ -33,10 +35,12 @@ _LONGEST_TURN = 30
 """Lines, on average."""
 _FEW_SPEAKERS = 8
 _PARTICLES = frozenset("van von de der den la le di da du bin al".split())  # noqa: SIM905
-_SPOKEN = re.compile(
-    r"\bI\b|[?!？！我你]|(?i:\b(?:you|your|we|my|me|our|yes|yeah|okay|ok|thanks|hi|hello|sorry|please)\b)"
-)
-_OPENS_WITH_PRONOUN = re.compile(r"(?:He|She|His|Her|They)\b")
+_LONGEST_UNSPACED = 6
+"""Characters, in a Chinese name or role."""
+_STOP_WITHIN = re.compile(r"[^\s.]{6}\. ")
+_QUOTATION_MARKS = tuple('"“「『«')
+_PREAMBLE = 200
+"""The characters before the first label that make a transcript part of a longer text."""
 
 
 class _Label(NamedTuple):
@@ -62,7 +66,10 @@ def with_labels_read(structure: Structure, *, surely_spoken: bool = False) -> St
         return structure
     names = _full_names({label.name for label in labels})
     starts = [_speech_start(label, lines) for label in labels]
-    ends = [*(lines[label.line].start for label in labels[1:]), len(structure.prose)]
+    ends = [
+        lines[index].start if index < len(lines) else len(structure.prose)
+        for index in _turn_ends(labels, lines)
+    ]
     turns = tuple(
         Turn(structure.source_start(start), structure.source_end(end), names[label.name])
         for label, start, end in zip(labels, starts, ends, strict=True)
@@ -78,13 +85,21 @@ def _label(index: int, line: Line) -> _Label | None:
     match = _LABEL.match(head) or _NICKNAME.match(head) or _TIMED_LINE.match(head)
     if not match:
         return None
-    name, words = match["name"], match["name"].split()
-    if (words[0].lower() in SIGNPOSTS and name != "A") or words[-1].lower() in SIGNPOSTS - {"a", "day"}:
-        return None
-    if len(words) > 1 and any(word[0].islower() and word not in _PARTICLES for word in words):
+    name = match["name"]
+    if not _is_name(name) or SPOKEN.search(match.groupdict().get("role") or ""):
         return None
     timed = bool(match["before"] or match.groupdict().get("after"))
     return _Label(index, line.start + match.end(), name, timed)
+
+
+def _is_name(name: str) -> bool:
+    words = name.split()
+    if (words[0].lower() in SIGNPOSTS and name != "A") or words[-1].lower() in ENDS_NO_NAME:
+        return False
+    if len(words) > 1 and any(word[0].islower() and word not in _PARTICLES for word in words):
+        return False
+    is_long = any(len(UNSPACED.findall(part)) > _LONGEST_UNSPACED for part in name.split("·"))
+    return not (is_long or NARRATION.search(name) or _STOP_WITHIN.search(name))
 
 
 def _likely(labels: list[_Label], lines: list[Line]) -> list[_Label]:
@@ -94,6 +109,11 @@ def _likely(labels: list[_Label], lines: list[Line]) -> list[_Label]:
 
     def is_sure(label: _Label) -> bool:
         index = label.line
+        if label.end >= lines[index].end and index + 1 in labelled and counts[label.name] == 1:
+            return False  # Nothing is said, so this heads the fields below it.
+        # Where no capitals tell a name from a clause, a quotation after the colon shows a story.
+        if is_uncased(label.name[-1]) and _first_words(label, lines).startswith(_QUOTATION_MARKS):
+            return False
         opens = not index or lines[index].gap or index - 1 in labelled or ends_sentence(lines[index - 1].text)
         return (
             label.timed
@@ -107,10 +127,12 @@ def _likely(labels: list[_Label], lines: list[Line]) -> list[_Label]:
 def _is_transcript(labels: list[_Label], lines: list[Line]) -> bool:
     names = Counter(label.name for label in labels)
     said = [_first_words(label, lines) for label in labels]
-    spoken = sum(bool(_SPOKEN.search(words)) for words in said)
+    spoken = sum(bool(SPOKEN.search(words)) for words in said)
     sentences = sum(ends_sentence(words) or len(words.split()) > 5 for words in said)
     if 2 * sum(label.timed for label in labels) > len(labels):
-        return bool(spoken) or (len(labels) > 1 and 2 * sentences >= len(labels))
+        if len(labels) == 1:
+            return bool(spoken) and not _has_preamble(labels, lines)
+        return bool(spoken) or 2 * sentences >= len(labels)
     if labels[-1].line - labels[0].line > _LONGEST_TURN * len(labels):
         return False
     if len(names) < 2:
@@ -118,12 +140,43 @@ def _is_transcript(labels: list[_Label], lines: list[Line]) -> bool:
     if 2 * len(names) <= len(labels) + 1 or max(names.values()) > 2:
         # Records of "Key: value" lines, and the parameters in a manual, repeat their labels too.
         named = len(names) <= _FEW_SPEAKERS and not any(name[0].islower() for name in names)
-        return (named and 2 * sentences >= len(labels)) or 4 * spoken >= len(labels)
+        is_bulk = 4 * (labels[-1].line + 1 - labels[0].line) > len(lines) or len(lines) < _LONGEST_TURN
+        return (named and is_bulk and 2 * sentences >= len(labels)) or 4 * spoken >= len(labels)
     # Where hardly anyone speaks twice, only the words tell a talk from a glossary.
     close = labels[-1].line - labels[0].line < 4 * len(labels)
-    personal = spoken + sum(bool(_OPENS_WITH_PRONOUN.match(words)) for words in said[1:])
-    whole = sum(words[:1].isupper() or bool(_SPOKEN.search(words)) for words in said)
+    close &= 2 * _single_paragraphs(labels, lines) >= len(labels) - 1
+    personal = spoken + sum(bool(THIRD_PERSON.match(words)) for words in said[1:])
+    whole = sum(words[:1].isupper() or is_uncased(words[:1]) or bool(SPOKEN.search(words)) for words in said)
     return close and 3 * personal >= len(labels) and 2 * whole > len(labels)
+
+
+def _has_preamble(labels: list[_Label], lines: list[Line]) -> bool:
+    return lines[labels[0].line].start - lines[0].start > _PREAMBLE
+
+
+def _paragraph_end(label: _Label, lines: list[Line], limit: int) -> int:
+    """The line after the first paragraph that a label introduces."""
+    first = label.line + (label.end >= lines[label.line].end)
+    return next((index for index in range(first + 1, limit) if lines[index].gap), limit)
+
+
+def _single_paragraphs(labels: list[_Label], lines: list[Line]) -> int:
+    return sum(_paragraph_end(label, lines, after.line) == after.line for label, after in pairwise(labels))
+
+
+def _turn_ends(labels: list[_Label], lines: list[Line]) -> Iterator[int]:
+    """The line after each turn. Where a report quotes an exchange, its own paragraphs are nobody's turn."""
+    is_quoted = (
+        _has_preamble(labels, lines) and 3 * _single_paragraphs(labels, lines) >= 2 * (len(labels) - 1) > 0
+    )
+    for label, limit in zip(labels, [*(label.line for label in labels[1:]), len(lines)], strict=True):
+        end = _paragraph_end(label, lines, limit) if is_quoted else limit
+        for index in range(end + 1, limit + 1):
+            if index == limit or lines[index].gap:
+                if not any(SPOKEN.search(line.text) for line in lines[end:index]):
+                    break
+                end = index
+        yield end
 
 
 def _first_words(label: _Label, lines: list[Line]) -> str:

@@ -7,7 +7,7 @@ import unicodedata
 import pytest
 
 from coreftree import Chain, Document
-from coreftree.document.layout import read_layout
+from coreftree.layout import read_layout
 from coreftree.parsing.plain_text import with_tokens
 
 STORY = (
@@ -142,6 +142,117 @@ def test_a_short_label_is_the_same_speaker():
 def test_other_colons_name_no_speaker(text):
     assert turns(text) == []
     assert read_layout(text).prose == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Nils, please check the list below:\n\n{STORY}\n\nSales Desk: We have a new buyer.\n\n{STORY}",
+        f"Front Office: Can you call us?\n\n{STORY}\n\nBack Room: We are out.\n\n{STORY}\n\nTop Shelf: Rye.",
+        f"{STORY}\n\nNils Holm 08/03/2021 11:35\n\nCan you call me?\n\n{STORY}",
+        f"{STORY}\n\nNew Offer:\n\nBase Pay: I ask for more.",
+        "老渔夫对孩子说：“你回去吧。”\n孩子摇头：“我不走。”\n老渔夫叹气：“那你留下吧！”",
+        "掌柜说：\n\n你明天再来。\n\n伙计问：\n\n我呢？\n\n掌柜说：\n\n你也来。",
+        "开门时间是9：00，你来吗？\n关门时间是17：30，我不去。",
+        "时间：周三上午，请你准时。\n地点：我们的会议室。",
+        "قال الصياد: هل رأيت القارب؟\nفأجابته ابنته: نعم رأيته.\nقال الصياد: أين هو؟",
+    ],
+)
+def test_a_clause_or_a_field_before_a_colon_stays_prose(text):
+    assert turns(text) == []
+    assert read_layout(text).prose == text
+
+
+@pytest.mark.parametrize("colon", ["：", ":", ": "])
+@pytest.mark.parametrize(
+    "said",
+    [
+        [("王道明", "你把钥匙给谁了？"), ("玛丽·史密斯", "我给了小陈。")],
+        [("问", "工厂何时开工？"), ("答", "我们下月开工。")],
+    ],
+)
+def test_chinese_labels_become_speakers(said, colon):
+    assert turns("\n".join(name + colon + words for name, words in said)) == said
+
+
+def test_arabic_labels_become_speakers():
+    said = [("سلمى", "هل أغلقت الباب؟"), ("خالد منصور", "أغلقته قبل ساعة.")]
+    assert turns("\n".join(f"{name}: {words}" for name, words in said)) == said
+
+
+def test_a_report_that_quotes_an_exchange_is_not_said_by_the_last_speaker():
+    exchange = "Pilot: Are you there?\n\nTower: We are.\n\nPilot: Good.\n\nI will land.\n\nTower: Go on."
+    assert turns(f"{STORY}\n\n{exchange}\n\n{STORY}")[2:] == [
+        ("Pilot", "Good.\n\nI will land."),
+        ("Tower", "Go on."),
+    ]
+    assert turns(f"{exchange}\n\n{STORY}")[-1] == ("Tower", f"Go on.\n\n{STORY}")
+
+
+CHINESE = (
+    "林秀兰在港口边开了一家面包店，头一年她只把黑麦面包卖给渡轮上的船员，她的弟弟林建国负责记账和开车，" * 2
+    + "后来大桥通车了。"
+)
+ARABIC = (
+    "افتتحت سلمى منصور مخبزا قرب الميناء في الربيع وباعت الخبز لبحارة العبارات طوال عام كامل " * 3
+    + "ثم رحلت."
+)
+
+
+@pytest.mark.parametrize("width", [17, 24, 40])
+def test_wrapped_chinese_joins_without_spaces(width):
+    wrapped = "\n".join(CHINESE[start : start + width] for start in range(0, len(CHINESE), width))
+    assert blocks(f"面包店\n{wrapped}") == [("面包店", "heading"), (CHINESE, "paragraph")]
+
+
+@pytest.mark.parametrize("width", [40, 70])
+def test_wrapped_arabic_is_one_block(width):
+    text = "مخبز الميناء\n" + textwrap.fill(ARABIC, width)
+    assert [(prose.split(), kind) for prose, kind in blocks(text)] == [
+        (["مخبز", "الميناء"], "heading"),
+        (ARABIC.split(), "paragraph"),
+    ]
+
+
+def test_a_chinese_clause_before_a_quotation_is_no_heading():
+    assert {kind for _, kind in blocks("太太说：\n\n「走吧。」\n\n他站起来，\n\n走了。")} == {"paragraph"}
+
+
+@pytest.mark.parametrize(
+    "between",
+    ["\nNorth Quay\n", "\n\n\nHarbour Trust\n\n", "\n25\n", "\nTrust (1998); Report 12 (letter\n"],
+)
+def test_a_short_line_within_a_sentence_is_kept(between):
+    text = f"Greta told the council that she had heard from{between}people who lived there.\n\n" * 3
+    assert read_layout(text).prose.split() == text.split()
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ["Chapter 1", "Chapter 2", "Chapter 3"],
+        ["Question 7", "Question 8", "Question 9"],
+        ["Accounts for 1990", "Accounts for 1995", "Accounts for 2001"],
+        ["Summary", "Summary", "Summary"],
+        ["The bakery", "Rye", "Wheat", "Oats", "The bakery"],
+    ],
+)
+@pytest.mark.parametrize("footer", ["", "\n\n{}"])
+def test_a_heading_at_the_top_of_a_page_is_no_running_header(headings, footer):
+    pages = (f"{heading}\n\n{STORY}{footer.format(n)}\n" for n, heading in enumerate(headings, 1))
+    assert [prose for prose, kind in blocks("\f".join(pages)) if kind == "heading"] == headings
+
+
+def test_colour_codes_are_markup():
+    text = "\x1b[1;32mGreta\x1b[0m: I met \x1b]8;;file:a\x1b\\Ida\x1b]8;;\x07.\n"
+    text += "\x1b[31mNils:\x1b(B\x1b[m Did you?"
+    assert turns(text) == [("Greta", "I met Ida."), ("Nils", "Did you?")]
+
+
+def test_colour_codes_stay_out_of_names_and_in_the_text(en):
+    text = "\x1b[32mGreta Berg runs a bakery. \x1b[1mShe\x1b[0m founded it."
+    assert "bakery. \x1b[1mGreta Berg\x1b[0m founded" in en(text).rewrite()
+    assert en([{"speaker": "Ida", "text": text}]).document.words[:2] == ("Greta", "Berg")
 
 
 def test_given_mentions_keep_all_of_the_text():
