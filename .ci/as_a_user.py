@@ -4,9 +4,9 @@ import json
 import subprocess
 import sys
 from importlib.metadata import files
+from importlib.util import find_spec
 from pathlib import Path
 
-import spacy
 import typer.main
 from typer.testing import CliRunner
 
@@ -35,6 +35,8 @@ def check_the_main_job():
 
 
 def check_the_spacy_components():
+    import spacy
+
     from coreftree.integrations import neuralcoref
     from coreftree.integrations.fastcoref import spacy_component  # noqa: F401
 
@@ -44,6 +46,19 @@ def check_the_spacy_components():
     neuralcoref.add_to_pipe(nlp).to_disk("pipeline")
     doc = spacy.load("pipeline")(TEXT)
     assert doc.spans["coref_clusters_1"][0].text == doc._.coref_clusters[0].main.text == "Anna"
+
+
+def check_that_spacy_is_an_extra():
+    from coreftree.integrations.fastcoref import FCoref
+
+    assert find_spec("spacy") is None
+    assert FCoref().predict(TEXT).get_clusters()[0][0] == "Anna"
+    try:
+        coreftree.load("en", parser="nb_core_news_sm")
+    except coreftree.CoreftreeError as error:
+        assert "coreftree[spacy]" in str(error), error
+    else:
+        raise AssertionError("a spaCy pipeline was loaded without spaCy")
 
 
 def check_every_help(command, path=()):
@@ -56,4 +71,7 @@ def check_every_help(command, path=()):
 check_the_package()
 check_every_help(typer.main.get_command(app))
 check_the_main_job()
-check_the_spacy_components()
+if "--with-spacy" in sys.argv:
+    check_the_spacy_components()
+else:
+    check_that_spacy_is_an_extra()

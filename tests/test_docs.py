@@ -19,7 +19,7 @@ _BLOCK = re.compile(r"^(<!-- not run -->\n)?```(\w*)\n(.*?)^```$", re.MULTILINE 
 _DOWNLOAD = re.compile(r"pip install|git clone|scripts/check|coreftree corpus (?!.*--from)")
 _MISSING_PACKAGE = re.compile(
     r"'(torch|transformers|dask|distributed|pyarrow|haystack|langchain_\w+|llama_index)'"
-    r"|_core_web_|\[(neural|dask|documents|haystack|langchain|llama-index)\]"
+    r"|_core_web_|\[(neural|dask|documents|haystack|langchain|llama-index|spacy)\]"
 )
 _LINK = re.compile(r"""\]\(([^)\s]+)[^)]*\)|(?:href|src)="([^"]+)\"""")
 

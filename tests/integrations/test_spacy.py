@@ -161,6 +161,6 @@ def test_a_bad_config_is_refused(config, cause):
 
 def test_a_pipeline_in_another_language_gets_a_warning():
     nlp = spacy.blank("de")
-    nlp.add_pipe("coreftree")
+    nlp.add_pipe("coreftree", config={"model": "en"})
     with pytest.warns(CoreftreeWarning, match="'en' and the pipeline for 'de'"):
         nlp("Anna schläft.")

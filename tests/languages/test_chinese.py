@@ -1,4 +1,5 @@
 import pytest
+import spacy
 from languages.samples import chinese_story, conllu, corpus, document_of, texts_of
 
 import coreftree
@@ -89,7 +90,7 @@ def test_tokens_turns_and_docs(resolver):
     assert texts_of(resolver([["王芳", "来", "了", "。"], ["她", "很", "高兴", "。"]])) == [["王芳", "她"]]
     turns = [{"speaker": "甲", "text": "我丢了我的钥匙"}, {"speaker": "乙", "text": "我可以帮忙"}]
     assert [[m.start for m in chain] for chain in resolver(turns).chains] == [[0, 3]]
-    result = resolver(chinese.ChineseParser(chinese.MODEL).nlp("王芳买了一本书。她很高兴。"))
+    result = resolver(spacy.load(chinese.MODEL)("王芳买了一本书。她很高兴。"))
     assert texts_of(result) == [["王芳", "她"]]
     assert "obj" in result.document.deprels
 

@@ -1,7 +1,5 @@
 import pickle
-import sys
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 import spacy
@@ -65,7 +63,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture
 def wrapped():
-    """Like the wrappers of Stanza and UDPipe: the tokenizer parses, and spells contractions out."""
+    """Like UDPipe's wrapper: the tokenizer parses, and spells contractions out."""
     nlp = spacy.blank("xx")
     nlp.tokenizer = lambda text: analysed(nlp.vocab, text.replace("Lo", "Hun lo").replace(".", " .").split())
     return nlp
@@ -133,16 +131,6 @@ def test_a_parse_laid_over_any_other_words_is_a_tree(theirs, data):
         for _ in ours:
             token = laid.heads[token] if token >= 0 else token
         assert token == -1
-
-
-@pytest.mark.parametrize(("name", "call"), [("stanza:ar", "load_pipeline"), ("udpipe:ar", "load")])
-def test_stanza_and_udpipe_are_named_by_prefix(monkeypatch, wrapped, name, call):
-    module = f"spacy_{name.partition(':')[0]}"
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(CoreftreeError, match=f"pip install {module.replace('_', '-')}"):
-        SpacyParser(f"{name}-test")
-    monkeypatch.setitem(sys.modules, module, SimpleNamespace(**{call: lambda *_, **__: wrapped}))
-    assert SpacyParser(f"{name}-test").nlp is wrapped
 
 
 def test_a_pipeline_that_is_missing_or_gives_no_ud_is_refused(refused, tmp_path, wrapped):

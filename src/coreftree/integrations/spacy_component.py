@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @Language.factory(
     "coreftree",
     default_config={
-        "model": "en",
+        "model": None,
         "language": None,
         "threshold": 0.0,
         "prefix": "coref_clusters",
@@ -27,7 +27,13 @@ if TYPE_CHECKING:
     assigns=["doc.spans", "doc._.coref_resolved"],
 )
 def make_component(
-    nlp: Language, name: str, model: str, language: str | None, threshold: float, prefix: str, rewrite: str
+    nlp: Language,
+    name: str,
+    model: str | None,
+    language: str | None,
+    threshold: float,
+    prefix: str,
+    rewrite: str,
 ) -> "Component":
     return Component(name, model, language, nlp.lang, threshold=threshold, prefix=prefix, rewrite=rewrite)
 
@@ -38,7 +44,7 @@ class Component(ResolverPipe):
     def __init__(
         self,
         name: str,
-        model: str,
+        model: str | None,
         language: str | None,
         pipeline_language: str | None,
         *,
@@ -57,8 +63,9 @@ class Component(ResolverPipe):
 
     def _load(self) -> "Resolver":
         resolver = super()._load()
-        languages = {resolver.language, self._pipeline_language}
-        if self._language is None and len(languages - {"xx", None}) > 1:
+        if self._source is None or self._language is not None:
+            return resolver
+        if len({resolver.language, self._pipeline_language} - {"xx", None}) > 1:
             warn(
                 f"the model is for the language {resolver.language!r} and the pipeline for "
                 f"{self._pipeline_language!r}: set the component's model or language"

@@ -17,11 +17,11 @@ from spacy.util import minibatch
 
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, atomic_write
+from coreftree.integrations.model_folder import MODEL_FILE
 
 if TYPE_CHECKING:
     from coreftree.resolver.resolver import Resolver
 
-MODEL_FILE = "model.coreftree"
 _STATE_FILE = "state.json"
 
 
@@ -34,9 +34,12 @@ def check_probability(name: str, value: Any) -> float:
 class ResolverPipe(Pipe):
     """A subclass supplies `_annotate`."""
 
-    def __init__(self, name: str, model: StrPath, language: str | None = None) -> None:
+    _restored = False
+    """Whether the resolver came from what was saved, and so may be another than the config names."""
+
+    def __init__(self, name: str, model: StrPath | None, language: str | None = None) -> None:
         self.name = name
-        self._source, self._language = os.fspath(model), language
+        self._source, self._language = None if model is None else os.fspath(model), language
         self._resolver: Resolver | None = None
         self._state: dict[str, Any] = {}
         """JSON values that changed after the config was written, and so are saved beside it."""
@@ -86,12 +89,14 @@ class ResolverPipe(Pipe):
         from coreftree.resolver.internals import bundled_name, model_of
         from coreftree.resolver.model_file import to_bytes
 
+        if self._source is None and not self._restored:
+            return None
         return None if bundled_name(self.resolver) else to_bytes(model_of(self.resolver))
 
     def _restore(self, state: dict[str, Any]) -> None:
         # Release 4ae6d44 saved a number under "format", which is no option.
         self._state = {key: value for key, value in state.items() if key != "format"}
-        self._resolver = None
+        self._resolver, self._restored = None, False
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps({"model": self._own_model(), "state": self._state})
@@ -103,7 +108,7 @@ class ResolverPipe(Pipe):
         stored = srsly.msgpack_loads(data)
         self._restore(stored["state"])
         if stored["model"]:
-            self._resolver = Resolver(from_bytes(stored["model"]))
+            self._resolver, self._restored = Resolver(from_bytes(stored["model"])), True
         return self
 
     def to_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> None:
@@ -123,5 +128,5 @@ class ResolverPipe(Pipe):
         folder = Path(path)
         self._restore(srsly.read_json(folder / _STATE_FILE))
         if (folder / MODEL_FILE).exists():
-            self._resolver = load(folder / MODEL_FILE, language=self._language)
+            self._resolver, self._restored = load(folder / MODEL_FILE, language=self._language), True
         return self

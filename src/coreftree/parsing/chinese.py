@@ -16,6 +16,7 @@ from coreftree.languages.chinese.nouns import is_personal_name
 from coreftree.languages.language import table
 from coreftree.parsing.front_ends import FrontEndEntry
 from coreftree.parsing.spacy_parser import SpacyParser
+from coreftree.parsing.spacy_pipelines import require
 
 MODEL = "zh_core_web_sm"
 
@@ -51,11 +52,12 @@ class ChineseParser(SpacyParser):
             yield from (mark.span() for mark in _MARK.finditer(text, done, chunk.start()))
             start, done = chunk.span()
             ends = set(cuts[bisect_left(cuts, start) : bisect_left(cuts, done)])
-            for token in self.nlp.tokenizer(self.readable(chunk[0])):
-                word = token.text
-                ends.add(min(start + token.idx + len(word), done))
+            end = start
+            for word in self.pipeline.words(self.readable(chunk[0])):
+                end = min(end + len(word), done)
+                ends.add(end)
                 if word[-1] in _RUN_ON and (word[:-1] in names or _PRONOUN.fullmatch(word[:-1])):
-                    ends.add(start + token.idx + len(word) - 1)
+                    ends.add(end - 1)
                 elif is_personal_name(word):
                     names.add(word)
             yield from pairwise(sorted({start, done, *ends}))
@@ -72,6 +74,7 @@ class ChineseParser(SpacyParser):
 
 
 def _parse(documents: Iterable[Document], keep_layers: bool) -> Iterator[Document]:
+    require(f"parsing Chinese text with {MODEL}")
     try:
         parser = ChineseParser(MODEL)
     except CoreftreeError:

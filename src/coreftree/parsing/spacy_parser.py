@@ -1,4 +1,4 @@
-"""Any spaCy pipeline as a front end. A document keeps its text, tokens, sentences, speakers and chains."""
+"""A user's pipeline as a front end. A document keeps its text, tokens, sentences, speakers and chains."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from coreftree.document import Document, Span
 from coreftree.document.document import NO_PARSE
@@ -16,11 +16,9 @@ from coreftree.document.prose import ProseView
 from coreftree.errors import CoreftreeError
 from coreftree.parsing.plain_text import block_starts, check_size, with_tokens
 from coreftree.parsing.retokenising import onto_words, word_ends
-from coreftree.parsing.spacy_docs import foreign_relations, from_spacy
+from coreftree.parsing.spacy_docs import foreign_relations
 from coreftree.parsing.spacy_pipelines import load_pipeline, parser_name
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
+from coreftree.parsing.word_block import WordBlock
 
 _COLUMNS = ("lemmas", "tags", "upos", "feats", "deprels")
 _PIECE = re.compile(r"\S(?:.{0,5000}(?=\s|$)|.{0,5000})", re.DOTALL)
@@ -38,7 +36,7 @@ class SpacyParser:
     """Whether the parser may also start a sentence elsewhere."""
 
     def __init__(self, parser: Any) -> None:
-        self.nlp, self.name = load_pipeline(parser), parser_name(parser)
+        self.pipeline, self.name = load_pipeline(parser), parser_name(parser)
 
     def parse(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Tag and parse anew, lazily and in order."""
@@ -60,7 +58,7 @@ class SpacyParser:
         for piece in _PIECE.finditer(text):
             start, end = piece.span()
             readable = self.readable(piece[0])
-            ends = {start + at for at in word_ends(readable, [t.text for t in self.nlp.make_doc(readable)])}
+            ends = {start + at for at in word_ends(readable, self.pipeline.words(readable))}
             ends.update(cuts[bisect_left(cuts, start) : bisect_left(cuts, end)])
             for first, last in pairwise(sorted({start, end, *ends})):
                 yield from (word.span() for word in _WORD.finditer(text, first, last))
@@ -72,7 +70,7 @@ class SpacyParser:
             lacking = "dependencies" if document.deprels is None else "universal tags (token.pos_)"
             raise CoreftreeError(f"the parser {self.name!r} gives no {lacking}", remedy)
         deprels = tuple("root" if deprel == "ROOT" else deprel for deprel in document.deprels)
-        labels = self.nlp.pipe_labels.get("parser") or (deprels if len(deprels) > 50 else ())
+        labels = self.pipeline.relations or (deprels if len(deprels) > 50 else ())
         if foreign := foreign_relations(labels):
             cause = f"the parser {self.name!r} has relations that are not UD's, such as {foreign[0]!r}"
             raise CoreftreeError(cause, remedy)
@@ -136,22 +134,16 @@ class SpacyParser:
         self, document: Document, blocks: Sequence[list[int]], free: bool, inside: set[int]
     ) -> Iterator[Document]:
         """The parse of each run of tokens, with just those tokens."""
-        from spacy.tokens import Doc
 
         def words(tokens: list[int]) -> list[str]:
             return [self.readable(document.words[token].strip()) or "_" for token in tokens]
 
-        def given(tokens: list[int]) -> Doc:
-            starts: Any = [True, *(None if free and t not in inside else False for t in tokens[1:])]
-            return Doc(self.nlp.vocab, words(tokens), self.spaces(document, tokens), sent_starts=starts)
+        def given(tokens: list[int]) -> WordBlock:
+            starts = [True, *(None if free and t not in inside else False for t in tokens[1:])]
+            return WordBlock(words(tokens), self.spaces(document, tokens), starts)
 
-        # The wrappers of Stanza and UDPipe do all their work in the tokenizer, so they must be given text.
-        takes_tokens = any(
-            "token.head" in self.nlp.get_pipe_meta(name).assigns for name in self.nlp.pipe_names
-        )
-        inputs = (given(tokens) if takes_tokens else " ".join(words(tokens)) for tokens in blocks)
-        for tokens, doc in zip(blocks, self.nlp.pipe(inputs, batch_size=64), strict=True):
-            yield onto_words(from_spacy(doc, layers=True)[0], words(tokens))
+        for tokens, parsed in zip(blocks, self.pipeline.parse(map(given, blocks)), strict=True):
+            yield onto_words(parsed, words(tokens))
 
     def spaces(self, document: Document, tokens: list[int]) -> list[bool]:
         return [document.text[document.ends[token] : document.ends[token] + 1].isspace() for token in tokens]

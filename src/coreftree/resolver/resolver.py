@@ -220,7 +220,7 @@ def _load_named(name: str, language: str | None, _text_rules: bool | None = None
     return Resolver(replace(model, pipeline=replace(model.pipeline, settings=settings)), name)
 
 
-def load(model: StrPath = "en", *, language: str | None = None, parser: Any = None) -> Resolver:
+def load(model: StrPath | None = None, *, language: str | None = None, parser: Any = None) -> Resolver:
     """Load a bundled model by its name, the rule-based "sieves", or a file that `train` wrote.
 
     `language` sets which language's pronouns and rules a model applies, in place of its own. `parser` is a
@@ -228,6 +228,7 @@ def load(model: StrPath = "en", *, language: str | None = None, parser: Any = No
     """
     if parser is not None:
         return _parsing_with(load(model, language=language), parser)
+    model = "en" if model is None else model
     names = [*BUNDLED, SIEVES_SYSTEM.name]
     if isinstance(model, str) and model in names:
         if Path(model).is_file():

@@ -16,21 +16,21 @@ from coreftree.caching import cached_property
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, atomic_write, check_writable
 from coreftree.integrations.link_scores import LinkScores
-from coreftree.integrations.spacy_pipe import MODEL_FILE
+from coreftree.integrations.model_folder import MODEL_FILE
 from coreftree.resolver.resolver import Resolver, load
 from coreftree.resolver.result import Result
 
 Range = tuple[int, int]
 
 F_COREF, LINGMESS = "biu-nlp/f-coref", "biu-nlp/lingmess-coref"
-STAND_INS = {F_COREF: "en", LINGMESS: "en"}
-"""The bundled model that runs in place of each of fastcoref's own. Nothing is downloaded."""
+OWN_MODELS = (F_COREF, LINGMESS)
+"""The default resolver runs in place of fastcoref's own models. Nothing is downloaded."""
 
 
 def load_model(name_or_path: StrPath) -> Resolver:
-    """What `coreftree.load` takes, a name in STAND_INS, or a folder that `CorefTrainer` wrote."""
-    if (name := os.fspath(name_or_path)) in STAND_INS:
-        return load(STAND_INS[name])
+    """What `coreftree.load` takes, a name in OWN_MODELS, or a folder that `CorefTrainer` wrote."""
+    if (name := os.fspath(name_or_path)) in OWN_MODELS:
+        return load()
     for file in (Path(name, MODEL_FILE), Path(name, "model", MODEL_FILE)):
         if file.is_file():
             return load(file)

@@ -1,12 +1,17 @@
 """The spaCy component "fastcoref". Importing this module registers it."""
 
 # No postponed annotations here: spaCy before 3.8.12 cannot read them in a factory's signature.
+# ruff: noqa: E402
 from typing import Any
+
+from coreftree.errors import CoreftreeError
+from coreftree.parsing.spacy_pipelines import require
+
+require('the component "fastcoref"')
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from coreftree.errors import CoreftreeError
 from coreftree.integrations import shared_clusters
 from coreftree.integrations.fastcoref.modeling import F_COREF, CorefResult, load_model
 from coreftree.integrations.spacy_pipe import ResolverPipe
@@ -15,7 +20,7 @@ from coreftree.resolver.resolver import Resolver
 
 class FastCorefResolver(ResolverPipe):
     def _load(self) -> Resolver:
-        return load_model(self._source)
+        return load_model(self._source or F_COREF)
 
     def _annotate(self, docs: list[Doc], resolve_text: bool = False, **options: Any) -> None:
         if options:

@@ -14,8 +14,8 @@ from coreftree.document import Chain
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
 from coreftree.formats import read
-from coreftree.integrations.fastcoref.modeling import STAND_INS
-from coreftree.integrations.spacy_pipe import MODEL_FILE
+from coreftree.integrations.fastcoref.modeling import OWN_MODELS
+from coreftree.integrations.model_folder import MODEL_FILE
 from coreftree.resolver.resolver import Resolver
 from coreftree.scoring.metrics import score_clusters
 from coreftree.training.train import train
@@ -24,7 +24,7 @@ from coreftree.training.train import train
 @dataclass
 class TrainingArgs:
     """`output_dir`, `overwrite_output_dir`, `epochs` and `seed` apply. The rest tune a transformer, and
-    are accepted so that old code runs."""
+    are accepted so that fastcoref's programs run."""
 
     model_name_or_path: str = ""
     output_dir: StrPath = ""
@@ -68,7 +68,7 @@ class CorefTrainer:
     def train(self) -> None:
         """Train, and save the model in the folder `model` of `output_dir`."""
         args = self.args
-        if args.model_name_or_path in STAND_INS:
+        if args.model_name_or_path in OWN_MODELS:
             warn(f"{args.model_name_or_path} is not fine-tuned: the new model learns from your files alone")
         self.resolver = train(
             self._train_file,
