@@ -15,6 +15,7 @@ from coreftree.errors import CoreftreeError, CoreftreeWarning
 if TYPE_CHECKING:
     from coreftree.entities.entity import Entity
     from coreftree.formats import read, write
+    from coreftree.linking.link import LinkedEntity, link
     from coreftree.resolver.resolver import Resolver, load
     from coreftree.resolver.result import Result
     from coreftree.rewriting.chunks import Chunk
@@ -29,10 +30,12 @@ __all__ = [
     "Document",
     "Entity",
     "Link",
+    "LinkedEntity",
     "Mention",
     "Resolver",
     "Result",
     "__version__",
+    "link",
     "load",
     "read",
     "score",
@@ -46,8 +49,10 @@ _former_paths.install()
 _HOMES = {
     "Chunk": "rewriting.chunks",
     "Entity": "entities.entity",
+    "LinkedEntity": "linking.link",
     "Resolver": "resolver.resolver",
     "Result": "resolver.result",
+    "link": "linking.link",
     "load": "resolver.resolver",
     "read": "formats",
     "score": "scoring",

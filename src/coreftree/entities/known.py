@@ -13,6 +13,8 @@ from coreftree.languages.language import table
 from coreftree.parsing.tokens import tokenise
 
 _FIELDS = ("name", "aliases", "type", "gender", "id")
+_OF_LINKING = ("confidence", "evidence", "members")
+"""What `link` saves of an entity besides, so that its output can be given as known."""
 _GENDERS = table({
     "male masculine man m he": "masculine", "female feminine woman f she": "feminine",
     "neuter it": "neuter", "nonbinary non-binary they": "nonbinary",
@@ -93,7 +95,7 @@ def checked_entity(item: Any, number: int) -> Known:
     fields = {"name": item} if isinstance(item, str) else item
     if not isinstance(fields, Mapping):
         raise refuse("is neither a name nor an object with one")
-    if unknown := [name for name in fields if name not in _FIELDS]:
+    if unknown := [name for name in fields if name not in (*_FIELDS, *_OF_LINKING)]:
         raise refuse(f"has the field {unknown[0]!r}", f"The fields are {', '.join(_FIELDS)}.")
     name, aliases, kind, gender, id = map(fields.get, _FIELDS)
     kind, gender = (value.strip() if isinstance(value, str) else value for value in (kind, gender))

@@ -1,0 +1,114 @@
+"""Build the tables of `coreftree.link`, and fit its scorer.
+
+    PYTHONPATH=benchmarks python scripts/build_linker.py --data DATA --work WORK [--wordnet /usr/share/wordnet]
+
+With --wordnet, the tables are compiled again first. WORK keeps the resolved texts between runs; empty it when
+the models change. `linker_pairs.py` says where the labelled pairs come from.
+"""
+
+from __future__ import annotations
+
+import argparse
+import gzip
+import json
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import linker_pairs
+import numpy as np
+
+from coreftree.linking.context import stem, words_in
+from coreftree.linking.names import read_name
+from coreftree.linking.scorer import features
+from coreftree.linking.tables import TABLES, WEIGHTS
+
+PASSAGE, MOST_PASSAGES = 100, 3000
+GROUPS, LOCATIONS = "14", "15"
+PENALTY = 1.0
+
+
+def rarities(data: Path) -> dict[str, int]:
+    """By the share of passages that have a stem, in the kind of prose that uses it most."""
+    shares: dict[str, float] = defaultdict(float)
+    for path in sorted((data / "prose").glob("*.jsonl.gz")):
+        if path.name.startswith(("meetings", "science")):
+            continue  # Their few subjects would make the words of those subjects seem common.
+        with gzip.open(path) as lines:
+            texts = [words_in(json.loads(line)["text"]) for line in lines]
+        passages = [words[n : n + PASSAGE] for words in texts for n in range(0, len(words), PASSAGE)]
+        passages = passages[:: len(passages) // MOST_PASSAGES + 1]
+        stems = {word: stem(word) for word in set().union(*passages)}
+        for term, count in Counter(t for words in passages for t in {stems[word] for word in words}).items():
+            if count >= 4:
+                shares[term] = max(shares[term], count / len(passages))
+    # A stem in every eighth passage weighs nothing, and one in every 1,200th weighs 15.
+    weights = {term: max(0, round(3 * math.log(0.125 / share))) for term, share in sorted(shares.items())}
+    return {term: weight for term, weight in weights.items() if weight < 15}
+
+
+def synonyms(wordnet: Path) -> dict[str, list[int]]:
+    """The proper names that WordNet gives for one place or body."""
+    things = defaultdict(list)
+    for number, keys in enumerate(_named_senses(wordnet)):
+        for key in keys:
+            things[key].append(number)
+    return dict(sorted(things.items()))
+
+
+def _entries(file: Path) -> Iterator[list[str]]:
+    return (line.split() for line in file.read_text().splitlines() if not line.startswith(" "))
+
+
+def _named_senses(wordnet: Path) -> Iterator[list[str]]:
+    senses = {}
+    for offset, kind, _, size, *rest in _entries(wordnet / "data.noun"):
+        if kind in (GROUPS, LOCATIONS):
+            senses[offset] = [name for name in rest[: 2 * int(size, 16) : 2] if name[0].isupper()]
+    keyed = {at: {read_name(name.replace("_", " "), False).key for name in senses[at]} for at in senses}
+    bearers = Counter(key for keys in keyed.values() for key in keys)
+    first = {}
+    for name, _, count, *rest in _entries(wordnet / "index.noun"):
+        first[read_name(name.replace("_", " "), False).key] = rest[-int(count)]
+    for offset, keys in keyed.items():
+        # A name of several things counts for its commonest sense, or "Washington" would tie a state to a city.
+        own = sorted(key for key in keys if bearers[key] == 1 or first[key] == offset)
+        if len(own) > 1:
+            yield own
+
+
+def fit(examples: list[linker_pairs.LinkExamples]) -> dict[str, float]:
+    """Weighted logistic regression with a Gaussian prior, by Newton's method."""
+    tables = [features(some.columns, some.pairs) for some in examples]
+    names = sorted(set().union(*tables))
+    blocks = [
+        np.column_stack([table.get(name, np.zeros(len(some.same))) for name in names])
+        for table, some in zip(tables, examples, strict=True)
+    ]
+    x = np.vstack(blocks).astype(float)
+    y, weight = (np.concatenate([getattr(some, name) for some in examples]) for name in ("same", "weight"))
+    w = np.zeros(len(names))
+    for _ in range(20):
+        p = 1 / (1 + np.exp(-x @ w))
+        curvature = (x.T * (weight * p * (1 - p))) @ x + PENALTY * np.eye(len(w))
+        w -= np.linalg.solve(curvature, x.T @ (weight * (p - y)) + PENALTY * w)
+    return {name: round(float(value), 3) for name, value in zip(names, w, strict=True) if round(value, 3)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--wordnet", type=Path)
+    options = parser.parse_args()
+    if options.wordnet:
+        tables = {"rarity": rarities(options.data), "synonyms": synonyms(options.wordnet)}
+        TABLES.write_bytes(gzip.compress(json.dumps(tables, ensure_ascii=False).encode(), mtime=0))
+    options.work.mkdir(parents=True, exist_ok=True)
+    weights = fit(list(linker_pairs.examples(options.data, options.work)))
+    WEIGHTS.write_text(json.dumps({"data": linker_pairs.SOURCES, "weights": weights}, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Which entities of different documents are one. A document's own chains are never changed here."""

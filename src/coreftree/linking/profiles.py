@@ -1,0 +1,167 @@
+"""All that linking keeps of a document's named entities, in columns of a few hundred bytes an entity."""
+
+from __future__ import annotations
+
+import hashlib
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coreftree.entities.entity import Entity
+from coreftree.linking.context import CAST, NEAR, OWN, TOPIC, row
+from coreftree.linking.names import KeyedName, Match, offered, read_name
+from coreftree.linking.tables import language_of
+
+_WINDOW, _WINDOWS = 60, 6
+_GENDERS = {"Masc": 1, "Fem": -1}
+
+
+class NameForm(NamedTuple):
+    """How a document names an entity. Many profiles share one."""
+
+    name: str
+    type: str | None
+    aliases: tuple[str, ...]
+
+    @property
+    def person(self) -> bool:
+        return self.type == "person"
+
+    @property
+    def main(self) -> KeyedName:
+        return read_name(self.name, self.person)
+
+    @property
+    def others(self) -> list[KeyedName]:
+        """The aliases that are no part of the name, since a part says no more than the name does."""
+        parts = offered(self.main, self.person)
+        names = (read_name(alias, self.person) for alias in self.aliases)
+        return [name for name in names if name.key and parts.get(name.key, Match.ALIAS) == Match.ALIAS]
+
+
+def fingerprint(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+
+
+def mark_of(text: bytes, name: str, repeat: int = 0) -> int:
+    """Tells one entity of the text with this fingerprint from all others, wherever the text stands."""
+    return int.from_bytes(fingerprint(f"{text.hex()} {repeat} {name}")[:8])
+
+
+def _is_name(alias: str) -> bool:
+    """A term such as "the Company" means something else in the next document."""
+    first = alias.partition(" ")[0]
+    language = language_of(alias)
+    word = language.normalise(first)
+    return not alias.islower() and word not in language.determiners and word not in language.pronouns
+
+
+def _gender(entity: Entity, name: KeyedName) -> int:
+    language = language_of(entity.name)
+    said = [language.pronouns.get(language.normalise(mention.text), "") for mention in entity.mentions[:50]]
+    vote = sum(sign for features in said for gender, sign in _GENDERS.items() if f"={gender}|" in features)
+    return _GENDERS.get(name.gender) or (vote > 0) - (vote < 0)
+
+
+class Profiles:
+    """A profile stands for one named entity of one document, or for a sample that an earlier run saved."""
+
+    def __init__(self) -> None:
+        self.forms: list[NameForm] = []
+        self._numbers: dict[NameForm, int] = {}
+        self._form, self._text, self._gender, self._mark = array("i"), array("i"), array("b"), array("Q")
+        self._near, self._own, self._topic, self._cast = (array("I") for _ in range(4))
+
+    def __len__(self) -> int:
+        return len(self._form)
+
+    def add_document(self, text: str, entities: Sequence[Entity]) -> list[Entity]:
+        """Gives back the entities that got a profile, in the order of their profiles."""
+        named = [e for e in entities if (e.named or e.id is not None) and read_name(e.name, False).key]
+        self._add_text(row([text], TOPIC), row([e.name for e in named for _ in e.mentions[:4]], CAST))
+        print_, repeats = fingerprint(text), Counter[str]()
+        for entity in named:
+            form = NameForm(entity.name, entity.type, tuple(filter(_is_name, entity.aliases)))
+            own = row([entity.name], OWN)
+            around = [_around(text, m.start, m.end) for m in entity.mentions[:_WINDOWS]]
+            gender = _gender(entity, form.main) if form.person else 0
+            mark = mark_of(print_, entity.name, repeats[entity.name])
+            self._add(form, gender, mark, own, row(around, NEAR, own))
+            repeats[entity.name] += 1
+        return named
+
+    def sample(self, profile: int) -> list[int]:
+        """A profile's gender and context, from which `add_sample` makes it again."""
+        text = self._text[profile]
+        return [
+            self._gender[profile] + 1,
+            *self._topic[text * TOPIC : (text + 1) * TOPIC],
+            *self._cast[text * CAST : (text + 1) * CAST],
+            *self._near[profile * NEAR : (profile + 1) * NEAR],
+        ]
+
+    def add_sample(self, form: NameForm, mark: int, sample: Sequence[int]) -> None:
+        gender, *terms = sample
+        self._add_text(terms[:TOPIC], terms[TOPIC:-NEAR])
+        self._add(form, gender - 1, mark, row([form.name], OWN), terms[-NEAR:])
+
+    def _add_text(self, topic: list[int], cast: list[int]) -> None:
+        self._topic.extend(topic)
+        self._cast.extend(cast)
+
+    def _add(self, form: NameForm, gender: int, mark: int, own: list[int], near: list[int]) -> None:
+        if form not in self._numbers:
+            self._numbers[form] = len(self.forms)
+            self.forms.append(form)
+        self._form.append(self._numbers[form])
+        self._text.append(len(self._topic) // TOPIC - 1)
+        self._gender.append(gender)
+        self._mark.append(mark)
+        self._own.extend(own)
+        self._near.extend(near)
+
+    def columns(self) -> ProfileColumns:
+        """Views without copies, so no profile can be added while they live."""
+        flat = (self._form, self._text, self._gender, self._mark)
+        wide = ((self._own, OWN), (self._near, NEAR), (self._topic, TOPIC), (self._cast, CAST))
+        types = sorted({form.type or "" for form in self.forms} - {"", "person", "place"})
+        number = {name: n for n, name in enumerate(["", "person", "place", *types])}
+        by_form = [(number[form.type or ""], len(form.main.words), form.main.spaced) for form in self.forms]
+        kind, size, spaced = np.array(by_form, np.int32).reshape(-1, 3).T
+        return ProfileColumns(
+            *map(np.asarray, flat),
+            *(np.asarray(column).reshape(-1, width) for column, width in wide),
+            kind,
+            size <= np.where(spaced, 1, 1 + (kind != PERSON)),
+        )  # type: ignore[call-arg]
+
+
+UNTYPED, PERSON, PLACE = range(3)
+
+
+class ProfileColumns(NamedTuple):
+    form: NDArray[np.int32]
+    text: NDArray[np.int32]
+    gender: NDArray[np.int8]
+    mark: NDArray[np.uint64]
+    own: NDArray[np.uint32]
+    near: NDArray[np.uint32]
+    topic: NDArray[np.uint32]
+    """One row for each text, as is `cast`."""
+    cast: NDArray[np.uint32]
+    kind: NDArray[np.int32]
+    """The number of each form's type."""
+    bare: NDArray[np.bool_]
+    """Whether each form's name is a single word."""
+
+
+def _around(text: str, start: int, end: int) -> str:
+    """A mention with its neighbours, less the words that the window's edges would cut."""
+    before, after = text[max(0, start - _WINDOW) : start], text[end : end + _WINDOW]
+    before = before.split(" ", 1)[-1] if start > _WINDOW else before
+    after = after.rsplit(" ", 1)[0] if end + _WINDOW < len(text) else after
+    return before + text[start : min(end, start + 3 * _WINDOW)] + after

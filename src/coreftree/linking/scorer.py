@@ -1,0 +1,79 @@
+"""The probability that two profiles are one entity: a logistic regression on their names and contexts."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coreftree.linking.candidates import ProfilePairs
+from coreftree.linking.context import overlap
+from coreftree.linking.names import Match
+from coreftree.linking.profiles import PERSON, PLACE, UNTYPED, ProfileColumns
+from coreftree.linking.tables import WEIGHTS
+
+Floats = NDArray[np.float32]
+
+
+def features(columns: ProfileColumns, pairs: ProfilePairs) -> dict[str, NDArray[np.generic]]:
+    a, b, match = pairs
+    kind_a, kind_b = columns.kind[columns.form[a]], columns.kind[columns.form[b]]
+    person = (kind_a == PERSON) | (kind_b == PERSON)
+    place = (kind_a == PLACE) & (kind_b == PLACE)
+    differ = (kind_a != kind_b) & (kind_a != UNTYPED) & (kind_b != UNTYPED)
+    bare = columns.bare[columns.form[a]]
+    whole = match <= Match.SPELLING
+    name = match.name.lower()
+    found: dict[str, NDArray[np.generic]] = {
+        "whole name" if whole else "part of a name": np.ones(len(a)),
+        name: np.ones(len(a)),
+        f"{name}, people": person & ~differ,
+        f"{name}, places": place,
+        f"{name}, other types": differ,
+        f"{name}, one word": bare,
+        f"{name}, a person's one word": bare & person,
+        "a person and a thing": person & differ,
+        "other genders": columns.gender[a] * columns.gender[b] < 0,
+    }
+    # Context counts for more with some names than with others, so each group has weights of its own too.
+    groups = {"": True, ", people": person, ", things": ~person} if whole else {"": True, ", part of a name": True}
+    for measure, values in _similarities(columns, pairs).items():
+        found |= {f"{measure}{group}": values * holds for group, holds in groups.items()}
+    return found
+
+
+def _similarities(columns: ProfileColumns, pairs: ProfilePairs) -> dict[str, Floats]:
+    a, b, _ = pairs
+    # The names themselves have been counted already.
+    own = np.hstack([columns.own[a], columns.own[b]])
+    text_a, text_b = columns.text[a], columns.text[b]
+    rows = {
+        "words": (columns.topic, text_a, text_b),
+        "names": (columns.cast, text_a, text_b),
+        "neighbours": (columns.near, a, b),
+    }
+    found = {}
+    for name, compared in rows.items():
+        sums = np.zeros((len(a), 3), np.float32)
+        overlap(*compared, own, sums)
+        shared, first, second = sums.T
+        found[f"shared {name}"] = np.sqrt(shared / np.sqrt((first + 1) * (second + 1)))
+        if name == "words":
+            # That two texts share nothing says the more, the more they have to share.
+            found["length"] = np.log1p(np.minimum(np.minimum(first, second), 8))
+    return found
+
+
+@cache
+def fitted() -> dict[str, float]:
+    return dict(json.loads(WEIGHTS.read_text())["weights"])
+
+
+def probabilities(columns: ProfileColumns, pairs: ProfilePairs, weights: Mapping[str, float]) -> Floats:
+    score = np.zeros(len(pairs.seeker))
+    for name, values in features(columns, pairs).items():
+        score += weights.get(name, 0.0) * values.astype(float)
+    return (1 / (1 + np.exp(-score))).astype(np.float32)
