@@ -72,7 +72,7 @@ def scale(data: Path, documents: int) -> None:
         sys.exit("linking failed")
     print(
         f"{documents:,} documents: {usage.ru_utime + usage.ru_stime:.0f} CPU seconds and "
-        f"{usage.ru_maxrss / 2**20:.2f} GB to link; at its measured rate, en-fast takes {resolving:.0f} seconds"
+        f"{usage.ru_maxrss / 2**20:.2f} GB to link; at its rate, en-fast takes {resolving:.0f} seconds"
     )
 
 

@@ -1,6 +1,6 @@
 """Build the tables of `coreftree.link`, and fit its scorer.
 
-    PYTHONPATH=benchmarks python scripts/build_linker.py --data DATA --work WORK [--wordnet /usr/share/wordnet]
+    PYTHONPATH=benchmarks python scripts/build_linker.py --data DATA --work WORK [--wordnet FOLDER]
 
 With --wordnet, the tables are compiled again first. WORK keeps the resolved texts between runs; empty it when
 the models change. `linker_pairs.py` says where the labelled pairs come from.
@@ -61,19 +61,34 @@ def _entries(file: Path) -> Iterator[list[str]]:
     return (line.split() for line in file.read_text().splitlines() if not line.startswith(" "))
 
 
+def _key(name: str) -> str:
+    return read_name(name.replace("_", " "), False).key
+
+
 def _named_senses(wordnet: Path) -> Iterator[list[str]]:
-    senses = {}
+    """The keys of each sense's names, less those that would as likely mean something else."""
+    senses, kinds, common = {}, {}, set()
     for offset, kind, _, size, *rest in _entries(wordnet / "data.noun"):
-        if kind in (GROUPS, LOCATIONS):
-            senses[offset] = [name for name in rest[: 2 * int(size, 16) : 2] if name[0].isupper()]
-    keyed = {at: {read_name(name.replace("_", " "), False).key for name in senses[at]} for at in senses}
-    bearers = Counter(key for keys in keyed.values() for key in keys)
-    first = {}
+        names = rest[: 2 * int(size, 16) : 2]
+        common.update(_key(name) for name in names if name.islower() and ("_" in name or kind == GROUPS))
+        # A former country shares its names with the present one.
+        if kind in (GROUPS, LOCATIONS) and not {"former", "formerly"} & set(rest[rest.index("|") :][:3]):
+            senses[offset], kinds[offset] = {_key(name) for name in names if name[0].isupper()}, kind
+    bearers = Counter((key, kinds[offset]) for offset, keys in senses.items() for key in keys)
+    commonest: dict[str, str] = {}
     for name, _, count, *rest in _entries(wordnet / "index.noun"):
-        first[read_name(name.replace("_", " "), False).key] = rest[-int(count)]
-    for offset, keys in keyed.items():
-        # A name of several things counts for its commonest sense, or "Washington" would tie a state to a city.
-        own = sorted(key for key in keys if bearers[key] == 1 or first[key] == offset)
+        # A country comes before its government.
+        for offset in sorted(filter(kinds.get, rest[-int(count) :]), key=lambda at: kinds[at] == GROUPS):
+            commonest.setdefault(_key(name), offset)
+    for offset, keys in senses.items():
+        own = []
+        for key in sorted(keys - common):
+            # "Senate" is more than the US Senate, and "Kuwait" more than Kuwait City.
+            others = keys - {key}
+            ends = kinds[offset] == GROUPS and len(key) > 4 and any(key in other for other in others)
+            starts = bearers[key, kinds[offset]] > 1 and any(other.startswith(key) for other in others)
+            if commonest[key] == offset and not ends and not starts:
+                own.append(key)
         if len(own) > 1:
             yield own
 

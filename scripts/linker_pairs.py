@@ -1,9 +1,9 @@
 """Labelled pairs of entities from two documents, for the scorer of `coreftree.link`.
 
-ECB+ has labels that people gave, but all its documents of a topic tell of like events. So most pairs come from
-Wikinews, which is as mixed as a real collection, and is labelled by its names: two uses of a full name are taken
-for one entity, also once one of them is cut to a surname. Each such pair gets a decoy, in which a stranger
-takes the place of one side, as a namesake would (Mann & Yarowsky 2003).
+ECB+ has labels that people gave, but all its documents of a topic tell of like events. So most pairs come
+from Wikinews, which is as mixed as a real collection, and is labelled by its names: two uses of a full name
+are taken for one entity, also once one of them is cut to a surname. Each such pair gets a decoy, in which a
+stranger takes the place of one side, as a namesake would.
 """
 
 from __future__ import annotations
@@ -22,9 +22,9 @@ import english_data
 import numpy as np
 
 import coreftree
-from coreftree import Entity
+from coreftree import Document, Entity
 from coreftree.linking.candidates import ProfilePairs, candidates
-from coreftree.linking.names import Match, read_name
+from coreftree.linking.names import NameMatch, offered, read_name
 from coreftree.linking.profiles import ProfileColumns, Profiles
 from coreftree.linking.records import recorded_entities
 
@@ -35,9 +35,11 @@ SOURCES = [
 NEWS, OPENING, PAIRS_FOR_A_NAME = 1600, 220, 3
 ODDS = {"person": 0.7, "surname": 3.0, "given name": 8.0, "place": 0.03, "acronym": 0.4, "thing": 0.12}
 """How many namesakes there are for each true pair. No corpus tells: they say how cautious the linker is."""
+UNSURE = 0.3
+"""The weight of a pair that is taken for two things because no document uses both its names for one."""
 
-Text = tuple[str, list[Entity]]
-Labelled = dict[tuple[int, int, Match], tuple[bool, float]]
+Text = tuple[Document, list[Entity]]
+Labelled = dict[tuple[int, int, NameMatch], tuple[bool, float]]
 
 
 class LinkExamples(NamedTuple):
@@ -51,7 +53,8 @@ def resolved(texts: Callable[[], list[str]], model: str, file: Path) -> list[Tex
     if not file.exists():
         results = coreftree.load(model).pipe(texts())
         file.write_text(json.dumps([(r.text, [e.to_dict() for e in r.entities]) for r in results]))
-    return [(text, recorded_entities(listed, text) or []) for text, listed in json.loads(file.read_text())]
+    stored = json.loads(file.read_text())
+    return [(Document.from_text(text), recorded_entities(listed, text) or []) for text, listed in stored]
 
 
 def examples(data: Path, work: Path) -> Iterator[LinkExamples]:
@@ -66,14 +69,16 @@ def examples(data: Path, work: Path) -> Iterator[LinkExamples]:
     yield from _from_news([_opening(*text) for text in news])
 
 
-def _opening(text: str, entities: list[Entity]) -> Text:
+def _opening(document: Document, entities: list[Entity]) -> Text:
     """Short texts teach what little context says."""
-    text = text[:OPENING].rpartition(" ")[0]
+    text = document.text[:OPENING].rpartition(" ")[0]
     cut = (replace(e, mentions=tuple(m for m in e.mentions if m.end <= len(text))) for e in entities)
-    return text, [entity for entity in cut if any(entity.name in m.text for m in entity.mentions)]
+    return Document.from_text(text), [
+        entity for entity in cut if any(entity.name in m.text for m in entity.mentions)
+    ]
 
 
-def _all_pairs(profiles: Profiles) -> Iterator[tuple[int, int, Match]]:
+def _all_pairs(profiles: Profiles) -> Iterator[tuple[int, int, NameMatch]]:
     seen = set()
     for pairs in candidates(profiles.forms, profiles.columns()):
         for a, b in zip(pairs.seeker.tolist(), pairs.found.tolist(), strict=True):
@@ -83,7 +88,7 @@ def _all_pairs(profiles: Profiles) -> Iterator[tuple[int, int, Match]]:
 
 
 def _grouped(profiles: Profiles, labelled: Labelled) -> Iterator[LinkExamples]:
-    for match in Match:
+    for match in NameMatch:
         if rows := [(a, b, *label) for (a, b, kind), label in labelled.items() if kind == match]:
             a, b, same, weight = zip(*rows, strict=True)
             pairs = ProfilePairs(np.array(a, np.int32), np.array(b, np.int32), match)
@@ -119,50 +124,71 @@ def _has_full_name(entity: Entity) -> bool:
     return entity.type == "person" and len(read_name(entity.name, True).words) > 1
 
 
+def _shortened(entity: Entity, match: NameMatch) -> Entity:
+    """With just the start or the end of its name: any person's, or another's that its document uses so."""
+    words, parts = entity.name.split(), offered(read_name(entity.name, False), False)
+    names = [words[0 if match == NameMatch.START else -1]] if _has_full_name(entity) else entity.aliases
+    short = next((name for name in names if parts.get(read_name(name, False).key) == match), None)
+    return replace(entity, name=short, aliases=()) if short else entity
+
+
 def _from_news(texts: list[Text]) -> Iterator[LinkExamples]:
     chance, profiles = random.Random(0), Profiles()
     by_text = [profiles.add_document(*text) for text in texts]
     entities = [entity for some in by_text for entity in some]
+    home = [number for number, some in enumerate(by_text) for _ in some]
     joined = {(read_name(alias, False).key, _key(e)) for e in entities for alias in e.aliases}
-    apart = {(_key(a), _key(b)) for some in by_text for a in some for b in some} - joined
-    by_names = defaultdict(list)
+    by_names, strangers = defaultdict(list), defaultdict(list)
     for a, b, match in _all_pairs(profiles):
         by_names[_key(entities[a]), _key(entities[b]), match].append((a, b))
-    # Profile n has its copies with only the given name, and only the surname, at n + size and n + 2 * size.
-    size = len(entities)
-    for word in (0, -1):
-        for (text, _), some in zip(texts, by_text, strict=True):
-            cut = [replace(e, name=e.name.split()[word], aliases=()) if _has_full_name(e) else e for e in some]
-            profiles.add_document(text, [c if _key(c) else e for c, e in zip(cut, some, strict=True)])
-    strangers = defaultdict(list)
     for n, entity in enumerate(entities):
         strangers[entity.type, _has_full_name(entity)].append(n)
     labelled: Labelled = {}
 
-    def add(a: int, b: int, match: Match, odds: str, first: int = 0, second: int = 0) -> None:
+    def add(a: int, b: int, match: NameMatch, odds: str, first: int = 0, second: int = 0) -> None:
         labelled[a + first, b + second, match] = True, 1.0
         decoy = chance.choice(strangers[entities[b].type, _has_full_name(entities[b])])
         if _key(entities[decoy]) != _key(entities[b]):
             labelled[a + first, decoy + second, match] = False, ODDS[odds]
 
+    # Each profile gets two copies with a shortened name, at fixed distances.
+    copies, cut = {}, {}
+    for match in (NameMatch.START, NameMatch.END):
+        copies[match] = len(profiles)
+        for (text, _), some in zip(texts, by_text, strict=True):
+            shortened = profiles.add_document(text, [_shortened(entity, match) for entity in some])
+            cut |= dict(enumerate(shortened, len(profiles) - len(some)))
     for (short, full, match), some in by_names.items():
         for a, b in chance.sample(some, min(len(some), PAIRS_FOR_A_NAME)):
-            types = {entities[a].type, entities[b].type}
-            if _has_full_name(entities[a]) and _has_full_name(entities[b]):
-                if match in (Match.EQUAL, Match.ALIAS, Match.TRIMMED, Match.SPELLING):
+            first, second = entities[a], entities[b]
+            types, people = {first.type, second.type}, _has_full_name(first) and _has_full_name(second)
+            if match == NameMatch.EQUAL:
+                for part, offset in copies.items():
+                    if cut[a + offset] is not first:
+                        odds = (
+                            "acronym" if not people else "surname" if part == NameMatch.END else "given name"
+                        )
+                        add(a, b, part, odds, offset)
+                if people:
+                    add(a, b, match, "surname", copies[NameMatch.END], copies[NameMatch.END])
+            if "person" in types:
+                if match == NameMatch.EQUAL and len(types) > 1:
+                    add(a, b, match, "person" if " " in first.name else "surname")
+                elif people and match <= NameMatch.SPELLING:
                     add(a, b, match, "person")
-                if match == Match.EQUAL:
-                    add(a, b, Match.START, "given name", size)
-                    add(a, b, Match.END, "surname", 2 * size)
-                    add(a, b, Match.EQUAL, "surname", 2 * size, 2 * size)
-            elif "person" in types:
-                if match == Match.EQUAL and len(types) > 1:
-                    add(a, b, match, "person" if " " in entities[a].name else "surname")
-            elif match <= Match.TRIMMED:
-                acronym = read_name(entities[a].name, False).is_acronym
+                elif len(types) > 1 and match >= NameMatch.END:
+                    labelled[a, b, match] = False, UNSURE
+            elif match <= NameMatch.TRIMMED or (match == NameMatch.ACRONYM and (short, full) in joined):
+                acronym = read_name(first.name, False).is_acronym
                 add(a, b, match, "place" if types == {"place"} else "acronym" if acronym else "thing")
-            elif (short, full) in joined:
-                add(a, b, match, "acronym")
-            elif (short, full) in apart or match == Match.ACRONYM or types == {"place"}:
-                labelled[a, b, match] = False, 1.0
+            elif (short, full) not in joined:
+                labelled[a, b, match] = False, 1.0 if types == {"place"} else UNSURE
+    # Relatives share a surname and much of their context.
+    bearers = defaultdict(list)
+    for n in strangers["person", True]:
+        bearers[_key(cut[n + copies[NameMatch.END]])].append(n)
+    for some in bearers.values():
+        for a, b in zip(some, chance.sample(some, len(some)), strict=True):
+            if home[a] != home[b] and _key(entities[a])[0] != _key(entities[b])[0]:
+                labelled[a + copies[NameMatch.END], b, NameMatch.END] = False, 1.0
     return _grouped(profiles, labelled)

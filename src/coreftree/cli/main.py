@@ -22,6 +22,7 @@ from coreftree.cli.convert import convert
 from coreftree.cli.corpus import corpus
 from coreftree.cli.distil import distil
 from coreftree.cli.info import info
+from coreftree.cli.link import link
 from coreftree.cli.resolve import resolve
 from coreftree.cli.score import score
 from coreftree.cli.split import split
@@ -30,7 +31,7 @@ from coreftree.document.excerpts import inert
 from coreftree.errors import CoreftreeError, CoreftreeWarning
 from coreftree.files import writing
 
-_EVERYDAY = (resolve, convert, info)
+_EVERYDAY = (resolve, link, convert, info)
 _TRAINING = (train, distil, check, split)
 _RESEARCH = (score, corpus)
 

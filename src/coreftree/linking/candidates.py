@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coreftree.linking.names import Match, offered, wanted
-from coreftree.linking.profiles import ProfileColumns, NameForm
+from coreftree.linking.names import NameMatch, offered, wanted
+from coreftree.linking.profiles import NameForm, ProfileColumns
 
 Ints = NDArray[np.int32]
 
@@ -26,21 +26,21 @@ class ProfilePairs(NamedTuple):
 
     seeker: Ints
     found: Ints
-    match: Match
+    match: NameMatch
 
 
 def wants(form: NameForm) -> set[str]:
     return set(wanted(form.main, form.person))
 
 
-def offers(form: NameForm) -> dict[str, Match]:
-    return {name.key: Match.ALIAS for name in form.others} | offered(form.main, form.person)
+def offers(form: NameForm) -> dict[str, NameMatch]:
+    return {name.key: NameMatch.ALIAS for name in form.others} | offered(form.main, form.person)
 
 
 def candidates(forms: list[NameForm], columns: ProfileColumns) -> Iterator[ProfilePairs]:
     """In batches of a bounded size. Which pairs there are does not depend on the order of the profiles."""
     keys: dict[str, int] = {}
-    sought, given = array("i"), {match: array("i") for match in Match}
+    sought, given = array("i"), {match: array("i") for match in NameMatch}
     for number, form in enumerate(forms):
         for key in wants(form):
             sought.extend((keys.setdefault(key, len(keys)), number))
@@ -54,9 +54,13 @@ def candidates(forms: list[NameForm], columns: ProfileColumns) -> Iterator[Profi
     for match, entries in given.items():
         block_keys, holders = _by_profile(entries, columns)
         asking = np.isin(seeker_keys, block_keys)
-        for seeker, found in _search(seeker_keys[asking], seekers[asking], block_keys, holders, orders, columns):
+        for seeker, found in _search(
+            seeker_keys[asking], seekers[asking], block_keys, holders, orders, columns
+        ):
             # Within a document the resolver has had its say, but it does not know synonyms.
-            apart = seeker != found if match == Match.SYNONYM else columns.text[seeker] != columns.text[found]
+            apart = (
+                seeker != found if match == NameMatch.SYNONYM else columns.text[seeker] != columns.text[found]
+            )
             yield ProfilePairs(seeker[apart], found[apart], match)
 
 
@@ -79,7 +83,7 @@ def _by_profile(entries: array[int], columns: ProfileColumns) -> tuple[Ints, Int
 
 
 def _min_hashes(rows: NDArray[np.uint32]) -> list[NDArray[np.uint32]]:
-    """The more terms two texts share, the likelier they are to get the same hash (Broder 1997)."""
+    """The more terms two texts share, the likelier they are to get the same hash."""
     factors = (np.uint32(0x9E3779B1 * (2 * n + 1) ** 5 % 2**32) for n in range(_ORDERS))
     return [(rows * factor).max(axis=1, initial=0) for factor in factors]
 
@@ -95,7 +99,11 @@ def _search(
     def places(keys: Ints, profiles: Ints, order: NDArray[np.uint32]) -> NDArray[np.int64]:
         # The mark spreads the profiles of equal hash, which would otherwise all find the same neighbours.
         tie = (columns.mark[profiles] >> np.uint64(52)).astype(np.int64)
-        return keys.astype(np.int64) << 36 | (order[columns.text[profiles]] & 0xFFFFFF).astype(np.int64) << 12 | tie
+        return (
+            keys.astype(np.int64) << 36
+            | (order[columns.text[profiles]] & 0xFFFFFF).astype(np.int64) << 12
+            | tie
+        )
 
     first, last = np.searchsorted(keys, seeker_keys), np.searchsorted(keys, seeker_keys, "right")
     small = last - first <= _SMALL

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from coreftree.learning.compiled import compiled
 from coreftree.linking.candidates import Ints, candidates, offers, wants
-from coreftree.linking.profiles import PERSON, ProfileColumns, NameForm
+from coreftree.linking.profiles import PERSON, NameForm, ProfileColumns
 from coreftree.linking.scorer import Floats, probabilities
 
 FREE = -1
@@ -89,7 +89,11 @@ def _start(columns: ProfileColumns, known: Ints) -> ProfileClusters:
 
 
 def cluster(
-    forms: list[NameForm], columns: ProfileColumns, known: Ints, weights: Mapping[str, float], threshold: float
+    forms: list[NameForm],
+    columns: ProfileColumns,
+    known: Ints,
+    weights: Mapping[str, float],
+    threshold: float,
 ) -> ProfileClusters:
     """`known` gives the number of the known entity that each profile must belong to, or `FREE`."""
     numbers: dict[tuple[str, str | None], int] = {}
@@ -126,7 +130,9 @@ def _between_groups(root: Ints, links: _ProfileLinks, marks: NDArray[np.uint64])
     return links._replace(probability=mean.astype(np.float32)).surest_first(marks)
 
 
-def _join_groups(clusters: ProfileClusters, links: _ProfileLinks, forms: list[NameForm], columns: ProfileColumns) -> None:
+def _join_groups(
+    clusters: ProfileClusters, links: _ProfileLinks, forms: list[NameForm], columns: ProfileColumns
+) -> None:
     """Two clusters join only if their fullest names fit, so "Lee" never ties Ann Lee to Ben Lee."""
     parent, known, sure = (column.tolist() for column in clusters)
     fullest: dict[int, int] = {}

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from coreftree.document import Document
 from coreftree.entities.entity import Entity
 from coreftree.entities.known import Known, checked_entity
 from coreftree.errors import CoreftreeError
@@ -23,7 +24,7 @@ _SAMPLES = 4
 
 
 class CollectedEntity(NamedTuple):
-    """An entity of the collection. `members` numbers the entities that `Collection.add` gave back, in order."""
+    """`members` numbers the entities that `Collection.add` gave back, in their order."""
 
     id: str | int
     name: str
@@ -39,7 +40,7 @@ def _id(mark: int) -> str:
 
 
 class Collection:
-    def __init__(self, known: Iterable[Mapping[str, Any] | str] = (), threshold: float = THRESHOLD) -> None:
+    def __init__(self, threshold: float = THRESHOLD) -> None:
         if isinstance(threshold, bool) or not isinstance(threshold, Real) or not 0 <= threshold <= 1:
             raise CoreftreeError(f"threshold cannot be {threshold!r}", "Give a probability from 0 to 1.")
         self.threshold = float(threshold)
@@ -49,6 +50,10 @@ class Collection:
         """Of each known entity that an earlier run saved."""
         self._by_id: dict[str | int, int] = {}
         self._pinned = array("i")
+        self._first_member = 0
+
+    def know(self, known: Iterable[Mapping[str, Any] | str]) -> None:
+        """Take in the known entities, before any document."""
         for number, item in enumerate(known, 1):
             self._add_known(item, number)
         self._first_member = len(self.profiles)
@@ -72,9 +77,9 @@ class Collection:
             self.profiles.add_sample(NameForm(known.name, known.type, known.aliases), mark, sample)
             self._pinned.append(number - 1)
 
-    def add(self, text: str, entities: Sequence[Entity]) -> list[Entity]:
+    def add(self, document: Document, entities: Sequence[Entity]) -> list[Entity]:
         """Take in a document. Gives back those of its entities that will be members: the named ones."""
-        named = self.profiles.add_document(text, entities)
+        named = self.profiles.add_document(document, entities)
         for entity in named:
             if entity.id is not None and entity.id not in self._by_id:
                 self._by_id[entity.id] = len(self._known)
@@ -100,7 +105,10 @@ class Collection:
     def _pins(self, marks: np.ndarray) -> np.ndarray:
         """A document that was linked before keeps its entities' ids."""
         pinned = np.array(self._pinned, np.int32)
-        saved = [(number, self._marks.get(number) or _marks_in(known.id)) for number, known in enumerate(self._known)]
+        saved = [
+            (number, self._marks.get(number) or _marks_in(known.id))
+            for number, known in enumerate(self._known)
+        ]
         owners = np.repeat([number for number, _ in saved], [len(some) for _, some in saved])
         if len(owners):
             old = np.fromiter((mark for _, some in saved for mark in some), np.uint64)
@@ -133,7 +141,12 @@ class Collection:
         root[:] = moved[root]
 
     def _found(
-        self, profiles: list[int], marks: list[int], forms: list[NameForm], number: int, confidence: float | None
+        self,
+        profiles: list[int],
+        marks: list[int],
+        forms: list[NameForm],
+        number: int,
+        confidence: float | None,
     ) -> CollectedEntity:
         uses = Counter(forms)
         names, types = Counter[str](), Counter[str]()
@@ -142,7 +155,9 @@ class Collection:
             types.update({form.type: count} if form.type else {})
         kind = min(types, key=lambda kind: (-types[kind], kind), default=None)
         # The commonest name that is not just a surname or an acronym.
-        best = min(uses, key=lambda form: (_is_short(form, kind), -names[form.name], -len(form.name), form.name))
+        best = min(
+            uses, key=lambda form: (_is_short(form, kind), -names[form.name], -len(form.name), form.name)
+        )
         known = self._known[number] if number != FREE else Known(best.name)
         others = (*known.aliases, *sorted(names, key=lambda name: (-names[name], name)))
         sampled = dict(zip(marks, profiles, strict=True))

@@ -13,7 +13,7 @@ _ROWS = (TOPIC, CAST, NEAR)
 
 
 class Evidence(NamedTuple):
-    """As text: the version, the marks and each sample, between full stops, in Base64 of little-endian numbers.
+    """As text: the version, the marks and each sample, in little-endian Base64 between full stops.
 
     Users keep these strings, so the hashes and widths of `context` can change only with a new version.
     """

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from coreftree.entities.entity import Entity
 from coreftree.errors import CoreftreeError
-from coreftree.linking.collection import THRESHOLD, Collection, CollectedEntity
+from coreftree.linking.collection import THRESHOLD, CollectedEntity, Collection
 
 if TYPE_CHECKING:
     from coreftree.resolver.result import Result
@@ -33,7 +33,7 @@ class LinkedEntity:
 
     def to_dict(self) -> dict[str, Any]:
         """What to save, and to give back as one of `known`."""
-        members = [{"document": index, **entity.to_dict()} for index, entity in self.members]
+        members = [member_record(*member) for member in self.members]
         return entity_record(self) | {"members": members}
 
     def __str__(self) -> str:
@@ -42,6 +42,11 @@ class LinkedEntity:
 
 def entity_record(entity: LinkedEntity | CollectedEntity) -> dict[str, Any]:
     return {name: getattr(entity, name) for name in ENTITY_FIELDS} | {"aliases": list(entity.aliases)}
+
+
+def member_record(document: int | str, entity: Entity) -> dict[str, Any]:
+    mentions = [{"start": m.start, "end": m.end, "text": m.text} for m in entity.mentions]
+    return {"document": document, "name": entity.name, "mentions": mentions}
 
 
 def link(
@@ -57,10 +62,10 @@ def link(
     """
     if isinstance(known, str | bytes | Mapping) or not isinstance(known, Iterable | None):
         raise CoreftreeError(f"known cannot be a {type(known).__name__}", "Give a list of entities.")
-    items = (entity_record(item) if isinstance(item, LinkedEntity) else item for item in known or ())
-    collection, members = Collection(items, threshold), []
+    collection, members = Collection(threshold), []
+    collection.know(entity_record(item) if isinstance(item, LinkedEntity) else item for item in known or ())
     for index, result in enumerate(results if isinstance(results, Iterable) else [None]):
         if not hasattr(result, "entities"):
             raise CoreftreeError("link takes a list of results", "Try `link(resolver.pipe(texts))`.")
-        members += [(index, entity) for entity in collection.add(result.text, result.entities)]
+        members += [(index, entity) for entity in collection.add(result.document, result.entities)]
     return [LinkedEntity(*found[:-1], [members[n] for n in found.members]) for found in collection.entities()]

@@ -20,7 +20,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _LONGEST = 12
 
 
-class Match(IntEnum):
+class NameMatch(IntEnum):
     """How one name stands to another. Where several hold, the first counts."""
 
     EQUAL = 0
@@ -84,52 +84,52 @@ def wanted(name: KeyedName, person: bool) -> Iterator[str]:
     yield from (key for key, _ in _shared(name, person))
 
 
-def offered(name: KeyedName, person: bool) -> dict[str, Match]:
+def offered(name: KeyedName, person: bool) -> dict[str, NameMatch]:
     """The keys under which other names find this one, each with what the finder would be to it."""
-    offers = sorted([(name.key, Match.EQUAL), *_shared(name, person), *_shorter(name, person)])
+    offers = sorted([(name.key, NameMatch.EQUAL), *_shared(name, person), *_shorter(name, person)])
     return dict(reversed(offers))
 
 
-def _shared(name: KeyedName, person: bool) -> Iterator[tuple[str, Match]]:
+def _shared(name: KeyedName, person: bool) -> Iterator[tuple[str, NameMatch]]:
     """The keys that two names have in common when neither is a part of the other."""
     if not person:
-        yield from ((f"={thing}", Match.SYNONYM) for thing in tables().synonyms.get(name.key, ()))
+        yield from ((f"={thing}", NameMatch.SYNONYM) for thing in tables().synonyms.get(name.key, ()))
     elif name.spaced and len(name.words) > 1:
         # Transliterations differ most in their vowels and doubled letters. "Maria" is not "Mario".
         *given, last = name.words
         outline = re.sub(r"(.)\1+", r"\1", re.sub(r"\B[aeiouyh]+\B", "", f"{' '.join(given)} {last}"))
         if len(outline) > 7:
-            yield f"~{outline}", Match.SPELLING
+            yield f"~{outline}", NameMatch.SPELLING
 
 
-def _shorter(name: KeyedName, person: bool) -> Iterator[tuple[str, Match]]:
+def _shorter(name: KeyedName, person: bool) -> Iterator[tuple[str, NameMatch]]:
     words, join = name.words, "".join
     if not 1 < len(words) <= _LONGEST:
         return
     language = language_of(name.key)
     if words[-1] in language.company_suffixes:
         words = words[:-1]
-        yield join(words), Match.TRIMMED
-    elif not person and name.spaced:
-        for size in range(2, min(5, len(words[-1]) - 2)):
+        yield join(words), NameMatch.TRIMMED
+    elif not person and len(words[-1]) > 9:  # "Corporation"
+        for size in (3, 4):
             if words[-1][:size] in language.company_suffixes:
-                yield join(words[:-1]), Match.TRIMMED
-                yield join(words[:-1]) + words[-1][:size], Match.TRIMMED
+                yield join(words[:-1]), NameMatch.TRIMMED
+                yield join(words[:-1]) + words[-1][:size], NameMatch.TRIMMED
     for cut in range(1, len(words)):
         if len(start := join(words[:cut])) > 1 or (person and not name.spaced):
-            yield start, Match.START
+            yield start, NameMatch.START
         if len(end := join(words[cut:])) > 1:
-            yield end, Match.END
+            yield end, NameMatch.END
     if language.shortens:
         short = (words[0] + word for word in words[2:])
-        yield from ((key, Match.ACRONYM) for key in short if language.shortens(key, name.key))
+        yield from ((key, NameMatch.ACRONYM) for key in short if language.shortens(key, name.key))
     if not name.spaced:
         return
     if person:
         first, middle, last = words[0], words[1:-1], words[-1]
         for size in (1, *range(3, min(7, len(first))), len(first)):
-            yield first[:size] + last, Match.TRIMMED
-        yield join([first, *(word[:1] for word in middle), last]), Match.TRIMMED
-        yield join([*(word[:1] for word in words[:-1]), last]), Match.TRIMMED
+            yield first[:size] + last, NameMatch.TRIMMED
+        yield join([first, *(word[:1] for word in middle), last]), NameMatch.TRIMMED
+        yield join([*(word[:1] for word in words[:-1]), last]), NameMatch.TRIMMED
     else:
-        yield from ((f"^{letters}", Match.ACRONYM) for letters in name.initials if len(letters) > 1)
+        yield from ((f"^{letters}", NameMatch.ACRONYM) for letters in name.initials if len(letters) > 1)

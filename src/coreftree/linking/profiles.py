@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from coreftree.document import Document
 from coreftree.entities.entity import Entity
 from coreftree.linking.context import CAST, NEAR, OWN, TOPIC, row
-from coreftree.linking.names import KeyedName, Match, offered, read_name
+from coreftree.linking.names import KeyedName, NameMatch, offered, read_name
 from coreftree.linking.tables import language_of
 
 _WINDOW, _WINDOWS = 60, 6
@@ -40,7 +41,9 @@ class NameForm(NamedTuple):
         """The aliases that are no part of the name, since a part says no more than the name does."""
         parts = offered(self.main, self.person)
         names = (read_name(alias, self.person) for alias in self.aliases)
-        return [name for name in names if name.key and parts.get(name.key, Match.ALIAS) == Match.ALIAS]
+        return [
+            name for name in names if name.key and parts.get(name.key, NameMatch.ALIAS) == NameMatch.ALIAS
+        ]
 
 
 def fingerprint(text: str) -> bytes:
@@ -79,15 +82,18 @@ class Profiles:
     def __len__(self) -> int:
         return len(self._form)
 
-    def add_document(self, text: str, entities: Sequence[Entity]) -> list[Entity]:
+    def add_document(self, document: Document, entities: Sequence[Entity]) -> list[Entity]:
         """Gives back the entities that got a profile, in the order of their profiles."""
         named = [e for e in entities if (e.named or e.id is not None) and read_name(e.name, False).key]
-        self._add_text(row([text], TOPIC), row([e.name for e in named for _ in e.mentions[:4]], CAST))
-        print_, repeats = fingerprint(text), Counter[str]()
+        self._add_text(
+            row([_prose(document, 0, len(document.text))], TOPIC),
+            row([e.name for e in named for _ in e.mentions[:4]], CAST),
+        )
+        print_, repeats = fingerprint(document.text), Counter[str]()
         for entity in named:
             form = NameForm(entity.name, entity.type, tuple(filter(_is_name, entity.aliases)))
             own = row([entity.name], OWN)
-            around = [_around(text, m.start, m.end) for m in entity.mentions[:_WINDOWS]]
+            around = [_around(document, m.start, m.end) for m in entity.mentions[:_WINDOWS]]
             gender = _gender(entity, form.main) if form.person else 0
             mark = mark_of(print_, entity.name, repeats[entity.name])
             self._add(form, gender, mark, own, row(around, NEAR, own))
@@ -126,18 +132,25 @@ class Profiles:
 
     def columns(self) -> ProfileColumns:
         """Views without copies, so no profile can be added while they live."""
-        flat = (self._form, self._text, self._gender, self._mark)
-        wide = ((self._own, OWN), (self._near, NEAR), (self._topic, TOPIC), (self._cast, CAST))
         types = sorted({form.type or "" for form in self.forms} - {"", "person", "place"})
         number = {name: n for n, name in enumerate(["", "person", "place", *types])}
-        by_form = [(number[form.type or ""], len(form.main.words), form.main.spaced) for form in self.forms]
-        kind, size, spaced = np.array(by_form, np.int32).reshape(-1, 3).T
+        names = (form.main for form in self.forms)
+        sizes = np.array([(len(n.words) == 1, n.spaced and len(n.key) < 3) for n in names], bool).reshape(
+            -1, 2
+        )
         return ProfileColumns(
-            *map(np.asarray, flat),
-            *(np.asarray(column).reshape(-1, width) for column, width in wide),
-            kind,
-            size <= np.where(spaced, 1, 1 + (kind != PERSON)),
-        )  # type: ignore[call-arg]
+            form=np.asarray(self._form),
+            text=np.asarray(self._text),
+            gender=np.asarray(self._gender),
+            mark=np.asarray(self._mark),
+            own=np.asarray(self._own).reshape(-1, OWN),
+            near=np.asarray(self._near).reshape(-1, NEAR),
+            topic=np.asarray(self._topic).reshape(-1, TOPIC),
+            cast=np.asarray(self._cast).reshape(-1, CAST),
+            kind=np.array([number[form.type or ""] for form in self.forms], np.int32),
+            bare=sizes[:, 0],
+            tiny=sizes[:, 1],
+        )
 
 
 UNTYPED, PERSON, PLACE = range(3)
@@ -157,11 +170,20 @@ class ProfileColumns(NamedTuple):
     """The number of each form's type."""
     bare: NDArray[np.bool_]
     """Whether each form's name is a single word."""
+    tiny: NDArray[np.bool_]
+    """Whether it has just one or two letters."""
 
 
-def _around(text: str, start: int, end: int) -> str:
+def _prose(document: Document, start: int, end: int) -> str:
+    """Markup would make all the pages of a site look alike."""
+    structure = document.own_structure
+    marked_up = structure is not None and structure.markup not in (None, "text")
+    return structure.prose_between(start, end) if structure and marked_up else document.text[start:end]
+
+
+def _around(document: Document, start: int, end: int) -> str:
     """A mention with its neighbours, less the words that the window's edges would cut."""
-    before, after = text[max(0, start - _WINDOW) : start], text[end : end + _WINDOW]
-    before = before.split(" ", 1)[-1] if start > _WINDOW else before
-    after = after.rsplit(" ", 1)[0] if end + _WINDOW < len(text) else after
-    return before + text[start : min(end, start + 3 * _WINDOW)] + after
+    first, last = max(0, start - _WINDOW), min(end, start + 3 * _WINDOW) + _WINDOW
+    window = _prose(document, first, min(last, len(document.text)))
+    window = window.split(" ", 1)[-1] if first else window
+    return window.rsplit(" ", 1)[0] if last < len(document.text) else window

@@ -5,48 +5,54 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coreftree.linking.candidates import ProfilePairs
 from coreftree.linking.context import overlap
-from coreftree.linking.names import Match
+from coreftree.linking.names import NameMatch
 from coreftree.linking.profiles import PERSON, PLACE, UNTYPED, ProfileColumns
 from coreftree.linking.tables import WEIGHTS
 
 Floats = NDArray[np.float32]
 
 
-def features(columns: ProfileColumns, pairs: ProfilePairs) -> dict[str, NDArray[np.generic]]:
+def features(columns: ProfileColumns, pairs: ProfilePairs) -> dict[str, NDArray[Any]]:
     a, b, match = pairs
     kind_a, kind_b = columns.kind[columns.form[a]], columns.kind[columns.form[b]]
+    differ = (kind_a != kind_b) & (kind_a != UNTYPED) & (kind_b != UNTYPED)
     person = (kind_a == PERSON) | (kind_b == PERSON)
     place = (kind_a == PLACE) & (kind_b == PLACE)
-    differ = (kind_a != kind_b) & (kind_a != UNTYPED) & (kind_b != UNTYPED)
-    bare = columns.bare[columns.form[a]]
-    whole = match <= Match.SPELLING
-    name = match.name.lower()
-    found: dict[str, NDArray[np.generic]] = {
-        "whole name" if whole else "part of a name": np.ones(len(a)),
-        name: np.ones(len(a)),
+    bare, every = columns.bare[columns.form[a]], np.ones(len(a))
+    name, extent = match.name.lower(), "whole name" if match <= NameMatch.SPELLING else "part of a name"
+    found = {
+        extent: every,
+        name: every,
         f"{name}, people": person & ~differ,
         f"{name}, places": place,
         f"{name}, other types": differ,
-        f"{name}, one word": bare,
         f"{name}, a person's one word": bare & person,
-        "a person and a thing": person & differ,
+        f"{name}, two letters": columns.tiny[columns.form[a]],
+        f"{extent}, a person and a thing": person & differ,
         "other genders": columns.gender[a] * columns.gender[b] < 0,
     }
-    # Context counts for more with some names than with others, so each group has weights of its own too.
-    groups = {"": True, ", people": person, ", things": ~person} if whole else {"": True, ", part of a name": True}
+    if match > NameMatch.SPELLING:
+        # "Colts" can stand for a team, unlike "Army"; and a name can lose "University", unlike "Patriot Act".
+        own_a, own_b = columns.own[a], columns.own[b]
+        lost = np.where((own_b[:, :, None] == own_a[:, None, :]).any(axis=2), 0, own_b & 15)
+        found[f"{name}, rarity of a thing's short name"] = (own_a & 15).max(axis=1) / 15 * ~person
+        found[f"{name}, rarity of what it loses"] = lost.sum(axis=1) / 15 * ~person
+    # Context says more of some names than of others.
+    groups = {"people": person, "things": ~person & ~place, "places": place}
     for measure, values in _similarities(columns, pairs).items():
-        found |= {f"{measure}{group}": values * holds for group, holds in groups.items()}
+        found |= {f"{extent}, {group}, {measure}": values * holds for group, holds in groups.items()}
     return found
 
 
 def _similarities(columns: ProfileColumns, pairs: ProfilePairs) -> dict[str, Floats]:
-    a, b, _ = pairs
+    a, b, match = pairs
     # The names themselves have been counted already.
     own = np.hstack([columns.own[a], columns.own[b]])
     text_a, text_b = columns.text[a], columns.text[b]
@@ -61,7 +67,7 @@ def _similarities(columns: ProfileColumns, pairs: ProfilePairs) -> dict[str, Flo
         overlap(*compared, own, sums)
         shared, first, second = sums.T
         found[f"shared {name}"] = np.sqrt(shared / np.sqrt((first + 1) * (second + 1)))
-        if name == "words":
+        if name == "words" and match <= NameMatch.SPELLING:
             # That two texts share nothing says the more, the more they have to share.
             found["length"] = np.log1p(np.minimum(np.minimum(first, second), 8))
     return found

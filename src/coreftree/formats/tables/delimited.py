@@ -84,11 +84,12 @@ def write_rows(lines: Iterable[str], path: StrPath, *, format: str) -> None:
 
 def _line(row: list[OutputCell], delimiter: str) -> str:
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerow(map(_no_formula, row))
+    csv.writer(text, delimiter=delimiter).writerow(
+        c.value if c.is_verbatim else no_formula(c.value) for c in row
+    )
     return text.getvalue()
 
 
-def _no_formula(cell: OutputCell) -> object:
+def no_formula(value: object) -> object:
     """A spreadsheet would run a cell such as "=A1". After an apostrophe it is text."""
-    would_run = isinstance(cell.value, str) and not cell.is_verbatim and _FORMULA.match(cell.value)
-    return f"'{cell.value}" if would_run else cell.value
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
