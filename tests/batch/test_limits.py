@@ -40,3 +40,12 @@ def test_arcs_to_a_repeated_word_do_not_grow_with_the_document(word):
         return max(offsets[1:] - offsets[:-1])
 
     assert most_arcs(400) == most_arcs(100)
+
+
+@pytest.mark.parametrize("markup", [None, "markdown", "html"])
+def test_too_many_tokens_are_refused_before_the_layout_is_read(en, monkeypatch, markup):
+    monkeypatch.setattr("coreftree.document.limits.MAX_TOKENS", 100)
+    assert len(en("Go, Ida's 3.5. " * 16, markup=markup).document.words) == 96
+    monkeypatch.setattr("coreftree.layout.wrapping.lines_of", lambda text: pytest.fail("it was read"))
+    with pytest.raises(CoreftreeError, match="more than 100 tokens"):
+        en("Go, Ida's 3.5. " * 17, markup=markup)

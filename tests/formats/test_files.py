@@ -177,3 +177,18 @@ def test_help_names_every_format_that_can_be_written(name):
     [option] = [p for p in typer.main.get_command(app).commands[name].params if p.name == "to"]
     writable = {format.name for format in FORMATS.values() if format.is_writable}
     assert writable - set(re.findall(r"[\w-]+", option.help)) == set()
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "message"),
+    [
+        (None, {}, "source cannot be None"),
+        (b"a.txt", {}, "source cannot be a value of type bytes"),
+        ([None], {}, "source cannot hold None"),
+        ("a.csv", {"text_field": 3}, "text_field cannot be 3"),
+        ("a.csv", {"format": ["csv"]}, "format cannot be"),
+    ],
+)
+def test_a_wrong_argument_is_named(source, options, message):
+    with pytest.raises(CoreftreeError, match=message):
+        read(source, **options)

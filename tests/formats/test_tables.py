@@ -95,6 +95,18 @@ def test_a_bad_row_is_named_and_the_rest_go_on(cli, tmp_path):
     assert "line 2: this row has 3 cells" in err and "line 4: cannot read this row or any after it" in err
 
 
+def test_a_cell_past_the_limit_is_not_blamed_on_quoting(table):
+    with pytest.raises(CoreftreeError, match=r"line 2: .*20,000,000 characters\. Split its text"):
+        read(table([["id", "text"], [1, "a" * 20_000_010]]))
+
+
+@pytest.mark.parametrize("delimiter", ",;|\t")
+@pytest.mark.parametrize("text", ["It's 'hers', she said; it's not.", "Greta, Nils, Ida | Bo", "3,5"])
+def test_the_separator_is_found_whatever_the_texts_hold(table, delimiter, text):
+    path = table([["price, net", "text"], ["1,5", text], ["2,5", text]], delimiter=delimiter)
+    assert [document.text for document in read(path)] == [text, text]
+
+
 def test_the_table_comes_back_with_results_and_no_formula_of_ours(cli, table, tmp_path):
     rows = [["n", "chains", "body", "n"], ["-1", "=A1", STORY, "x"], ["2", "", "=Greta left early.", ""]]
     assert (
@@ -143,3 +155,72 @@ def test_a_hidden_sheet_gives_way_to_the_one_that_the_user_sees(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.warns(CoreftreeWarning, match="read the sheet 'Notes'"):
         assert read(tmp_path / "a.xlsx")[0].text == "Shown."
+
+
+def sheets_of(path):
+    return {sheet.title: list(sheet.values) for sheet in pytest.importorskip("openpyxl").load_workbook(path)}
+
+
+@pytest.mark.parametrize("column", ["text", "body"])
+def test_each_visible_sheet_with_the_text_column_is_read_and_kept_apart(cli, tmp_path, column):
+    book = pytest.importorskip("openpyxl").Workbook()
+    sheets = {
+        "Totals": [["year", "sum"], [2024, 7]],
+        "May": [["n", column], [1, "Greta left early."]],
+        "Old": [[column], ["Bo was here."]],
+        "June": [[column.title(), "by"], ["Nils came late.", "Ida"]],
+    }
+    for title, rows in sheets.items():
+        book.create_sheet(title).sheet_state = "hidden" if title == "Old" else "visible"
+        for row in rows:
+            book[title].append(row)
+    book.save(path := tmp_path / "in.xlsx")
+    with pytest.warns(CoreftreeWarning, match="read the sheets 'May', 'June', and skipped 'Totals', 'Old'"):
+        found = [(document.id, document.meta) for document in read(path)]
+    assert found == [("in", {"n": 1, "sheet": "May"}), ("in-2", {"by": "Ida", "sheet": "June"})]
+    cli("convert", path, "-o", tmp_path / "out.xlsx")
+    assert sheets_of(tmp_path / "out.xlsx") == {
+        title: [(*sheets[title][0], "chains"), (*sheets[title][1], "[]")] for title in ("May", "June")
+    }
+    rows = csv.DictReader(io.StringIO(cli("convert", path, "--to", "csv").out))
+    assert [row["sheet"] for row in rows] == ["May", "June"]
+
+
+def test_a_number_that_a_spreadsheet_would_round_is_written_as_text(cli, tmp_path):
+    pytest.importorskip("openpyxl")
+    fields = {"text": "Hi", "key": 1234567890123456789, "n": 123456789012345, "x": 0.5, "ok": True}
+    (tmp_path / "in.jsonl").write_text(json.dumps(fields))
+    cli("convert", tmp_path / "in.jsonl", "-o", tmp_path / "out.xlsx")
+    assert sheets_of(tmp_path / "out.xlsx")["Sheet1"][1][2:6] == (
+        "1234567890123456789",
+        123456789012345,
+        0.5,
+        True,
+    )
+
+
+def test_a_result_that_overfills_its_cell_goes_on_in_the_next(cli, table, tmp_path):
+    pytest.importorskip("openpyxl")
+    path = table([["text"], ["She says she sold her van. " * 250], ["Hi."]])
+    outcome = cli("resolve", path, "-o", tmp_path / "out.xlsx")
+    assert outcome.status == 0 and "chains_2" in outcome.err
+    header, long, short = sheets_of(tmp_path / "out.xlsx")["Sheet1"]
+    assert header[:4] == ("text", "rewritten", "chains", "chains_2") and short[2:4] == ("[]", None)
+    assert sum(len(chain["mentions"]) for chain in json.loads("".join(long[2:]))) > 500
+
+
+def test_a_record_that_no_row_can_hold_is_skipped_alone(cli, refused, tmp_path):
+    pytest.importorskip("openpyxl")
+
+    def save(*metas):
+        (tmp_path / "in.jsonl").write_text("".join(json.dumps({"text": "Hi", **m}) + "\n" for m in metas))
+        return tmp_path / "in.jsonl"
+
+    wide = [{f"{letter}{n}": n for n in range(9_000)} for letter in "ab"]
+    outcome = cli(
+        "resolve", save(wide[0] | wide[1], {"note": "😀" * 20_000}, {}), "-o", tmp_path / "out.xlsx"
+    )
+    assert outcome.status == 1 and "XLSX holds 16,384" in outcome.err and "XLSX holds 32,767" in outcome.err
+    assert [row[0] for row in sheets_of(tmp_path / "out.xlsx")["Sheet1"]] == ["id", "in-3"]
+    assert "16,384 columns" in refused("convert", save(*wide), "-o", tmp_path / "wide.xlsx")
+    assert not (tmp_path / "wide.xlsx").exists()

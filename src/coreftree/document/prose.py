@@ -17,7 +17,12 @@ Change = tuple[int, int, str]
 
 _WORD = re.compile(r"['’]?[^\s'’]+|['’]")
 _MARKDOWN_MARK = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<!\S)#(?!\w)")
-_BLOCK_MARK = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=[-+](?:\s|$))")
+_BLOCK_MARK = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=[-+](?:\s|$)|[-=]+$)")
+_LINE_BREAK = re.compile(r"\s*[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]\s*")
+_SUBRIP_MARK = re.compile(r"[<>{}]|\\[Nnh]")
+_DEFINITION = re.compile(r"\[([^\[\]]{1,999})\]:")
+_IN_BRACKETS = re.compile(r"\[[^\[\]]*+$")
+_EMPHASIS_WITHIN_WORD = re.compile(r"[^\W_][*_~]+$"), re.compile(r"[*_~]+[^\W_]")
 
 
 class ProseView:
@@ -78,16 +83,39 @@ class ProseView:
         is_code = (protect_code or structure.markup) and self._code.overlaps(first, last)
         if is_code or self._locked.overlaps(first, last):
             return []
+        text = _LINE_BREAK.sub(" ", text)  # A line break would end a paragraph, a table's row or a cue.
         options = [[(start, end, text)]]
-        if structure.text[first:last] != structure.prose[start:end]:
+        prose = structure.prose[start:end]
+        if structure.text[first:last] != prose or _LINE_BREAK.search(prose):
             options.insert(0, _word_by_word(structure.prose, start, end, text))
         for parts in options:
-            if parts and all(structure.is_unbroken(a, b) for a, b, _ in parts):
+            if parts and all(
+                structure.is_unbroken(a, b) and self._is_inert(a, b, new) for a, b, new in parts
+            ):
                 ranges = [(*self.source_range(a, b), new) for a, b, new in parts]
-                return [(a, b, self._escaped(new, a)) for a, b, new in ranges]
+                return [(a, b, self._escaped(new, a, b)) for a, b, new in ranges]
         return []
 
-    def _escaped(self, text: str, offset: int) -> str:
+    def _is_inert(self, start: int, end: int, text: str) -> bool:
+        """Whether the text, once escaped, leaves the markup around this range of the prose as it is."""
+        structure = self.structure
+        if structure.markup == "srt":  # SubRip has no escapes.
+            return not _SUBRIP_MARK.search(text)
+        if structure.markup not in (None, "markdown"):
+            return True
+        # "[She]" would become a link, where "[Anna Berg]:" is defined.
+        in_brackets = _IN_BRACKETS.search(structure.prose, max(0, start - 999), start)
+        if in_brackets and _label(text) in self._link_labels:
+            return False
+        # Emphasis that touches a word on its outer side must touch a letter on its inner side.
+        first, last = self.source_range(start, end)
+        opening, closing = _EMPHASIS_WITHIN_WORD
+        return structure.markup is None or not (
+            (not text[:1].isalnum() and opening.search(structure.text, max(0, first - 4), first))
+            or (not text[-1:].isalnum() and closing.match(structure.text, last))
+        )
+
+    def _escaped(self, text: str, offset: int, end: int) -> str:
         structure = self.structure
         index = bisect_right(structure.blocks, offset, key=lambda block: block.start) - 1
         markup = (structure.blocks[index].markup if index >= 0 else None) or structure.markup
@@ -96,10 +124,16 @@ class ProseView:
         if markup != "markdown":
             return text
         text = _MARKDOWN_MARK.sub(r"\\\g<0>", text)
+        if text.endswith("!") and structure.text.startswith("[", end):  # The link would become an image.
+            text = f"{text[:-1]}\\!"
         # At the start of a line, "1. FC Kiel" would open a list.
         line = structure.text[max(0, offset - 40) : offset].rpartition("\n")[2]
         mark = None if any(map(str.isalpha, line)) else _BLOCK_MARK.match(text)
         return f"{mark[0]}\\{text[mark.end() :]}" if mark else text
+
+    @cached_property
+    def _link_labels(self) -> str:
+        return "\n".join(map(_label, _DEFINITION.findall(self.structure.text)))
 
     @cached_property
     def _code(self) -> Cover:
@@ -108,6 +142,10 @@ class ProseView:
     @cached_property
     def _locked(self) -> Cover:
         return Cover(self.structure.locked)
+
+
+def _label(text: str) -> str:
+    return " ".join(text.replace("\\", "").split()).casefold()
 
 
 def _placed(mention: Mention, document: Document) -> Mention:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, takewhile
 from pathlib import Path
+from typing import cast
 
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
@@ -78,6 +79,9 @@ def find_files(
 
     Folders and globs leave out `output`, which an earlier run may have put there.
     """
+    for name, value in (("format", format), ("text_field", defaults.text_field), ("annotation", annotation)):
+        if value is not None and not isinstance(value, str):
+            raise CoreftreeError(f"{name} cannot be {value!r}", "Give a name, as a string.")
     if format is not None and format not in FORMATS:
         names = ", ".join(name for name in FORMATS if name != "unreadable")
         raise CoreftreeError(f"cannot read the format {format!r}", f"Choose from {names}.")
@@ -87,10 +91,12 @@ def find_files(
     if annotation not in ANNOTATIONS:
         raise CoreftreeError(f"there is no annotation {annotation!r}", "Choose gold or auto.")
     files = []
-    for given in [source] if isinstance(source, str | os.PathLike) else source:
+    is_one = isinstance(source, str | bytes | os.PathLike) or not isinstance(source, Iterable)
+    for given in [source] if is_one else cast(Iterable[StrPath], source):
         if not isinstance(given, str | os.PathLike):
-            cause = f"cannot read from a value of type {type(given).__name__}"
-            raise CoreftreeError(cause, "Give the path of a file or folder.")
+            kind = "None" if given is None else f"a value of type {type(given).__name__}"
+            cause = f"source cannot {'be' if is_one else 'hold'} {kind}"
+            raise CoreftreeError(cause, "Give the path of a file or folder, or a list of paths.")
         path = os.fspath(given)
         if path == "-":
             files.append(replace(defaults, path=STDIN))

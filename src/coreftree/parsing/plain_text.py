@@ -9,7 +9,7 @@ from itertools import islice
 
 from coreftree.document import Chain, Document, Mention
 from coreftree.document.blocks import as_it_stands
-from coreftree.document.limits import MAX_CHARACTERS, MAX_TOKENS
+from coreftree.document.limits import MAX_CHARACTERS, MAX_TOKENS, check_tokens
 from coreftree.document.prose import ProseView
 from coreftree.document.structure import Range, Structure
 from coreftree.errors import CoreftreeError, warn
@@ -32,8 +32,8 @@ def check_size(document: Document, tokens: int) -> None:
 
 def with_tokens(old: Document, tokenise: Callable[..., Iterator[tuple[int, int]]] = tokenise) -> Document:
     """The document with real tokens in place of its provisional ones, and no sentences yet."""
-    # Counting words is far quicker than tokenising, and tells of most texts that are too long.
-    check_size(old, len(old.text.split()) if MAX_TOKENS < len(old.text) <= MAX_CHARACTERS else 0)
+    check_size(old, 0)
+    check_tokens(old.own_structure.prose if old.own_structure else old.text, f"document {old.name!r}")
     structure = old.own_structure or _structure_of(old)
     speaks = [turn[:2] for turn in structure.turns]
     given = old.speakers or ()

@@ -113,3 +113,18 @@ def test_what_is_written_counts_in_utf16_and_ends_without_a_blank_line(saved, tm
     assert text.startswith(CHAIN.partition("#Sentence")[0] + "#Text=😀 Ivo's\n#Text=a_car\\\\ broke.\n")
     assert "1-2\t3-6\tIvo\t*->1-1|*->2-1\t*[1]|a\\|b[2]\t\n" in text
     assert text.endswith("2-4\t36-37\t.\t_\t_\t\n")
+
+
+def test_a_relation_layer_may_join_tokens(tmp_path, texts):
+    content = """#FORMAT=WebAnno TSV 3.3
+#T_RL=webanno.custom.Coref|type|BT_de.tudarmstadt.ukp.dkpro.core.api.segmentation.type.Token
+
+
+#Text=Ivo says he won
+1-1 0-3 Ivo ana 1-3
+1-2 4-8 says _ _
+1-3 9-11 he _ _
+1-4 12-15 won _ _
+"""
+    (tmp_path / "a.tsv").write_text(tsv(content))
+    assert texts(coreftree.read(tmp_path / "a.tsv")[0]) == [["Ivo", "he"]]

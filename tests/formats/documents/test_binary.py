@@ -84,6 +84,37 @@ def test_a_word_file_has_its_paragraphs_cells_and_speakers(tmp_path):
     assert [turn.speaker for turn in found.structure.turns] == ["Greta", "Nils"]
 
 
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "expected"),
+    [
+        ([run("Greta") + "<w:r><w:ptab/></w:r>" + run("Nils")], "Greta\tNils"),
+        (
+            [f"<w:r><w:ruby><w:rt>{run('kan')}</w:rt><w:rubyBase>{run('漢')}</w:rubyBase></w:ruby></w:r>"],
+            "漢",
+        ),
+        ([run("Nils ", "<w:vanish/>") + run("Greta", '<w:vanish w:val="0"/>')], "Greta"),
+        ([run("Nils ", '<w:rStyle w:val="Aside"/>') + run("Greta")], "Greta"),
+        (['<w:pPr><w:pStyle w:val="Secret"/></w:pPr>' + run("Nils"), run("Greta")], "Greta"),
+        (["<w:pPr><w:rPr><w:del/></w:rPr></w:pPr>" + run(w) for w in ("Gre", "ta ", "left")], "Greta left"),
+    ],
+)
+def test_a_word_file_is_read_as_word_shows_it(tmp_path, paragraphs, expected):
+    docx = pytest.importorskip("docx")
+    document = docx.Document()
+    document.styles.add_style("Secret", 1).font.hidden = True
+    document.styles.add_style("Unseen", 2).font.hidden = True
+    document.styles.add_style("Aside", 2).base_style = document.styles["Unseen"]
+    for content in paragraphs:
+        paragraph = docx.oxml.parse_xml(f"<w:p {docx.oxml.ns.nsdecls('w')}>{content}</w:p>")
+        document.element.body[-1].addprevious(paragraph)
+    document.save(tmp_path / "a.docx")
+    assert read(tmp_path / "a.docx")[0].text == f"{expected}\n"
+
+
 @pytest.mark.parametrize(
     ("name", "library"), [("a.pdf", "pypdfium2"), ("a.docx", "docx"), ("a.xlsx", "openpyxl")]
 )

@@ -1,3 +1,4 @@
+from base64 import b64encode
 from email.message import EmailMessage
 
 import pytest
@@ -64,6 +65,26 @@ def test_attachments_are_named(mail):
         read(mail("Here.", attach=True))
 
 
+@pytest.mark.parametrize(
+    ("label", "data", "text"),
+    [
+        ("windows-874", b"\xca\xc1\xaa\xd2\xc2\x85", "สมชาย…"),
+        ("ks_c_5601-1987", b"\xb1\xe8\x8c\x63", "김똠"),
+        ("ISO-8859-8-I", b"\xe3\xe5\xe3", "דוד"),
+        ("Shift_JIS", b"\xfb\xfc\x8b\xb4\x87\x40", "髙橋①"),
+        ("gbk", b"\xe9\x46\x80\x81\x39\xee\x39", "镕€㐀"),
+        ("gb2312", b"\xe9\x46", "镕"),
+        ("utf-7", b"Zo+AOs-", "Zoë"),
+    ],
+)
+def test_charsets_mean_what_mail_programs_mean_by_them(tmp_path, label, data, text):
+    word = f"=?{label}?B?{b64encode(data.replace(bytes([0x80]), b'')).decode()}?="
+    head = f"From: {word} <a@example.org>\nSubject: {word}\nContent-Type: text/plain; charset={label}\n\n"
+    (tmp_path / "a.eml").write_bytes(head.encode() + data)
+    assert turns(tmp_path) == [(text.replace("€", ""), text)]
+    assert read(tmp_path)[0].meta["subject"] == text.replace("€", "")
+
+
 def test_a_wrong_charset_is_refused(tmp_path):
     (tmp_path / "a.eml").write_bytes(b"From: a@example.org\n\nRen\xe9 left.")
     with pytest.raises(CoreftreeError, match="not valid utf-8"):
@@ -117,6 +138,8 @@ def test_a_body_that_a_picture_cuts_is_read_whole(tmp_path, last):
     ("plain", "expected"),
     [
         ("text/plain\n\n \n", "From the page."),
+        ("text/plain\nContent-Transfer-Encoding: base64\n\nDQoNCg==\n", "From the page."),
+        ("text/plain\nContent-Transfer-Encoding: quoted-printable\n\n=C2=A0=E2=80=8B=20\n", "From the page."),
         ("text/plain; charset=iso-8859-1\n\nShe\x92s here.", "She’s here."),
         ("text/plain; format=flowed; delsp=yes\n\nAsk Kowal \nski or  \nme.", "Ask Kowalski or me."),
     ],

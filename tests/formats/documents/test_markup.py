@@ -35,6 +35,7 @@ def replaced(text, markup, old, new):
     return applied(text, view.changes(start, start + len(old), new))
 
 
+@pytest.mark.filterwarnings("ignore:the tag or comment")
 @pytest.mark.parametrize(
     ("page", "expected"),
     [
@@ -53,6 +54,15 @@ def replaced(text, markup, old, new):
         ("<div role=navigation>Home</div><div hidden=until-found>Greta</div>", ["Greta"]),
         ("<![if x]>1 < 2<![endif]> <b", ["1 < 2"]),
         ("", []),
+        ("<div><nav>Home</div><p>Greta left.</p>", ["Greta left."]),
+        ("<p>Greta <span hidden>Nils</p><p>left.", ["Greta", "left."]),
+        ("<p hidden>Nils<p>Greta<ul><li style='display: none'>Ida<li>left", ["Greta", "left"]),
+        ("<table><tr hidden><td>Nils<tr><td><del>Ida<td>Greta</table>", ["Greta"]),
+        ("<!--><p>Greta <!--->left<!-- he --!> early.</p>", ["Greta left early."]),
+        ("<script><!-- write('<script>he</script>') it --></script>Greta", ["Greta"]),
+        ("<svg><title/><path/><text>he</svg>Greta <svg/>left", ["Greta left"]),
+        ("<?xml version='1.0'?><script src='a.js'/><p>Greta", ["Greta"]),
+        ("<body style='display:none'><p>Greta", ["Greta"]),
     ],
 )
 def test_the_prose_of_html(page, expected):
@@ -69,10 +79,37 @@ def test_the_prose_of_html(page, expected):
         ("| a | b \\| c |\n|---|---|\n| a | a |", ["a", "b | c", "a", "a"]),
         ("2 \\* 3 &amp; snake_case * x", ["2 * 3 & snake_case * x"]),
         ("<div>\nGreta <i>left</i>\n</div>\n\nNils <script>it</script>too", ["Greta left", "Nils too"]),
+        ("Greta <span hidden>Nils\n\nleft", ["Greta", "left"]),
+        ("<nav>\n\n- Home\n\n</nav>\n\nGreta\n\n<style>\n\nhe\n\n</style>", ["Greta"]),
+        ("<!-- Greta\n\nleft", ["<!-- Greta", "left"]),
+        ("<!-- he\n\n```\nit\n```\n-->\nGreta", ["Greta"]),
     ],
 )
 def test_the_prose_of_markdown(text, expected):
     assert blocks(text, "markdown") == expected
+
+
+@pytest.mark.parametrize("tag", ["title", "script", "style", "textarea", "pre", "nav", "select", "code"])
+@pytest.mark.parametrize("start", ["Set ", "", "- "])
+@pytest.mark.parametrize("example", ["", "```\n<{0}>x</{0}>\n```"])
+def test_a_tag_that_markdown_only_speaks_of_hides_nothing(tag, start, example):
+    text = f"{start}<{tag}> comes first.\n\nGreta left.\n\n{example.format(tag)}"
+    assert " ".join(tokenised(text, "markdown").words).endswith("comes first . Greta left .")
+
+
+def test_only_the_first_paragraph_of_a_cell_is_the_cell():
+    page = "<h1>Shop</h1><table><td><p>Rye</p><p>Greta left.</table><ul><li>one<li><p>two</ul>End"
+    kinds = [block.kind for block in tokenised(page, "html").structure.blocks]
+    assert kinds == ["heading", "cell", "paragraph", "item", "item", "paragraph"]
+
+
+def test_a_deep_list_is_read_or_refused():
+    def nested(depth):
+        return "".join(f"{'  ' * level}- item{level}\n" for level in range(depth)) + "\nEnd"
+
+    assert blocks(nested(50), "markdown") == [*(f"item{level}" for level in range(50)), "End"]
+    with pytest.raises(CoreftreeError, match="on line 51 are nested too deeply"):
+        blocks(nested(51), "markdown")
 
 
 @pytest.mark.parametrize(
@@ -97,11 +134,24 @@ def test_code_in_a_sentence_is_one_token_that_is_never_edited(text, markup):
         ("- It won", "markdown", "It", "1. FC Kiel", r"- 1\. FC Kiel won"),
         ("[She] left\n\n[She]: /x", "markdown", "She", "Greta", "[She] left\n\n[She]: /x"),
         ("<p>It grew</p>", "markdown", "It", "A*B&Q", "<p>A*B&amp;Q grew</p>"),
+        ("|a|b|\n|-|-|\n|She|x|", "markdown", "She", "Greta\n\nBerg", "|a|b|\n|-|-|\n|Greta Berg|x|"),
+        ("She left", "text", "She", "Greta \r\n\u2029Berg", "Greta Berg left"),
+        ("They\nhave left", "text", "They\nhave", "Acme\nhas", "Acme\nhas left"),
+        ("[She] left\n\n[greta  berg]: /x", "markdown", "She", "Greta Berg", None),
+        ("[Her shop]\n\n[Greta's shop]: /x", "markdown", "Her", "Greta's", None),
+        ("[She] left\n\n[Nils]: /x", "markdown", "She", "Greta", "[Greta] left\n\n[Nils]: /x"),
+        ("[She](/y)\n\n[Greta]: /x", "markdown", "She", "Greta", "[Greta](/y)\n\n[Greta]: /x"),
+        ("It[1](/x)", "markdown", "It", "Go!", r"Go\![1](/x)"),
+        ("**它**很好", "markdown", "它", "《家》", None),
+        ("0:01 --> 0:02\nIt grew", "srt", "It", "<mark>Acme", None),
+        ("0:01 --> 0:02\nIt grew", "srt", "It", "A --> B", None),
+        ("0:01 --> 0:02\nIt grew", "srt", "It", "B&Q\n\nUK", "0:01 --> 0:02\nB&Q UK grew"),
+        ("0:01 --> 0:02\nIt grew", "vtt", "It", "A -->\nB", "0:01 --> 0:02\nA --&gt; B grew"),
         ("See www.x.org/it/ now", "text", "it", "Acme", "See www.x.org/it/ now"),
     ],
 )
 def test_a_change_of_the_prose_in_the_source(text, markup, old, new, expected):
-    assert replaced(text, markup, old, new) == expected
+    assert replaced(text, markup, old, new) == (expected or text)
 
 
 def test_subtitles_run_on_and_have_speakers():
@@ -112,6 +162,33 @@ def test_subtitles_run_on_and_have_speakers():
     for document in (tokenised(vtt, "vtt"), tokenised(srt, "srt")):
         assert " ".join(document.words) == "I saw Greta leave . Oh & ah"
         assert document.speakers == ("Nils",) * 5 + ("Ida B",) * 3
+
+
+def test_a_known_name_with_a_line_break_splits_no_paragraph(en):
+    result = en("Greta left. She was tired.", known=[{"name": "Greta\n\nBerg", "aliases": ["Greta"]}])
+    assert result.rewrite().endswith("left. Greta Berg was tired.")
+
+
+def cues(*texts):
+    return "WEBVTT\n" + "".join(
+        f"\n00:0{n}.000 --> 00:0{n + 1}.000\n{text}\n" for n, text in enumerate(texts)
+    )
+
+
+@pytest.mark.parametrize("markup", ["vtt", "srt"])
+def test_a_number_that_ends_a_cue_is_speech(markup):
+    assert blocks(cues("It was in\n1984", "7", "or so"), markup) == ["It was in 1984 7 or so"]
+    numbered = cues("In\n1984\n\n2", "or so").replace("2\n\n", "2\n")
+    assert blocks(numbered, markup) == ["In 1984 or so"]
+
+
+def test_a_voice_ends_with_its_tag_or_its_cue():
+    document = tokenised(cues("<v Nils>One\ntwo", "three", "<v Nils>four</v> five", "<v Ida>six"), "vtt")
+    assert document.speakers == ("Nils", "Nils", "", "Nils", "", "Ida")
+
+
+def test_ruby_text_in_a_cue_is_skipped():
+    assert blocks(cues("<ruby>漢<rt>kan</rt>字<rt.small><i>ji</i></ruby>を"), "vtt") == ["漢字を"]
 
 
 def test_captions_that_scroll_are_read_once():
@@ -222,6 +299,7 @@ PIECES = [
 ]  # fmt: skip
 
 
+@pytest.mark.filterwarnings("ignore::coreftree.CoreftreeWarning")
 @settings(max_examples=400)
 @given(
     st.lists(st.sampled_from(PIECES), max_size=30).map("".join),
@@ -241,6 +319,8 @@ def test_any_string_gets_tokens_in_order_that_lead_back_to_their_words(text, mar
     [
         ("a.html", "<pre>Greta left. She slept.</pre>", "is in <pre>"),
         ("a.html", "<nav>Home<p>Greta left.", "<nav> element is never closed"),
+        ("a.html", "<p>Greta\n<!-- left.", "on line 2 never ends"),
+        ("a.md", "<div hidden>\n\nGreta left.", "<div> element is never closed"),
         ("a.xml", "<?xml version='1.0'?><p>Greta left.</p>", "this is XML"),
         ("a.rtf", r"{\rtf1 Greta left.}", "this is RTF"),
     ],

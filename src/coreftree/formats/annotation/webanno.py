@@ -1,4 +1,4 @@
-"""Read WebAnno TSV 3, which INCEpTION exports: chain layers, and relation layers over spans."""
+"""Read WebAnno TSV 3, which INCEpTION exports: chain layers, and relation layers over spans or tokens."""
 
 from __future__ import annotations
 
@@ -143,6 +143,9 @@ def _span_id(type: str, unit: str, number: int) -> str:
 def _read_relations(sheet: WebAnnoSheet, layer: AnnotationLayer, standoff: Standoff) -> bool:
     """Whether any of them is coreference."""
     base, trusted = layer.features[-1].removeprefix("BT_"), labels.names_coreference(layer.name)
+    # Tokens are no layer of the file's own, so only a relation's ends show which of them are mentions.
+    is_over_tokens = all(other.type != base for other in sheet.layers)
+    tokens = {unit.id: unit for unit in sheet.units} if is_over_tokens else {}
     found = False
     for unit, (*values, source) in _annotations(sheet, layer):
         if not (match := _SOURCE.fullmatch(source)):
@@ -152,7 +155,11 @@ def _read_relations(sheet: WebAnnoSheet, layer: AnnotationLayer, standoff: Stand
         if not label or labels.denies_identity(layer.name):
             label = layer.name
         ends = _span_id(base, match[1], int(match[2] or 0)), _span_id(base, unit.id, int(match[3] or 0))
-        found |= standoff.link(*ends, label, unit.line, trusted=trusted)
+        if standoff.link(*ends, label, unit.line, trusted=trusted):
+            found = True
+            for id, row in zip(ends, (tokens.get(match[1]), tokens.get(unit.id)), strict=True):
+                if row:
+                    _extend(standoff, id, row, "")
     return found
 
 

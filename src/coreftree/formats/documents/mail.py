@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -9,8 +10,11 @@ from dataclasses import replace
 from functools import partial
 from html import escape
 from itertools import chain
+from operator import itemgetter
 from pathlib import PurePath
 from typing import Any
+
+import webencodings
 
 from coreftree.document import Document
 from coreftree.document.structure import Structure
@@ -32,8 +36,10 @@ _ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 _MACHINE_HEADER = re.compile(r"^(?:Message-ID|MIME-Version|Received):", re.IGNORECASE | re.MULTILINE)
 _KEPT_HEADERS = ("from", "to", "cc", "date", "subject")
 _CUT_WORD = re.compile(r"(?<!^--) \r?\n>* ?", re.MULTILINE)
-_SUPERSETS = {"us-ascii": "utf-8", "iso-8859-1": "windows-1252", "gb2312": "gb18030"}
-"""What mail programs mean by these charsets."""
+_SUPERSETS = {"us-ascii": "utf-8", "gbk": "gb18030"}
+"""Mail programs send UTF-8 as ASCII, and the standard decodes GBK as its successor."""
+_HEADER_CHARSET = re.compile(r"(?<==\?)[\w.:-]+(?=(?:\*[\w-]+)?\?[bBqQ]\?)")
+_BLANK = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]*+")
 
 
 def is_mail(head: str, path: str) -> bool:
@@ -62,12 +68,12 @@ def _document(id: str, data: bytes, file: InputFile) -> Document:
     from email import message_from_bytes, policy
 
     with reading_as("an e-mail", file.path):
-        message = message_from_bytes(data, policy=policy.default)
+        message = message_from_bytes(data, policy=policy.default.clone(header_factory=_header))
         meta = {name: str(message[name]) for name in _KEPT_HEADERS if name in message}
         # The parsed header has lost a name in brackets: "anna@example.org (Anna Berg)".
         raw = next((value for name, value in message.raw_items() if name.lower() == "from"), "")
         sender = raw if raw.isascii() and "=?" not in raw else meta["from"]
-        parts = list(_shown_parts(message))
+        parts = list(_shown_parts(message, file.path))
         bodies = [part for part in parts if _is_text(part)]
         attached = [_attachment_name(part) for part in parts if not _is_text(part)]
     if not bodies:
@@ -84,16 +90,49 @@ def _document(id: str, data: bytes, file: InputFile) -> Document:
     return replace(prose_document("eml", text, file, structure=finished(structure), meta=meta), id=id)
 
 
-def _shown_parts(part: Any) -> Iterator[Any]:
+def _header(name: str, value: str) -> Any:
+    from email import policy
+
+    return policy.default.header_factory(name, _HEADER_CHARSET.sub(lambda label: _codec(label[0]), value))
+
+
+def _codec(charset: str) -> str:
+    """What browsers and mail programs mean by a label. Mail has a few more than the web, such as UTF-7."""
+    known = webencodings.lookup(charset)
+    is_own = known is None or known.name in ("replacement", "utf-16le") or charset.lower() in _SUPERSETS
+    name = charset.lower() if is_own else known.codec_info.name
+    return _SUPERSETS.get(name, name)
+
+
+def _euro_sign(error: UnicodeError) -> tuple[str, int]:
+    """Windows has put it into GBK at 0x80, which Python's codec lacks."""
+    if (
+        isinstance(error, UnicodeDecodeError)
+        and error.encoding == "gb18030"
+        and error.object[error.start] == 0x80
+    ):
+        return "€", error.start + 1
+    raise error
+
+
+codecs.register_error("coreftree.euro", _euro_sign)
+
+
+def _shown_parts(part: Any, path: str) -> Iterator[Any]:
     """Pictures may cut a body into several parts. Of alternatives, the first with text is the plainest."""
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         yield part
     elif part.get_content_subtype() == "alternative":
-        options = [list(_shown_parts(option)) for option in part.iter_parts()]
-        filled = (parts for parts in options if any(_is_text(p) and p.get_payload().strip() for p in parts))
+        options = [list(_shown_parts(option, path)) for option in part.iter_parts()]
+        filled = (parts for parts in options if any(_has_words(each, path) for each in parts))
         yield from next(filled, options[0] if options else [])
     else:
-        yield from chain.from_iterable(map(_shown_parts, part.iter_parts()))
+        for each in part.iter_parts():
+            yield from _shown_parts(each, path)
+
+
+def _has_words(part: Any, path: str) -> bool:
+    return _is_text(part) and not _BLANK.fullmatch(_decoded(part, path))
 
 
 def _is_text(part: Any) -> bool:
@@ -109,7 +148,7 @@ def _decoded(body: Any, path: str) -> str:
         body.replace_header("Content-Transfer-Encoding", encoding.strip())  # Or "base64 " is left undecoded.
     charset = body.get_content_charset() or "utf-8"
     try:
-        text = body.get_payload(decode=True).decode(_SUPERSETS.get(charset, charset))
+        text = body.get_payload(decode=True).decode(_codec(charset), "coreftree.euro")
     except (LookupError, UnicodeError):
         cause = f"the body is not valid {charset}"
         raise CoreftreeError(cause, "Correct the charset in its Content-Type.", path) from None
@@ -120,6 +159,5 @@ def _decoded(body: Any, path: str) -> str:
 def _structure(text: str, sender: str, is_html: bool) -> Structure:
     if not is_html:
         return with_wrapped_blocks(with_replies(Structure.of(text, "text"), sender, lambda at: 0))
-    page, quotations = prose_of_page(text)
-    opened, closed = sorted(start for start, _ in quotations), sorted(end for _, end in quotations)
-    return with_replies(page, sender, lambda at: bisect_right(opened, at) - bisect_right(closed, at))
+    page, depths = prose_of_page(text)
+    return with_replies(page, sender, lambda at: depths[bisect_right(depths, at, key=itemgetter(0)) - 1][1])

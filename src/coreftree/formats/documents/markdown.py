@@ -8,8 +8,11 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from coreftree.document.limits import check_tokens
 from coreftree.document.structure import ProseBuilder, Structure
-from coreftree.formats.documents.html import HtmlReader
+from coreftree.errors import CoreftreeError
+from coreftree.formats.documents.html import HtmlReader, is_shown
+from coreftree.formats.documents.markdown_html import Endings, MarkdownHtmlReader
 from coreftree.layout import finished, with_labels_read
 
 if TYPE_CHECKING:
@@ -27,19 +30,40 @@ _ASIDE = re.compile(
 )
 """A footnote's mark, a task's box, an alert's kind, a heading's anchor, or a formula."""
 _KINDS = {"heading_open": "heading", "th_open": "cell", "td_open": "cell"}
+_DEEPEST = 100
+"""Levels of nesting, of which a quotation takes one and a list two."""
 
 
 @cache
 def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt, rules_inline
 
-    parser = MarkdownIt("commonmark", {"maxNesting": 50}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST + 3}).enable(["table", "strikethrough"])
     parser.disable(["text_join", "fragments_join"])
     parser.validateLink = lambda url: True  # type: ignore[method-assign] # Nothing is rendered.
     rules = {name: name for name in ("link", "image", "autolink", "html_inline")} | {"backticks": "backtick"}
     for name, function in rules.items():
         parser.inline.ruler.at(name, _noting_range(getattr(rules_inline, function)))
+    parser.block.ruler.before("table", "depth", _check_depth)
+    parser.block.ruler.at("html_block", _html_block, {"alt": ["paragraph", "reference", "blockquote"]})
     return parser
+
+
+def _check_depth(state: Any, line: int, end: int, silent: bool) -> bool:
+    """markdown-it would drop all that is nested past its limit."""
+    if state.level > _DEEPEST:
+        cause = f"the lists and quotations on line {state.env['first line'] + line} are nested too deeply"
+        raise CoreftreeError(cause, f"Keep to {_DEEPEST // 2} levels, or read the text with --markup text.")
+    return False
+
+
+def _html_block(state: Any, line: int, end: int, silent: bool) -> bool:
+    from markdown_it.rules_block import html_block
+
+    if "endings" not in state.env:
+        state.env["endings"] = Endings(state.src)
+    is_endless = state.env["endings"].opens_endless_block(state.bMarks[line] + state.tShift[line])
+    return not is_endless and html_block(state, line, end, silent)
 
 
 def _noting_range(rule: Callable[[Any, bool], bool]) -> Callable[[Any, bool], bool]:
@@ -56,12 +80,13 @@ def _noting_range(rule: Callable[[Any, bool], bool]) -> Callable[[Any, bool], bo
 
 
 def read_markdown(text: str) -> Structure:
+    check_tokens(text)
     builder = ProseBuilder(text, "markdown")
-    html = HtmlReader(builder)
+    html = MarkdownHtmlReader(builder)
     source = _LONE_RETURN.sub("\n", text.replace("\0", "\ufffd"))  # As markdown-it reads them.
     done = matter.end() if (matter := _FRONT_MATTER.match(source)) else int(text.startswith("\ufeff"))
     lines = [done, *(match.end() for match in _LINE_END.finditer(source, done)), len(text)]
-    tokens = _parser().parse(source[done:])
+    tokens = _parser().parse(source[done:], {"first line": source.count("\n", 0, done) + 1})
     for index, token in enumerate(tokens):
         if token.type not in ("inline", "html_block") or not token.map or not token.content:
             continue
@@ -72,10 +97,12 @@ def read_markdown(text: str) -> Structure:
                 html.read(start, end)
             html.end_block()
         else:
+            html.start_paragraph(places.end)
             _add_inline(token.children or (), token.content, places, html)
-            html.end_code()
+            html.end_paragraph()
             is_item = tokens[index - 2].type == "list_item_open"
             builder.end_block(_KINDS.get(tokens[index - 1].type, "item" if is_item else "paragraph"))
+    html.warn_of_unread()
     return finished(with_labels_read(builder.build()))
 
 
@@ -151,14 +178,16 @@ def _add_inline(tokens: Sequence[Token], content: str, places: _Places, html: Ht
             _keep(builder, places, kept, end, html)
         elif token.type == "text_special":
             end = done + len(token.markup)
-            for first, last in () if html.is_skipping else places.stretches(done, end, whole=True):
+            for first, last in (
+                () if html.elements.context.hidden_by else places.stretches(done, end, whole=True)
+            ):
                 builder.put(first, last, " " if token.content.isspace() else token.content)
         elif token.type in ("softbreak", "hardbreak"):
             end = content.find("\n", done) + 1 or done
             builder.line_end()
         elif token.type == "code_inline":
             inner = places.stretches(start + len(token.markup), end - len(token.markup))
-            for first, last in () if html.is_skipping else inner:
+            for first, last in () if html.elements.context.hidden_by else inner:
                 builder.keep(first, last)
                 builder.mark_code(first)
         elif token.type == "html_inline":
@@ -170,6 +199,6 @@ def _add_inline(tokens: Sequence[Token], content: str, places: _Places, html: Ht
 
 
 def _keep(builder: ProseBuilder, places: _Places, start: int, end: int, html: HtmlReader) -> None:
-    for first, last in () if html.is_skipping else places.stretches(start, end):
-        if not html.is_footnote_mark(builder.text[first:last]):
+    for first, last in places.stretches(start, end):
+        if is_shown(builder.text[first:last], html.elements.text_context()):
             builder.keep(first, last)

@@ -14,7 +14,7 @@ from statistics import median_low
 from typing import Any, NamedTuple
 
 from coreftree.document import Document
-from coreftree.document.limits import MAX_PAGES
+from coreftree.document.limits import MAX_PAGES, check_tokens
 from coreftree.document.lines import ends_sentence
 from coreftree.errors import CoreftreeError, warn
 from coreftree.formats.binary import one_document, reading_as, require, starts_with, whole_file
@@ -66,6 +66,7 @@ def _document(data: bytes, file: InputFile) -> Document:
         listed = ", ".join(blank[:8]) + ", ..." * (len(blank) > 8)
         warn(f"these pages have no text, and may be scans: {listed}", path=file.path)
     text = "\f".join(map(_page_text, pages))
+    check_tokens(text)
     return prose_document(
         "pdf", text, file, structure=read_layout(text, "text", headings=_headings(text, pages))
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from html import unescape
+from itertools import pairwise
 
 from coreftree.document.lines import Line, lines_of
 from coreftree.document.structure import ProseBuilder, Structure, Turn
@@ -18,7 +19,8 @@ _WORD_TIME = re.compile(rf"<{_TIME}>")
 _SRT = re.compile(rf"\s*+\d++[ \t]*+\r?\n{_TIMING.pattern}")
 _VTT = re.compile(r"\s*+WEBVTT(?:\s|$)")
 _NO_SPEECH = re.compile(
-    r"<v(?:\.[^\s<>]*+)?\s++(?P<voice>[^<>]{1,200})>|</?\w[^<>]{0,200}>|\{\\[^{}]{0,200}\}"
+    r"<v(?:\.[^\s<>]*+)?\s++(?P<voice>[^<>]{1,200})>|(?P<voice_end></v>)"
+    r"|<r[tp](?:[.\s][^<>]{0,200})?>(?:[^<]++|<(?!/r[tp]>|/ruby>))*+|</?\w[^<>]{0,200}>|\{\\[^{}]{0,200}\}"
     r"|\[[^\[\]]{1,60}\]|\([A-Z ]{2,60}\)|[♪♫]|(?P<reference>&#?\w{1,31};)"
 )
 _EMPTY_LINE = re.compile(r"\n\r?\n|\r\r")
@@ -33,9 +35,25 @@ def is_vtt(head: str, path: str) -> bool:
     return bool(_VTT.match(head))
 
 
+class _Voices:
+    """A voice speaks up to its end tag, or to the end of its cue."""
+
+    def __init__(self) -> None:
+        self.current = ""
+        self._changes: list[tuple[int, str]] = []
+
+    def speak(self, offset: int) -> None:
+        if not self._changes or self._changes[-1][1] != self.current:
+            self._changes.append((offset, self.current))
+
+    def turns(self, length: int) -> tuple[Turn, ...]:
+        changes = pairwise([*self._changes, (length, "")])
+        return tuple(Turn(start, end, name) for (start, name), (end, _) in changes if name)
+
+
 def read_subtitles(text: str, markup: str) -> Structure:
     builder = ProseBuilder(text, markup)
-    voices: list[tuple[int, str]] = []
+    voices = _Voices()
     lines = lines_of(text)
     if not any(_TIMING.match(line.text) for line in lines) and lines and not is_vtt(text, ""):
         remedy = "If it is plain text, give --input-format txt."
@@ -44,19 +62,28 @@ def read_subtitles(text: str, markup: str) -> Structure:
     scrolls, last = bool(_WORD_TIME.search(text)), ""
     in_cue = False
     for index, line in enumerate(lines):
-        is_number = line.text.isdigit() and any(_TIMING.match(n.text) for n in lines[index + 1 : index + 2])
         if _TIMING.match(line.text):
-            in_cue = True
-        elif is_number or (markup == "vtt" and line.gap and _ends_cue(text, lines, index)):
+            in_cue, voices.current = True, ""
+        elif _is_cue_number(lines, index, markup) or (
+            markup == "vtt" and line.gap and _ends_cue(text, lines, index)
+        ):
             in_cue = False
         elif in_cue and not (scrolls and line.text == last):
             _add_speech(line, builder, voices)
             last = _NO_SPEECH.sub("", line.text) if scrolls else ""
     builder.end_block()
-    ends = [*(start for start, _ in voices[1:]), len(text)]
-    turns = tuple(Turn(start, end, name) for (start, name), end in zip(voices, ends, strict=False))
+    turns = voices.turns(len(text))
     structure = with_labels_read(replace(builder.build(), turns=turns), surely_spoken=True)
-    return finished(replace(structure, turns=_merged(structure.turns)))
+    return finished(replace(structure, turns=turns or _merged(structure.turns)))
+
+
+def _is_cue_number(lines: list[Line], index: int, markup: str) -> bool:
+    """A number that ends a cue's text is speech. SubRip files may lack the blank line between cues."""
+    line = lines[index]
+    if not line.text.isdigit() or index + 1 == len(lines) or not _TIMING.match(lines[index + 1].text):
+        return False
+    is_first = index > 0 and bool(_TIMING.match(lines[index - 1].text))
+    return line.gap or (markup == "srt" and not lines[index + 1].gap and not is_first)
 
 
 def _ends_cue(text: str, lines: list[Line], index: int) -> bool:
@@ -65,25 +92,31 @@ def _ends_cue(text: str, lines: list[Line], index: int) -> bool:
     return not _TIMING.match(before.text) or bool(_EMPTY_LINE.search(text, before.end, lines[index].start))
 
 
-def _add_speech(line: Line, builder: ProseBuilder, voices: list[tuple[int, str]]) -> None:
+def _add_speech(line: Line, builder: ProseBuilder, voices: _Voices) -> None:
+    def keep(start: int, end: int) -> None:
+        if builder.text[start:end].strip():
+            voices.speak(start)
+        builder.keep(start, end)
+
     done = line.start
     if dash := _NEW_SPEAKER.match(line.text):
         builder.end_block()
         done += dash.end()
     for match in _NO_SPEECH.finditer(builder.text, done, line.end):
-        builder.keep(done, match.start())
+        keep(done, match.start())
         done = match.end()
-        if match["voice"]:
-            voices.append((done, speaker_name(unescape(match["voice"]))))
+        if match["voice"] or match["voice_end"]:
+            voices.current = speaker_name(unescape(match["voice"] or ""))
         elif match["reference"]:
+            voices.speak(match.start())
             builder.put(*match.span(), unescape(match[0]).strip("\u200e\u200f").replace("\xa0", " "))
-    builder.keep(done, line.end)
+    keep(done, line.end)
     if builder.in_block:
         builder.break_line(None)
 
 
 def _merged(turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
-    """Each cue names its speaker anew, also in the middle of a sentence."""
+    """Each cue may label its speaker anew, also in the middle of a sentence."""
     merged: list[Turn] = []
     for turn in turns:
         if merged and merged[-1].speaker == turn.speaker:

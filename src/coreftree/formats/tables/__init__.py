@@ -4,7 +4,7 @@ from functools import partial
 
 from coreftree.formats.format import Format
 from coreftree.formats.tables import delimited, xlsx
-from coreftree.formats.tables.rows import output_row
+from coreftree.formats.tables.output import output_row
 
 FORMATS = (
     *(
@@ -16,6 +16,6 @@ FORMATS = (
     ),
     Format(
         "xlsx", (".xlsx",), "table", read_binary=xlsx.cut_documents,
-        pack=xlsx.write_rows, line=output_row, check_output=xlsx.check_output,
+        pack=xlsx.write_rows, line=xlsx.checked_row, check_output=xlsx.check_output,
     ),
 )  # fmt: skip

@@ -7,7 +7,8 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from contextlib import suppress
+from itertools import chain, pairwise
 from typing import Any
 
 from coreftree.document.limits import MAX_CHARACTERS
@@ -17,10 +18,13 @@ from coreftree.files import StrPath
 from coreftree.formats.binary import starts_with
 from coreftree.formats.source import InputFile
 from coreftree.formats.streams import write_text
-from coreftree.formats.tables.rows import NumberedRow, OutputCell, TableStyle, cut_rows, laid_out
+from coreftree.formats.tables.output import OutputCell, laid_out
+from coreftree.formats.tables.rows import NumberedRow, TableStyle, cut_rows, open_table
 from coreftree.formats.unread import UnreadDocument
 
-_DELIMITERS = ",;\t|"
+_DELIMITERS = "\t;|,"
+"""Where several fit, the one that is rarest in prose is meant."""
+_APOSTROPHES = re.compile("['\"]")
 _NAMED_DELIMITER = re.compile(r"sep=(.)\r?\n")
 _QUOTED = re.compile(r'"[^"]*"')
 _OPENS_QUOTED = re.compile(r'(?:^|\t)"(?:[^"]|"")*+("?)(.?)', re.MULTILINE)
@@ -32,7 +36,7 @@ def cut_documents(pieces: Iterable[str], file: InputFile, *, format: str) -> Ite
     head = next(pieces, "")
     named = _NAMED_DELIMITER.match(head)
     head = head[named.end() :] if named else head
-    delimiter = "\t" if format == "tsv" else named[1] if named else delimiter_of(head)
+    delimiter = "\t" if format == "tsv" else named[1] if named else _delimiter(head)
     # Spreadsheets quote the cells of a TSV file, and most scripts do not: `"Go," she said` must stay whole.
     is_raw = format == "tsv" and any(m[1] and m[2] not in "\t\r" for m in _OPENS_QUOTED.finditer(head))
     dialect = {
@@ -42,18 +46,24 @@ def cut_documents(pieces: Iterable[str], file: InputFile, *, format: str) -> Ite
         "skipinitialspace": delimiter != "\t" and f"{delimiter} " in _QUOTED.sub("", head.partition("\n")[0]),
     }
     rows = _rows(chain([head], pieces), dialect, file.path, 1 + bool(named))
-    return cut_rows(rows, file, format, TableStyle(delimiter, starts_with(file.path, codecs.BOM_UTF8)))
+    return cut_rows(
+        open_table(rows, file), file, format, TableStyle(delimiter, starts_with(file.path, codecs.BOM_UTF8))
+    )
 
 
-def delimiter_of(head: str) -> str:
+def _delimiter(head: str) -> str:
     """Where the comma marks decimals, spreadsheets write semicolons."""
-    rows = _QUOTED.sub("", head[:20_000]).strip().splitlines()[:12]
-    # A title above the header has none, or not the one that the rows go on with.
-    for row, following in zip(rows, [*rows[1:], *rows[-1:]], strict=True):
-        mark = max(_DELIMITERS, key=row.count)
-        if mark in row and mark in following and not _is_sentence(row, mark):
-            return mark
-    return max(_DELIMITERS, key="".join(rows[:1]).count)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_DELIMITERS)
+    rows = [row for row in _QUOTED.sub("x", head[:20_000]).splitlines() if row.strip()][:12]
+    # Two rows that agree tell, so that neither a title above the header nor a faulty row misleads.
+    for sample in (*pairwise(rows), rows[:1]):
+        with suppress(csv.Error):
+            # The sniffer would take the apostrophes of prose for quotation marks.
+            found = sniffer.sniff(_APOSTROPHES.sub("", "\n".join(sample)), _DELIMITERS).delimiter
+            if found in sample[0] and not _is_sentence(sample[0], found):
+                return found
+    return ","
 
 
 def _is_sentence(row: str, mark: str) -> bool:
@@ -71,12 +81,15 @@ def _rows(pieces: Iterable[str], dialect: dict[str, Any], path: str, first: int)
             yield line, cells
             line = first + reader.line_num
     except csv.Error as error:
-        remedy = "Close each quoted cell, and double the quotation marks inside it."
-        raise CoreftreeError(f"cannot read this row or any after it: {error}", remedy, path, line) from None
+        cause, remedy = str(error), "Close each quoted cell, and double the quotation marks inside it."
+        if "field limit" in cause:
+            cause = f"a cell has more than {MAX_CHARACTERS:,} characters"
+            remedy = "Split its text into several rows."
+        raise CoreftreeError(f"cannot read this row or any after it: {cause}", remedy, path, line) from None
 
 
 def write_rows(lines: Iterable[str], path: StrPath, *, format: str) -> None:
-    with laid_out(lines) as (own, rows):
+    with laid_out(lines) as (own, [(_, rows)]):
         delimiter = "\t" if format == "tsv" else own.delimiter if own.delimiter in (";", "|") else ","
         mark = ["\ufeff"] if own.has_byte_order_mark else []
         write_text(chain(mark, (_line(row, delimiter) for row in rows)), path)

@@ -1,20 +1,16 @@
-"""From a table's rows to documents, and from documents and their results back to rows."""
+"""From a table's rows to documents."""
 
 from __future__ import annotations
 
-import json
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError, warn
-from coreftree.files import writing
 from coreftree.formats.documents import with_markup
-from coreftree.formats.source import InputFile, Source, check_length, with_source
+from coreftree.formats.source import InputFile, check_length, with_source
 from coreftree.formats.streams import shown
 from coreftree.formats.unread import UnreadDocument
 
@@ -22,7 +18,6 @@ NumberedRow = tuple[int, Sequence[Any]]
 
 _SAMPLE = 100
 _TITLE_ROWS = 12
-_INPUT_FIELDS = ("id", "text", "meta", "sentences")
 
 
 class TableStyle(NamedTuple):
@@ -40,43 +35,68 @@ class TableRow(NamedTuple):
     header: tuple[str, ...]
     cells: tuple[Any, ...]
     style: TableStyle
+    sheet: str = ""
+    """Its sheet's name, where several sheets of a workbook are read."""
 
 
-def cut_rows(
-    rows: Iterable[NumberedRow], file: InputFile, format: str, style: TableStyle
-) -> Iterator[UnreadDocument]:
+class Table(NamedTuple):
+    """A table whose first rows have been read."""
+
+    header: tuple[str, ...]
+    sample: list[NumberedRow]
+    rest: Iterator[NumberedRow]
+    late_header: int | None
+    """The header's line, if other rows stand above it."""
+
+    def has_column(self, name: str) -> bool:
+        return name.strip().lower() in (label.lower() for label in column_names(self.header))
+
+    def text_column(self, file: InputFile) -> int:
+        if not self.sample:
+            remedy = "Name the columns in the first row."
+            raise CoreftreeError("this table has no row below its header", remedy, file.path)
+        return _text_column(column_names(self.header), [cells for _, cells in self.sample], file)
+
+
+def open_table(rows: Iterable[NumberedRow], file: InputFile) -> Table:
     """A header names the columns. Rows that are wholly empty are passed over."""
     filled = ((line, cells) for line, cells in rows if any(_as_text(cell).strip() for cell in cells))
     first, rest = _read_ahead(filled)
-    if above := _rows_above_header([cells for _, cells in first], file.text_field or "text"):
-        warn("took this row for the header, and skipped those above it", path=file.path, line=first[above][0])
-        first = first[above:]
-    if len(first) < 2:
-        raise CoreftreeError(
-            "this table has no row below its header", "Name the columns in the first row.", file.path
-        )
-    header = tuple(map(_as_text, first[0][1]))
+    above = _rows_above_header([cells for _, cells in first], file.text_field or "text")
+    header = tuple(map(_as_text, first[above][1])) if first else ()
+    return Table(header, first[above + 1 :], rest, first[above][0] if above else None)
+
+
+def cut_rows(
+    table: Table, file: InputFile, format: str, style: TableStyle, sheet: str = "", first: int = 1
+) -> Iterator[UnreadDocument]:
+    """`first` is the position of the first row among the documents of its file."""
+    where = f" of the sheet {sheet!r}" if sheet else ""
+    if table.late_header:
+        cause = f"took this row{where} for the header, and skipped those above it"
+        warn(cause, path=file.path, line=table.late_header)
+    header, text = table.header, table.text_column(file)
     names = column_names(header)
-    sample = first[1:]
-    text = _text_column(names, [cells for _, cells in sample], file)
     ids = next((index for index, name in enumerate(names) if name.lower() == "id" and index != text), None)
-    for position, (line, given) in enumerate(chain(sample, rest), 1):
+    for position, (line, given) in enumerate(chain(table.sample, table.rest), first):
         cells = (*given[: len(header)], *[""] * (len(header) - len(given)))
         own_id = "" if ids is None else _as_text(cells[ids])
         id = own_id or file.default_id(position)
         if any(_as_text(cell).strip() for cell in given[len(header) :]):
-            cause = f"this row has {len(given)} cells, and the header {len(header)}"
+            cause = f"this row{where} has {len(given)} cells, and the header {len(header)}"
             quoting = f", and quote cells that hold {style.delimiter!r}" if style.delimiter else ""
             remedy = f"Name every column{quoting}."
             yield UnreadDocument.failed(CoreftreeError(cause, remedy, file.path, line), id)
             continue
-        meta = {name: _as_json(cells[index]) for index, name in enumerate(names) if index not in (text, ids)}
+        meta = {name: as_json(cells[index]) for index, name in enumerate(names) if index not in (text, ids)}
+        if sheet:
+            meta["coreftree_sheet" if "sheet" in meta else "sheet"] = sheet
         document = Document.from_text(_as_text(cells[text]), id=id, meta=meta)
-        row = TableRow(header, cells, style)
+        row = TableRow(header, cells, style, sheet)
         read = partial(
             _document, with_source(document, (), format, "", named=bool(own_id), layout=row), file, line
         )
-        raw = "\t".join(map(_as_text, (*header, *cells) if position == 1 else cells))
+        raw = "\t".join(map(_as_text, (*header, *cells) if position == first else cells))
         yield UnreadDocument(format, id, raw, file.path, line, read)
 
 
@@ -164,71 +184,10 @@ def _is_value(names: list[str], column: int) -> bool:
 
 
 def _as_text(cell: Any) -> str:
-    return "" if cell is None else str(_as_json(cell))
+    return "" if cell is None else str(as_json(cell))
 
 
-def _as_json(cell: Any) -> Any:
+def as_json(cell: Any) -> Any:
     if cell is None or isinstance(cell, str | int | float):
         return cell
     return cell.isoformat() if hasattr(cell, "isoformat") else str(cell)
-
-
-def output_row(document: Document, record: dict[str, Any]) -> dict[str, Any]:
-    """The document's own row, or else its record's fields, and then the results."""
-    row = document.source.layout if isinstance(document.source, Source) else None
-    if isinstance(row, TableRow):
-        cells = {name: _as_json(cell) for name, cell in zip(column_names(row.header), row.cells, strict=True)}
-        labels = dict(zip(cells, row.header, strict=True))
-        dates = [name for name, cell in zip(cells, row.cells, strict=True) if hasattr(cell, "year")]
-        given = {"style": row.style.delimiter and row.style, "labels": labels, "dates": dates}
-    else:
-        own = {"id": record["id"], "text": record["text"]}
-        cells = own | {
-            f"meta.{name}" if name in own else name: value for name, value in record.get("meta", {}).items()
-        }
-        given = {}
-    results = {name: value for name, value in record.items() if name not in _INPUT_FIELDS}
-    return {"cells": cells, "results": results, **given}
-
-
-class OutputCell(NamedTuple):
-    value: str | int | float | None
-    is_verbatim: bool = False
-    """Whether it stood just so in a delimited file of the user's."""
-    is_date: bool = False
-
-
-@contextmanager
-def laid_out(lines: Iterable[str]) -> Iterator[tuple[TableStyle, Iterator[list[OutputCell]]]]:
-    """The input's style, and all rows. They wait on the disk until the header is known."""
-    labels: dict[str, OutputCell] = {}
-    results: dict[str, None] = {}
-    style: Sequence[Any] = ()
-    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogatepass") as held:
-        for line in lines:
-            row = json.loads(line)
-            style = style or row.get("style", ())
-            for name in row["cells"]:
-                labels.setdefault(
-                    name, OutputCell(row.get("labels", {}).get(name, name), bool(row.get("style")))
-                )
-            results.update(dict.fromkeys(row["results"]))
-            with writing(tempfile.gettempdir()):
-                held.write(line)
-        held.seek(0)
-        order = sorted(results, key=lambda name: name != "rewritten")
-        header = [*labels.values(), *(OutputCell(_unused(name, labels)) for name in order)]
-        yield TableStyle(*style), chain([header], (_cells(json.loads(line), labels, order) for line in held))
-
-
-def _unused(name: str, taken: dict[str, OutputCell]) -> str:
-    return _unused(f"coreftree_{name}", taken) if name in taken else name
-
-
-def _cells(row: dict[str, Any], names: Iterable[str], results: list[str]) -> list[OutputCell]:
-    def flat(value: Any) -> Any:
-        return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
-
-    verbatim, dates = bool(row.get("style")), row.get("dates", ())
-    given = [OutputCell(flat(row["cells"].get(name)), verbatim, name in dates) for name in names]
-    return given + [OutputCell(flat(row["results"].get(name))) for name in results]
