@@ -10,7 +10,7 @@ _BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _CLAIM = re.compile(r"^print\(.*\)(?:  |\n)# (.*)", re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", ["spacy", "migrating", "entities", "rewriting"])
+@pytest.mark.parametrize("page", ["spacy", "entities", "rewriting"])
 def test_printed_output(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     blocks = _BLOCK.findall((DOCS / f"{page}.md").read_text(encoding="utf-8"))

@@ -7,7 +7,7 @@ from typing import Any, Self
 from haystack import Document, component, default_from_dict, default_to_dict
 from haystack.core.serialization import component_from_dict, component_to_dict, import_class_by_name
 
-from coreftree.integrations.splitting import ChunkDescriber
+from coreftree.integrations.splitting import ChunkDescriber, merged
 
 __all__ = ["CoreftreeDocumentSplitter"]
 
@@ -19,7 +19,7 @@ class CoreftreeDocumentSplitter:
     def __init__(
         self,
         splitter: Any,
-        model: str = "en",
+        model: str | None = None,
         known: list[dict[str, Any]] | None = None,
         author_key: str | None = None,
         markup: str | None = None,
@@ -28,8 +28,8 @@ class CoreftreeDocumentSplitter:
     ) -> None:
         self.splitter = splitter
         self._options: dict[str, Any] = {
-            "model": str(model), "known": known, "author_key": author_key, "markup": markup,
-            "threshold": threshold, "prefix": prefix,
+            "model": None if model is None else str(model), "known": known, "author_key": author_key,
+            "markup": markup, "threshold": threshold, "prefix": prefix,
         }  # fmt: skip
         self._describer: ChunkDescriber | None = None
 
@@ -49,7 +49,7 @@ class CoreftreeDocumentSplitter:
             [[chunk.content or "" for chunk in chunks] for chunks in groups],
         )
         chunks = [
-            replace(chunk, meta={**chunk.meta, **fields})
+            replace(chunk, meta=merged(chunk.meta, fields))
             for chunks, some in zip(groups, described, strict=True)
             for chunk, fields in zip(chunks, some, strict=True)
         ]

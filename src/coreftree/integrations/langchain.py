@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.documents import BaseDocumentTransformer, Document
 
 from coreftree.files import StrPath
-from coreftree.integrations.splitting import ChunkDescriber
+from coreftree.integrations.splitting import ChunkDescriber, merged
 from coreftree.resolver.resolver import Resolver
 
 __all__ = ["CoreftreeSplitter"]
@@ -20,7 +20,7 @@ class CoreftreeSplitter(BaseDocumentTransformer):
     The options are `known`, `author_key`, `markup`, `threshold` and `prefix`.
     """
 
-    def __init__(self, splitter: Any, model: StrPath | Resolver = "en", **options: Any) -> None:
+    def __init__(self, splitter: Any, model: StrPath | Resolver | None = None, **options: Any) -> None:
         self.splitter = splitter
         self._describer = ChunkDescriber(model, **options)
 
@@ -33,7 +33,7 @@ class CoreftreeSplitter(BaseDocumentTransformer):
             [[chunk.page_content for chunk in chunks] for chunks in groups],
         )
         return [
-            chunk.model_copy(update={"metadata": {**document.metadata, **chunk.metadata, **fields}})
+            chunk.model_copy(update={"metadata": merged({**document.metadata, **chunk.metadata}, fields)})
             for document, chunks, some in zip(documents, groups, described, strict=True)
             for chunk, fields in zip(chunks, some, strict=True)
         ]

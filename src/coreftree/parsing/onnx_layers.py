@@ -67,7 +67,7 @@ class BiLstm:
         """Encode sequences that lie end to end in `x[tokens]`, the longest first."""
         starts, encoded, first = np.cumsum(lengths) - lengths, [], 0
         while first < len(lengths):
-            last = np.count_nonzero(lengths >= _LIKE_LENGTH * lengths[first] - _SLACK)
+            last = int(np.sum(lengths >= _LIKE_LENGTH * lengths[first] - _SLACK))
             own, steps = lengths[first:last], np.arange(lengths[first])[:, None]
             padded = x[tokens[starts[first:last] + np.minimum(steps, own - 1)]]
             (states,) = self._session.run(None, {"x": padded, "lengths": own.astype(np.int32)})

@@ -11,6 +11,7 @@ from coreftree.caching import cached_property
 from coreftree.document.excerpts import excerpt
 from coreftree.document.prose import ProseView
 from coreftree.errors import CoreftreeError
+from coreftree.rewriting.reordered import PageWords, has_tags
 
 Range = tuple[int, int]
 
@@ -85,17 +86,27 @@ class Locator:
     def _prose(self) -> _Squashed:
         return _Squashed(self._view.document.text)
 
+    @cached_property
+    def _page(self) -> PageWords | None:
+        return PageWords(self._view.source.text) if has_tags(self._view.source.text) else None
+
     def find(self, chunk: str) -> Range | None:
         if not chunk.strip():
             return self._end, self._end
-        letters, view = "".join(chunk.split()), self._view
-        marked = view.document is not view.source
-        if marked and not self._source.has(letters) and (found := self._prose.find(chunk)):
-            found = view.source_range(*found)
-        else:
-            found = self._source.find(chunk)
+        letters = "".join(chunk.split())
+        found = None if self._source.has(letters) else self._without_markup(chunk, letters)
+        found = found or self._source.find(chunk)
         self._end = found[1] if found else self._end
         return found
+
+    def _without_markup(self, chunk: str, letters: str) -> Range | None:
+        view = self._view
+        marked = view.document is not view.source
+        whole = marked and self._prose.has(letters)
+        if not whole and self._page and (found := self._page.find(chunk, self._end)):
+            return found
+        found = self._prose.find(chunk) if marked else None
+        return view.source_range(*found) if found else None
 
 
 def locate(chunks: Sequence[str], view: ProseView) -> list[Range]:
