@@ -118,6 +118,21 @@ def in_batches(
     return chain.from_iterable(parallel_map(lambda batch: list(function(batch)), groups, jobs))
 
 
+def one_process(prepare: Callable[[Item], None], item: Item, *, idle_seconds: int | None) -> Any:
+    """An executor whose one process begins with `prepare(item)`. An idle one ends, and returns if needed."""
+    from loky import ProcessPoolExecutor
+
+    parent = os.getpid()
+
+    def begin() -> None:
+        _follow(parent)
+        prepare(item)
+
+    return ProcessPoolExecutor(
+        1, timeout=idle_seconds, initializer=begin, env=dict.fromkeys(_THREAD_LIMITS, "1")
+    )
+
+
 def _follow(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)

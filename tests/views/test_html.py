@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,10 +9,6 @@ from coreftree.document.explanation import Explanation, Option, Reason
 from coreftree.views import html
 from coreftree.views.html import View, render_fragment, render_page
 
-QUIET = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
-)
 KEYS = annotated("[1 Anna] lost [2 [1@0.8 her] keys/NNS]. [1@0.9 She] found [2@0.7 them].")
 
 
@@ -30,15 +25,6 @@ def view_of(document, reason="the genders agree"):
 
 def page_of(*views):
     return "".join(render_page(views))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET.split())
 
 
 @pytest.fixture

@@ -25,13 +25,14 @@ from coreftree.cli.info import info
 from coreftree.cli.link import link
 from coreftree.cli.resolve import resolve
 from coreftree.cli.score import score
+from coreftree.cli.serve import serve
 from coreftree.cli.split import split
 from coreftree.cli.train import train
 from coreftree.document.excerpts import inert
 from coreftree.errors import CoreftreeError, CoreftreeWarning
 from coreftree.files import writing
 
-_EVERYDAY = (resolve, link, convert, info)
+_EVERYDAY = (resolve, link, serve, convert, info)
 _TRAINING = (train, distil, check, split)
 _RESEARCH = (score, corpus)
 
