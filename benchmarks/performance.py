@@ -1,9 +1,8 @@
-"""Measure speed, memory and scaling, and write the figures into docs/performance.md.
+"""Measure speed, memory and scaling, for docs/scaling.md.
 
     python benchmarks/performance.py DATA [--only speed,start-up,book,shapes,corpus,jobs,training]
 
-DATA holds ontogum/ and litbank.tar.gz. Each section of the page is replaced as soon as it is measured, and
-the others stay. Inputs and models are kept in --work. It needs Linux and psutil.
+DATA holds ontogum/ and litbank.tar.gz. Inputs and models are kept in --work. It needs Linux and psutil.
 """
 
 import argparse
@@ -24,20 +23,9 @@ from performance_tools import SHAPES, STAGES, Inputs, alone, resolve, run, secon
 
 import coreftree
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
+ROOT = Path(__file__).resolve().parents[1]
 RESOLVE = ("resolve", "--model", "en-fast")
 REPEATS = 5
-OPENING = """# Performance
-
-[Models](models.md#time-and-memory) has each English model's speed, start-up and cost on a book. This command
-measures the rest and writes this page. Times are CPU seconds, memory is the resident peak, and the model is
-`en-fast` unless another is named.
-
-<!-- not run -->
-```sh
-python benchmarks/performance.py DATA  # holds ontogum/ and litbank.tar.gz; --only book,jobs picks sections
-```
-"""
 
 
 def table(*rows):
@@ -165,20 +153,11 @@ def machine():
     return f"*{processor}, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}.*"
 
 
-def write_section(title, text):
-    known = (
-        dict(re.findall(r"(?ms)^## (.*?)\n\n(.*?)\s*(?=^## |\Z)", PAGE.read_text())) if PAGE.exists() else {}
-    )
-    known[title] = text
-    sections = [f"## {title}\n\n{known[title]}\n" for title, _ in SECTIONS.values() if title in known]
-    PAGE.write_text("\n".join([OPENING, *sections]))
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", default=",".join(SECTIONS), help="sections, separated by commas")
-    parser.add_argument("--work", type=Path, default=PAGE.parents[1] / "build" / "performance")
+    parser.add_argument("--work", type=Path, default=ROOT / "build" / "performance")
     arguments = parser.parse_args()
     names = arguments.only.split(",")
     if unknown := set(names) - set(SECTIONS):
@@ -191,8 +170,7 @@ def main():
             block if block[0] == "|" else textwrap.fill(block, 120, break_on_hyphens=False)
             for block in blocks
         )
-        write_section(title, text)
-        print(text, flush=True)
+        print(f"## {title}\n\n{text}\n", flush=True)
 
 
 if __name__ == "__main__":

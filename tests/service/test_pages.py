@@ -36,13 +36,13 @@ def test_the_api_docs_show_each_route(page, service):
     page.goto(f"{service.url}/docs")
     page.locator(".opblock-summary-path").first.wait_for()
     routes = {text.strip() for text in page.locator(".opblock-summary-path").all_text_contents()}
-    assert routes == {"/resolve", "/standalone", "/health"}
+    assert routes == {"/resolve", "/standalone", "/link", "/health"}
 
 
 def test_the_examples_in_the_schema_work_and_their_answers_fit_it(service):
     from coreftree.service import bodies
 
-    for name in ("Resolve", "Standalone"):
+    for name in ("Resolve", "Standalone", "Link"):
         [example] = getattr(bodies, f"{name}Body").model_json_schema()["examples"]
         response = service.client.post(f"/{name.lower()}", json=example)
         getattr(bodies, f"{name}Answer").model_validate_json(response.content)

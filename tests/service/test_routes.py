@@ -47,6 +47,14 @@ def test_a_follow_up_is_made_to_stand_alone(post):
     assert [edit["replacement"] for edit in answer["edits"]] == ["Marta Kowal"]
 
 
+def test_linked_entities_keep_their_ids_when_given_back(post):
+    texts = [TEXT, "Marta Kowal sold her factory to Norvale Inc."]
+    entities = post("/link", texts=texts).json()["entities"]
+    assert entities == [entity.to_dict() for entity in coreftree.link(coreftree.load("en-fast").pipe(texts))]
+    again = post("/link", texts=["Nils Ek left Oslo.", *texts], known=entities).json()["entities"]
+    assert entities and {each["id"] for each in entities} < {each["id"] for each in again}
+
+
 def test_clients_at_once_each_get_their_own_answer(post):
     bodies = [{"text": f"{TEXT} Day {n}.", "markup": "rtf" if n == 5 else None} for n in range(16)]
     with ThreadPoolExecutor(8) as clients:
@@ -73,6 +81,7 @@ def test_clients_at_once_each_get_their_own_answer(post):
         ("/resolve", b'{"text": "Hi.", "model": "en"}', "no model 'en'"),
         ("/resolve", b'{"text": "Hi.", "model": "./en-fast.coreftree"}', "no model './en-fast"),
         ("/resolve", b'{"text": "Hi.", "known": [{"id": 1}]}', "known entity 1 has no name"),
+        ("/link", b'{"texts": "Hi."}', "texts: input should be a valid list"),
         ("/standalone", b'{"messages": []}', "there is no message"),
     ],
 )

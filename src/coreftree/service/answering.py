@@ -17,9 +17,10 @@ from coreftree.errors import CoreftreeError
 from coreftree.formats.json.format import cut_documents
 from coreftree.formats.json.records import dumps
 from coreftree.formats.source import InputFile
+from coreftree.linking.link import link
 from coreftree.resolver.resolver import Resolver
 from coreftree.resolver.result import Result
-from coreftree.service.bodies import RequestBody, ResolveBody, StandaloneBody
+from coreftree.service.bodies import LinkBody, RequestBody, ResolveBody, StandaloneBody
 from coreftree.workers import with_warnings
 
 _PICKLES: dict[str, bytes] = {}
@@ -82,6 +83,10 @@ def _answers(group: Sequence[RequestBody]) -> Iterator[dict[str, Any]]:
     if isinstance(first, StandaloneBody):
         rewritten = resolver.standalone(first.messages, known=first.known)
         yield {"rewritten": str(rewritten), "edits": [edit._asdict() for edit in rewritten.edits]}
+    elif isinstance(first, LinkBody):
+        results = resolver.pipe(first.texts, markup=first.markup)
+        linked = link(results, known=first.known, threshold=first.threshold)
+        yield {"entities": [entity.to_dict() for entity in linked]}
     elif isinstance(first, ResolveBody):
         bodies = [body for body in group if isinstance(body, ResolveBody)]
         yield from map(_record, resolver.pipe(map(_input, bodies), **_settings(first)[1]), bodies)

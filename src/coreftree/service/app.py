@@ -18,6 +18,8 @@ from coreftree.service.answering import Reply
 from coreftree.service.bodies import (
     ErrorAnswer,
     HealthAnswer,
+    LinkAnswer,
+    LinkBody,
     RequestBody,
     ResolveAnswer,
     ResolveBody,
@@ -72,6 +74,11 @@ def make_app(lanes: Lanes, access: Access) -> FastAPI:
         """Rewrite the last message of a chat, so that it can be searched alone."""
         return response_of(await _reply(lanes, body, request))
 
+    @app.post("/link", response_model=LinkAnswer, **posted)
+    async def link(body: LinkBody, request: Request) -> Response:
+        """Find which people, organisations and places of several documents are the same."""
+        return response_of(await _reply(lanes, body, request))
+
     @app.get("/health")
     async def health() -> HealthAnswer:
         """Say that the service is up, and which models it has."""
@@ -90,7 +97,7 @@ async def _reply(lanes: Lanes, body: RequestBody, request: Request) -> Reply:
         return Reply.refusal(422, f"the service has no model {body.model[:100]!r}", remedy)
     reply = lanes.submit(body)
     # Once the body is read, the only message left is that the client has gone.
-    gone = asyncio.ensure_future(request.receive())
+    gone: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
     try:
         await asyncio.wait([reply, gone], return_when=asyncio.FIRST_COMPLETED)
         return reply.result() if reply.done() else Reply.refusal(408, "the client has gone", "Try again.")

@@ -6,8 +6,10 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-_KNOWN_WEIGHT = 10
-"""Indexing a known entity takes about as long as resolving this many characters."""
+from coreftree.linking.collection import THRESHOLD
+
+_KNOWN_WEIGHT, _DOCUMENT_WEIGHT = 10, 50
+"""A known entity, and an empty document, count as so many characters of work."""
 
 
 class RequestBody(BaseModel):
@@ -86,6 +88,22 @@ class StandaloneBody(RequestBody):
         return super().weight + sum(len(str(last.get("content"))) for last in self.messages[-1:])
 
 
+class LinkBody(RequestBody):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"texts": ["Marta Kowal founded Norvale.", "Marta Kowal sold Norvale."]}]
+        }
+    )
+
+    texts: list[str] = Field(description="The documents of the collection.")
+    markup: str | None = Field(None, description="What the texts are written in, such as html or markdown.")
+    threshold: float = Field(THRESHOLD, ge=0, le=1, description="Make no link less sure than this.")
+
+    @property
+    def weight(self) -> int:
+        return super().weight + sum(len(text) + _DOCUMENT_WEIGHT for text in self.texts)
+
+
 class _Answer(BaseModel):
     model_config = ConfigDict(extra="allow")
 
@@ -138,6 +156,28 @@ class StandaloneAnswer(_Answer):
 
     rewritten: str
     edits: list[_Edit]
+
+
+class _Member(BaseModel):
+    document: int = Field(description="Its index in texts.")
+    name: str
+    mentions: list[_Mention]
+
+
+class _Linked(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    id: str | int
+    name: str
+    type: str | None
+    aliases: list[str]
+    members: list[_Member]
+
+
+class LinkAnswer(_Answer):
+    """Give the entities back as known, and they keep their ids."""
+
+    entities: list[_Linked]
 
 
 class HealthAnswer(BaseModel):

@@ -76,7 +76,8 @@ class _Lane:
             task.add_done_callback(self._running.discard)
 
     def _batch(self) -> dict[asyncio.Future[Reply], RequestBody]:
-        batch, weight = {}, 0
+        batch: dict[asyncio.Future[Reply], RequestBody] = {}
+        weight = 0
         for reply in list(self._waiting):
             weight += self._waiting[reply].weight
             if batch and weight > _BATCH_CHARACTERS:
