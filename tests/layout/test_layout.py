@@ -9,6 +9,7 @@ import pytest
 from coreftree import Chain, Document
 from coreftree.layout import read_layout
 from coreftree.parsing.plain_text import with_tokens
+from coreftree.parsing.tokens import tokenise
 
 STORY = (
     "Greta Lindqvist opened a bakery by the harbour in the spring, and for a year she sold nothing but rye "
@@ -61,7 +62,7 @@ def test_broken_words_mend(text, prose):
 
 def test_words_are_mended_and_offsets_stay_in_the_source():
     text = unicodedata.normalize("NFD", "Zoë Lind-\nqvist left.")
-    document = with_tokens(Document.from_text(text))
+    document = with_tokens(Document.from_text(text), tokenise)
     assert document.words == ("Zoë", "Lindqvist", "left", ".")
     mention = document.mention(0, 2)
     assert (mention.text, document.prose_of(mention)) == (text[:16], "Zoë Lindqvist")
@@ -121,7 +122,8 @@ def test_labels_become_speakers(line, names):
     said = [(names[0], "Did you lock up?"), (names[1], "I did.")]
     text = "\n".join(line.format(name=name, words=words) for name, words in said)
     assert turns(text) == said
-    assert with_tokens(Document.from_text(text)).words == ("Did", "you", "lock", "up", "?", "I", "did", ".")
+    words = with_tokens(Document.from_text(text), tokenise).words
+    assert words == ("Did", "you", "lock", "up", "?", "I", "did", ".")
 
 
 def test_a_short_label_is_the_same_speaker():
@@ -257,15 +259,15 @@ def test_colour_codes_stay_out_of_names_and_in_the_text(en):
 
 def test_given_mentions_keep_all_of_the_text():
     text = "Greta: I left.\nNils: You did?"
-    document = with_tokens(Document.from_text(text))
+    document = with_tokens(Document.from_text(text), tokenise)
     marked = Document("talk", text, ("Greta",), (0,), (5,), (0,), tokenised=False)
     marked = marked.with_chains([Chain((marked.mention(0, 1),))])
     assert "Greta" not in document.words
-    assert with_tokens(marked).chains[0].main.text == "Greta"
+    assert with_tokens(marked, tokenise).chains[0].main.text == "Greta"
 
 
 def test_structure_survives_pickling():
-    document = with_tokens(Document.from_text("the bak-\nery"))
+    document = with_tokens(Document.from_text("the bak-\nery"), tokenise)
     assert pickle.loads(pickle.dumps(document)).structure.prose == "the bakery"
 
 

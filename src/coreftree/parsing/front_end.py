@@ -20,6 +20,7 @@ from coreftree.parsing.network import FrontEndNetwork, Words
 from coreftree.parsing.plain_text import check_size, with_tokens
 from coreftree.parsing.sentences import find_sentences
 from coreftree.parsing.syntax import parse_sentences
+from coreftree.parsing.tokens import tokenise
 
 BUNDLED = Path(__file__).resolve().parents[1] / "bundled" / "front-end-en"
 PREDICTED = frozenset({"tags", "upos", "feats", "heads", "deprels", "entity_types", "names"})
@@ -96,7 +97,7 @@ class FrontEnd:
 
 def _prepare(document: Document, keep_layers: bool) -> Document:
     if not document.tokenised:
-        return with_tokens(document)
+        return with_tokens(document, tokenise)
     check_size(document, len(document.words))
     return document if keep_layers else replace(document, **NO_PARSE)
 

@@ -15,7 +15,6 @@ from coreftree.document.structure import Range, Structure
 from coreftree.errors import CoreftreeError, warn
 from coreftree.layout import read_layout
 from coreftree.layout.spelling import with_one_spelling
-from coreftree.parsing.tokens import tokenise
 
 
 def check_size(document: Document, tokens: int) -> None:
@@ -30,7 +29,7 @@ def check_size(document: Document, tokens: int) -> None:
             )
 
 
-def with_tokens(old: Document, tokenise: Callable[..., Iterator[tuple[int, int]]] = tokenise) -> Document:
+def with_tokens(old: Document, tokenise: Callable[..., Iterator[Range]]) -> Document:
     """The document with real tokens in place of its provisional ones, and no sentences yet."""
     check_size(old, 0)
     check_tokens(old.own_structure.prose if old.own_structure else old.text, f"document {old.name!r}")

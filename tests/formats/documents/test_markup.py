@@ -12,10 +12,11 @@ from coreftree import CoreftreeError, CoreftreeWarning, Document, read
 from coreftree.document.prose import ProseView
 from coreftree.formats.documents import with_markup
 from coreftree.parsing.plain_text import with_tokens
+from coreftree.parsing.tokens import tokenise
 
 
 def tokenised(text, markup):
-    return with_tokens(with_markup(Document.from_text(text), markup))
+    return with_tokens(with_markup(Document.from_text(text), markup), tokenise)
 
 
 def blocks(text, markup):
