@@ -13,7 +13,7 @@ from coreftree.document import Chain, Document, Link, Mention
 from coreftree.errors import CoreftreeError, CoreftreeWarning
 
 if TYPE_CHECKING:
-    from coreftree.entities.entity import Entity
+    from coreftree.entities.entity import Entity, EntityName, Quote
     from coreftree.formats import read, write
     from coreftree.linking.link import LinkedEntity, link
     from coreftree.resolver.resolver import Resolver, load
@@ -29,9 +29,11 @@ __all__ = [
     "CoreftreeWarning",
     "Document",
     "Entity",
+    "EntityName",
     "Link",
     "LinkedEntity",
     "Mention",
+    "Quote",
     "Resolver",
     "Result",
     "__version__",
@@ -50,6 +52,8 @@ _HOMES = {
     "Chunk": "rewriting.chunks",
     "Entity": "entities.entity",
     "LinkedEntity": "linking.link",
+    "EntityName": "entities.entity",
+    "Quote": "entities.entity",
     "Resolver": "resolver.resolver",
     "Result": "resolver.result",
     "link": "linking.link",

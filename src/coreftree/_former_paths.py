@@ -8,6 +8,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 _NOW_IN = {
+    "coreftree.entities.known": "coreftree.surface.known",
     "coreftree.metrics": "coreftree.scoring.metrics",
     "coreftree.metrics.formulas": "coreftree.scoring.metrics.formulas",
     "coreftree.metrics.scores": "coreftree.scoring.metrics.scores",

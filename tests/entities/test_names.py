@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import coreftree
-from coreftree.entities.linking import Entities
+from coreftree.entities.entities import Entities
 
 
 def named(result):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from annotated import annotated
 
-from coreftree.entities.linking import Entities
+from coreftree.entities.entities import Entities
 from coreftree.rewriting.rewrite import rewrite
 
 ANNA = "[1 Anna] left. "

@@ -76,7 +76,7 @@ def _best_antecedents(analysis: Analysis, owners: Mapping[Range, int]) -> dict[R
     arcs, spans = analysis.arcs, candidate_spans(analysis)
     entity = np.array([owners.get(span, -1) for span in spans])
     correct = np.flatnonzero((arcs.i != ROOT) & (entity[arcs.j] >= 0) & arcs.same(entity))
-    rising = correct[np.argsort(-analysis.decision.scores[correct], kind="stable")[::-1]]
+    rising = correct[np.argsort(-analysis.scores[correct], kind="stable")[::-1]]
     best: dict[Range, Range | None] = dict.fromkeys(spans)
     best.update((spans[j], spans[i]) for i, j in zip(arcs.i[rising], arcs.j[rising], strict=True))
     return best

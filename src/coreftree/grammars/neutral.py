@@ -69,6 +69,19 @@ class Grammar(TokenReader):
     untagged = Kind.OTHER
     """What a word without a tag is taken for. Only a grammar that knows its pronouns can say "noun"."""
 
+    uninflected = False
+    """Whether an entity's name can stand anywhere. If not, a mention's own words are used, with their case."""
+
+    def conjoined(self, names: list[str]) -> str:
+        return ", ".join(names)
+
+    def expand(self, first: int, start: int, end: int, head: int, name: Name, bare: str) -> Change | None:
+        """The edit that writes a surname, an acronym or a term in full. Its role words begin at `first`.
+
+        `bare` is the name without an article. Only a grammar that is `uninflected` is asked.
+        """
+        return None
+
     def is_personal(self, token: int) -> bool:
         """Whether the token is a personal or possessive pronoun."""
         if kind := self.feature(token, "PronType"):
@@ -77,6 +90,14 @@ class Grammar(TokenReader):
 
     def is_third_person(self, token: int) -> bool:
         return self.feature(token, "Person") == "3" and not self.feature(token, "Reflex")
+
+    def is_participant(self, token: int) -> bool:
+        """Whether the token is an "I", a "we" or a "you" that `replace_speaker` may replace."""
+        return False
+
+    def gender(self, token: int) -> str:
+        """ "masculine" or "feminine", for a pronoun that shows a person's gender."""
+        return ""
 
     def is_fixed(self, token: int) -> bool:
         """Whether the pronoun stands where only a pronoun can."""

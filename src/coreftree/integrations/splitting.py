@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from coreftree.document import Document
-from coreftree.entities.known import Background, KnownItems
 from coreftree.files import StrPath
 from coreftree.resolver.resolver import Resolver, load
 from coreftree.rewriting.chunks import Chunk
+from coreftree.surface.known import Background, KnownItems
 
 _KEYS = ("entities", "entity_ids", "context", "rewritten")
 

@@ -61,6 +61,8 @@ class Language:
     """definite, indefinite, demonstrative, quantifier or negative. Other words go by their morphology."""
     possessive_marks: Words = frozenset()
     speech_verbs: Words = frozenset()
+    naming_verbs: Words = frozenset()
+    """Words between a noun and its name: "a man named Tom"."""
     impersonal_pronouns: Words = frozenset()
     """Pronouns that can be empty subjects, like the "it" of "it is raining"."""
     impersonal_predicates: Words = frozenset()
@@ -78,6 +80,8 @@ class Language:
     """What parses plain text in this language: a `FrontEndEntry`, as "module:name"."""
     grammar: str | None = None
     """What rewriting must know of it: a subclass of `Grammar`, as "module:name"."""
+    reader: str | None = None
+    """What finds its names, definitions and speakers: a subclass of `Reader`, as "module:name"."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The language's own values for the settings of `latent-trees`."""
     tag_set: TagSet | None = None

@@ -12,7 +12,7 @@ import numpy as np
 
 from coreftree.document import Document
 from coreftree.entities.entity import Entity
-from coreftree.entities.known import Known, checked_entity
+from coreftree.surface.known import Known, checked_entity
 from coreftree.errors import CoreftreeError
 from coreftree.linking.clustering import FREE, cluster
 from coreftree.linking.evidence import Evidence

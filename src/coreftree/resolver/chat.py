@@ -6,18 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from coreftree.errors import CoreftreeError
-from coreftree.rewriting.follow_ups import Message
 
 _MESSAGES = 20
 _CHARACTERS = 3000
 _OF_ONE_MESSAGE = 500
 """Of an earlier message only the start is read, where it says what it is about."""
-_UNSPOKEN = ("system", "developer", "tool", "function")
+_UNSPOKEN = ("System", "Developer", "Tool", "Function")
 _REMEDY = 'Give a list such as [{"role": "user", "content": "Who founded Norvale?"}, ...].'
 
 
-def last_turns(messages: Any) -> tuple[list[dict[str, str]], list[Message]]:
-    """The turns, and where each will lie in the text that joins them."""
+def last_turns(messages: Any) -> list[dict[str, str]]:
     if isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable):
         raise CoreftreeError(f"messages cannot be a {type(messages).__name__}", _REMEDY)
     messages = messages if isinstance(messages, Sequence) else list(messages)
@@ -33,13 +31,8 @@ def last_turns(messages: Any) -> tuple[list[dict[str, str]], list[Message]]:
         if turn["speaker"] not in _UNSPOKEN and text.strip() and len(text) <= room:
             room -= len(text)
             turns.append({**turn, "text": text})
-    turns.reverse()
-    places, start = [], 0
-    for turn in turns:
-        places.append(Message(start, start + len(turn["text"]), turn["speaker"] == turns[-1]["speaker"]))
-        start = places[-1].end + 2
     # A blank line keeps two messages of one role from running into one sentence.
-    return [{**turn, "text": turn["text"] + "\n" * (turn is not turns[-1])} for turn in turns], places
+    return [{**turn, "text": turn["text"] + "\n" * (turn is not turns[0])} for turn in reversed(turns)]
 
 
 def _turn(messages: Sequence[Any], index: int) -> dict[str, str]:
@@ -55,4 +48,5 @@ def _turn(messages: Sequence[Any], index: int) -> dict[str, str]:
         content = "\n".join(text for text in texts if isinstance(text, str))
     if not isinstance(role, str) or not isinstance(content, str | None):
         raise CoreftreeError(f'message {index + 1} needs a "role" and a "content"', _REMEDY)
-    return {"speaker": str(getattr(role, "value", role)), "text": content or ""}
+    # The models learned chats with labels such as "User".
+    return {"speaker": str(getattr(role, "value", role)).capitalize(), "text": content or ""}

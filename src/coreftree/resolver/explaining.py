@@ -1,21 +1,22 @@
-"""Gathering what decided a link: the chosen arc, its rivals, and the scorer's reasons."""
+"""Gathering what decided a link: the chosen option, its rivals, and the reasons."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import log
+from math import exp, log
 
 import numpy as np
 
 from coreftree.caching import cached_property
+from coreftree.decoding import rows
+from coreftree.decoding.rows import Row
+from coreftree.decoding.tree import STATED
 from coreftree.document import Document, Mention
+from coreftree.document.excerpts import excerpt
 from coreftree.document.explanation import AGAINST, IN_FAVOUR, Explanation, Option, Reason
 from coreftree.errors import CoreftreeError
-from coreftree.learning.decoding import softmax, tree_roots
-from coreftree.learning.graph import ROOT
-from coreftree.resolver.model import Model
-from coreftree.resolver.steering import Steered
+from coreftree.resolver.model import Analysis, Model
 from coreftree.systems.phrasing import in_plain_words
 
 _RUNNERS_UP = 3
@@ -33,56 +34,38 @@ def _weightiest(reasons: Sequence[Reason]) -> list[Reason]:
 
 
 class Explainer:
-    def __init__(self, model: Model, document: Document, steered: Steered | None) -> None:
-        analysis, self._rulings = (steered.analysis, steered.rulings) if steered else (None, {})
-        self._model, self._document, self._analysis = model, document, analysis
+    def __init__(self, model: Model, document: Document, analysis: Analysis | None) -> None:
+        self._model, self._document, self._analysis, self._weights = model, document, analysis, model.weights
         self._in_chains = {(m.token_start, m.token_end): m for chain in document.chains for m in chain}
-        nothing: np.ndarray = np.empty(0, np.intp)
-        self._starts, self._ends = analysis.spans if analysis else (nothing, nothing)
-        self._chain = tree_roots(analysis.decision.parents if analysis else nothing)
-        # Where an encoder gives two candidates one span, the linked one stands for it, or else the first.
-        order = np.argsort(np.bincount(self._chain)[self._chain] == 1, kind="stable")
-        self._keys, firsts = np.unique(self._key(self._starts, self._ends)[order], return_index=True)
-        self._rows = order[firsts]
-
-    def _key(self, start: np.ndarray | int, end: np.ndarray | int) -> np.ndarray:
-        return np.asarray(start, np.int64) * (len(self._document.words) + 1) + end
+        every = [row for row in (analysis.edges if analysis else ()) if not row.quotation]
+        self._rows = {(row.start, row.end): row for row in sorted(every, key=lambda row: row.in_chain)}
+        self._candidates = {row.candidate: row for row in every}
 
     def __call__(self, mention: Mention | int) -> Explanation:
-        row = self._row(mention)
-        assert self._analysis is not None
-        arcs, encoded = self._analysis.arcs, self._analysis.encoded
-        decision, confidences = self._analysis.decision, self._analysis.confidences
-        chosen, ruling = int(decision.best[row]), self._rulings.get(row)
-        own, antecedent = self._mention(row), self._mention(decision.antecedents[chosen])
-        assert own is not None
-        if ruling and ruling.drew_link:
-            sure = round(float(confidences[row]), 4)
-            reason = Reason(("a rule drew this link",), log(sure / (1 - sure)), "text_rules")
-            return Explanation(own, Option(antecedent, sure), (), (reason,), ruling.text)
-
-        # Mentions of one chain are no rivals to each other, so each chain stands once, by its best arc.
-        group = np.arange(decision.offsets[row], decision.offsets[row + 1])
-        temperature = self._model.calibration.temperature if self._model.calibration else 1.0
-        probabilities = softmax(decision.scores[group] / temperature, np.array([0, len(group)]))
-        best_arc: dict[int, int] = {}
-        mass: dict[int, float] = {}
-        for arc in group[np.argsort(-decision.scores[group], kind="stable")].tolist():
-            chain = ROOT if arcs.i[arc] == ROOT else int(self._chain[arcs.i[arc]])
-            leader = best_arc.setdefault(chain, arc)
-            mass[leader] = mass.get(leader, 0) + float(probabilities[arc - group[0]])
-        share = mass.pop(chosen)
-        probability = share if arcs.i[chosen] == ROOT else round(float(confidences[row]), 4)
-        scale = (1 - probability) / (sum(mass.values()) or 1)
-        rivals = sorted(mass, key=mass.__getitem__, reverse=True)[:_RUNNERS_UP]
-
-        reasons = self._model.scorer.reasons(arcs, encoded, chosen, rivals[0] if rivals else chosen)
-        rule = ruling.text if ruling else None
+        row, analysis = self._row(mention), self._analysis
+        assert analysis is not None
+        (parent, decided_by), own = analysis.edges[row], self._mention(row)
+        linked = bool(row.in_chain and parent and parent.in_chain)
+        antecedent = self._mention(parent) if parent and (linked or not row.in_chain) else None
+        if row.rule and parent:
+            reason = Reason(("a rule drew this link",), log(STATED / (1 - STATED)), "text_rules")
+            return Explanation(own, Option(self._mention(parent), STATED), (), (reason,), row.rule)
+        chosen, *rivals = self._options(decided_by)
+        total = sum(exp(option.score - chosen.score) for option in rivals)
+        probability = round(float(analysis.confidences[row.candidate]), 4) if linked else 1 / (1 + total)
+        shares = [(1 - probability) * exp(option.score - chosen.score) / (total or 1) for option in rivals]
+        rule = row.rule or None
+        if row.barred and (barred := row.barred.antecedent):
+            first = excerpt(self._mention(barred).text, 40)
+            rule = f'barred: the model\'s first choice, "{first}", is another known entity or speaker, or has another gender'
+        reasons = self._reasons(decided_by, chosen, rivals[0] if rivals else chosen)
         if isinstance(reasons, str):
-            chosen_option = Option(antecedent, probability if antecedent else None)
-            return Explanation(own, chosen_option, (), (), rule or reasons)
-        rivals = rivals[:1] + [arc for arc in rivals[1:] if mass[arc] * scale >= _UNLIKELY]
-        runners_up = tuple(Option(self._mention(arcs.i[arc]), mass[arc] * scale) for arc in rivals)
+            return Explanation(own, Option(antecedent, probability if antecedent else None), (), (), rule or reasons)
+        runners_up = tuple(
+            Option(option.antecedent and self._mention(option.antecedent), share)
+            for number, (option, share) in enumerate(zip(rivals[:_RUNNERS_UP], shares, strict=False))
+            if not number or share >= _UNLIKELY
+        )
         rival = runners_up[0].antecedent if runners_up else None
         roles = self._in_prose(own) or own, self._in_prose(antecedent), self._in_prose(rival)
         worded = tuple(
@@ -91,32 +74,61 @@ class Explainer:
         )
         return Explanation(own, Option(antecedent, probability), runners_up, worded, rule)
 
-    def _mention(self, row: int) -> Mention | None:
-        if row == ROOT:
-            return None
-        span = int(self._starts[row]), int(self._ends[row])
-        return self._in_chains.get(span) or self._document.mention(*span)
+    def _options(self, row: Row) -> list[rows.Option]:
+        """The chosen one first. Where the decoder saw no rival, the best of the arcs that it passed over."""
+        options, analysis = list(row.options or [rows.Option(None, None)]), self._analysis
+        assert analysis is not None
+        if len(options) == 1 and row.candidate >= 0 and row.in_chain:
+            root, end = analysis.arcs.offsets[row.candidate : row.candidate + 2].tolist()
+            for arc in sorted(range(root + 1, end), key=lambda arc: -analysis.scores[arc]):
+                other = self._candidates.get(int(analysis.arcs.i[arc]))
+                odds = min(0.0, float(analysis.scores[arc] - analysis.scores[root]) / self._model.unit)
+                if other and other.cluster is not row.cluster:
+                    return [*options, rows.Option(other.cluster, other, odds, arc, score=odds)]
+        return options
+
+    def _reasons(self, row: Row, chosen: rows.Option, rival: rows.Option) -> list[Reason] | str:
+        analysis, unit = self._analysis, self._model.unit
+        assert analysis is not None
+        reasons = [
+            Reason((feature if sign > 0 else f"for the runner-up, {feature}",), sign * unit * self._weights.get(feature, 0), "chain")
+            for sign, one, other in ((1, chosen, rival), (-1, rival, chosen))
+            for feature in one.features
+            if feature not in other.features
+        ]
+        if row.candidate < 0 or not row.in_chain:
+            return reasons
+        root, end = analysis.arcs.offsets[row.candidate : row.candidate + 2].tolist()
+        first, second = (option.arc if root < option.arc < end else root for option in (chosen, rival))
+        if first == second and reasons:
+            return reasons
+        scored = self._model.scorer.reasons(analysis.arcs, analysis.encoded, first, second)
+        return scored if isinstance(scored, str) else [*reasons, *scored]
+
+    def _mention(self, row: Row) -> Mention:
+        return self._in_chains.get((row.start, row.end)) or self._document.mention(row.start, row.end)
 
     def _in_prose(self, mention: Mention | None) -> Mention | None:
         return mention and replace(mention, text=self._document.prose_of(mention))
 
     @cached_property
-    def _offsets(self) -> tuple[np.ndarray, np.ndarray]:
+    def _offsets(self) -> np.ndarray:
         """Where in the text each of `_rows` starts and ends."""
-        starts, ends = np.array(self._document.starts), np.array(self._document.ends)
-        return starts[self._starts[self._rows]], ends[self._ends[self._rows] - 1]
+        starts, ends = self._document.starts, self._document.ends
+        return np.array([(starts[start], ends[end - 1]) for start, end in self._rows], int).reshape(-1, 2).T
 
-    def _row(self, mention: Mention | int) -> int:
-        document = self._document
-        if isinstance(mention, Mention):
-            key = self._key(mention.token_start, mention.token_end)
-            rows = self._rows[self._keys.searchsorted(key) : self._keys.searchsorted(key, "right")]
-            if len(rows) and document.text[mention.start : mention.end] == mention.text:
-                return int(rows[0])
+    def _row(self, mention: Mention | int) -> Row:
+        around = []
+        if isinstance(mention, Mention) and self._document.text[mention.start : mention.end] == mention.text:
+            if row := self._rows.get((mention.token_start, mention.token_end)):
+                return row
+            # An entity also has the bare name within a longer mention.
+            around = [row for row in self._rows.values() if row.name and row.name.end == mention.token_end]
         elif isinstance(mention, int):
-            rows = self._rows[(self._offsets[0] <= mention) & (mention < self._offsets[1])]
-            if len(rows):
-                return min(rows.tolist(), key=lambda row: (self._ends[row] - self._starts[row], row))
+            every = list(self._rows.values())
+            around = [every[n] for n in np.flatnonzero((self._offsets[0] <= mention) & (mention < self._offsets[1]))]
+        if around:
+            return min(around, key=lambda row: (row.candidate < 0, row.end - row.start, row.start))
         what = f"offset {mention}" if isinstance(mention, int) else repr(str(mention)[:40])
         remedy = "Give one of the mentions in `result.chains`, or the offset of a pronoun or noun phrase."
         raise CoreftreeError(f"{what} is not a mention of this result", remedy)

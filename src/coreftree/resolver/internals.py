@@ -26,8 +26,7 @@ def analysis_of(result: Result) -> Analysis | None:
 
     Unless the result kept it, it is worked out again.
     """
-    steered = result._analyse()
-    return steered.analysis if steered else None
+    return result._analyse()
 
 
 def view_of(result: Result) -> View:

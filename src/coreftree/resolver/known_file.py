@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from coreftree.entities.known import KnownEntities
+from coreftree.surface.known import KnownEntities
 from coreftree.errors import CoreftreeError, about
 from coreftree.formats.streams import MAX_BLOCK, text_pieces
 

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
-from coreftree.arcs.name_guard import guard_names
+from coreftree.decoding.decoder import Decoder, Mode, Observer
+from coreftree.decoding.rows import Candidates, Row
+from coreftree.decoding.tree import STATED, Edge, Node, edges, nodes
+from coreftree.decoding.weights import Weights, default_weights
 from coreftree.document import Document
 from coreftree.learning.decoding import best_arcs
+from coreftree.learning.graph import ROOT
+from coreftree.mentions.gold import GoldMentions
+from coreftree.mentions.table import Mentions
+from coreftree.surface.known import Background
+from coreftree.surface.reader import Reader, read_surface
 from coreftree.systems.confidence import Calibration, Decision
-from coreftree.systems.scorer import Reviser, Revision, Scorer
+from coreftree.systems.scorer import MentionScorer, ScoredMentions, Scorer
 from coreftree.systems.singletons import SingletonFilter
 from coreftree.systems.system import Pipeline
-
-_RULED_OUT = 1e5
 
 
 class Analysis(NamedTuple):
@@ -25,21 +31,19 @@ class Analysis(NamedTuple):
 
     arcs: Arcs
     encoded: Any
-    decision: Decision
-    confidences: np.ndarray
+    scores: np.ndarray
+    """The scorer's own, one for each arc."""
     spans: tuple[np.ndarray, np.ndarray]
     """The start and end tokens to report for each candidate. An encoder chooses its own."""
-    entity_types: tuple[str, ...] | None = None
-    """A column that replaces the document's."""
-    marked: np.ndarray | None = None
-    """Which candidates an encoder takes for mentions, linked or not."""
-
-
-def decide(arcs: Arcs, scores: np.ndarray) -> Decision:
-    mentions = arcs.mentions
-    return Decision(
-        arcs.i, arcs.offsets, scores, best_arcs(scores, arcs.offsets), mentions.pronoun, mentions.proper
-    )
+    kept: np.ndarray
+    """Which candidates are mentions even without a link."""
+    surface: Reader
+    edges: dict[Row, Edge]
+    tree: tuple[Node, ...]
+    """A node for each of `edges`."""
+    decision: Decision
+    """The links of the chains, between candidates, each with the options that it was chosen from."""
+    confidences: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -51,42 +55,115 @@ class Model:
     singletons: SingletonFilter | None = None
     card: Mapping[str, Any] = field(default_factory=dict)
     """What it was trained on, and how it scored on development data."""
+    decoder_weights: Weights = field(default_factory=dict)
+    """Those that were fitted for this model. The defaults stand for all others."""
 
-    def analyse(self, document: Document, *, gold_mentions: bool = False) -> Analysis | None:
-        """None for a document without candidate mentions."""
+    @property
+    def weights(self) -> Weights:
+        return {**default_weights(), **self.decoder_weights} if self.decoder_weights else default_weights()
+
+    @property
+    def mode(self) -> Mode:
+        settings = self.pipeline.settings
+        if settings.name_guard or settings.text_rules:
+            return "weighed"
+        return "summed" if self.keeps_analysis else "best"
+
+    @property
+    def unit(self) -> float:
+        """The score that counts as a log-odds of one."""
+        return self.calibration.temperature if self.calibration else 1.0
+
+    @property
+    def keeps_analysis(self) -> bool:
+        """Whether analysing a document again, to explain it, would cost too much."""
+        return isinstance(self.scorer, MentionScorer)
+
+    def analyse(
+        self, document: Document, background: Background | None = None, *, gold_mentions: bool = False
+    ) -> Analysis | None:
+        """None for a document without candidate mentions. `document` is clean prose."""
         if not document.words:
             return None
         mentions = self.pipeline.mentions(document, gold=gold_mentions)
         if not mentions.count:
             return None
         arcs = self.pipeline.arcs(mentions)
-        return self.decode(arcs, self.scorer.encode(arcs))
+        return self.decode(arcs, self.scorer.encode(arcs), document, background)
 
-    def decode(self, arcs: Arcs, encoded: Any) -> Analysis:
-        """The one decoder, of training, calibration and resolving."""
-        scores = self.scorer.scores(encoded)
-        scores = guard_names(arcs, scores) if self.pipeline.settings.name_guard else scores
-        revision = Revision((arcs.mentions.start, arcs.mentions.end), None)
-        if isinstance(self.scorer, Reviser):
-            revision = self.scorer.revision(arcs, encoded)
-        spans, entity_types, marked, twins = revision
-        if twins is not None:
-            # The name guard links a repeated name whatever its score.
-            scores[(arcs.i >= 0) & (twins[arcs.i] | twins[arcs.j])] -= _RULED_OUT
-        decision = decide(arcs, scores)
-        return Analysis(arcs, encoded, decision, self._confidences(decision), spans, entity_types, marked)
+    def decode(
+        self,
+        arcs: Arcs,
+        encoded: Any,
+        document: Document | None = None,
+        background: Background | None = None,
+        observer: Observer | None = None,
+    ) -> Analysis:
+        """The one decoder, of training, calibration and resolving. `document` has all the input's layers."""
+        mentions, scores = arcs.mentions, self.scorer.scores(encoded)
+        found = ScoredMentions((mentions.start, mentions.end), None)
+        if isinstance(self.scorer, MentionScorer):
+            found = self.scorer.scored_mentions(arcs, encoded)
+        document = _with_findings(document or mentions.tokens.document, mentions, found.entity_types)
+        surface = read_surface(document, self.pipeline.language, background or Background())
+        excluded = np.zeros(mentions.count, bool) if found.duplicates is None else found.duplicates
+        if document.structure and document.structure.markup and document.structure.code:
+            excluded = excluded | np.array([*map(document.is_code, mentions.head.tolist())])
+        kept = np.full(mentions.count, isinstance(mentions, GoldMentions))
+        if self.singletons and not isinstance(mentions, GoldMentions):
+            kept = self.singletons.keeps(arcs) if found.marked is None else found.marked
+        gender, number, person, _ = mentions.agreement
+        objects = mentions.relation.is_("obj", "iobj") & ~mentions.reflexive
+        subjects = np.where(objects, mentions.tokens.subject[mentions.governor], -1)
+        candidates = Candidates(
+            *found.spans, mentions.head, mentions.pronoun, person, number, gender, subjects,
+            excluded, kept & ~excluded, arcs.i, arcs.offsets, scores,
+        )  # fmt: skip
+        links = edges(Decoder(candidates, surface, self.weights, self.mode, self.unit, observer).rows)
+        linked = {row: edge for row, edge in links.items() if row.in_chain and edge.parent and edge.parent.in_chain}
+        decision, confidences = self._calibrated(arcs, scores, linked)
+        sure = confidences.tolist()
+        tree = nodes(links, surface, {row: sure[row.candidate] for row in linked})
+        return Analysis(arcs, encoded, scores, found.spans, candidates.kept, surface, links, tree, decision, confidences)
 
-    def decided(self, analysis: Analysis, scores: np.ndarray) -> Analysis:
-        """The analysis with the tree and the confidences of other scores."""
-        decision = decide(analysis.arcs, scores)
-        return analysis._replace(decision=decision, confidences=self._confidences(decision))
+    def _calibrated(self, arcs: Arcs, scores: np.ndarray, linked: dict[Row, Edge]) -> tuple[Decision, np.ndarray]:
+        mentions = arcs.mentions
+        parents = np.full(mentions.count, ROOT)
+        parents[[row.candidate for row in linked]] = [edge.parent.candidate for edge in linked.values() if edge.parent]
+        if self.mode == "best":
+            decision = Decision(arcs.i, arcs.offsets, scores, best_arcs(scores, arcs.offsets), mentions.pronoun, mentions.proper)
+            confidences = self.calibration.confidences(decision) if self.calibration else scores[decision.best]
+            overruled = [row for row in linked if decision.antecedents[decision.best[row.candidate]] != parents[row.candidate]]
+            confidences[[row.candidate for row in overruled]] = [row.probability for row in overruled]
+            if (changed := decision.parents != parents).any():
+                # A link that is no best arc takes the place of that arc.
+                decision = decision._replace(antecedents=arcs.i.copy())
+                decision.antecedents[decision.best[changed]] = parents[changed]
+        else:
+            decision = _among_options(mentions, linked, self.unit)
+            confidences = (self.calibration or Calibration()).confidences(decision)
+        confidences[[row.candidate for row in linked if row.rule]] = STATED
+        return decision, confidences
 
-    @property
-    def keeps_analysis(self) -> bool:
-        """Whether analysing a document again, to explain it, would cost too much."""
-        return isinstance(self.scorer, Reviser)
 
-    def _confidences(self, decision: Decision) -> np.ndarray:
-        if self.calibration is None:
-            return decision.scores[decision.best]
-        return self.calibration.confidences(decision)
+def _among_options(mentions: Mentions, linked: dict[Row, Edge], unit: float) -> Decision:
+    """For each linked candidate the chosen option and then its rivals; for any other the root alone."""
+    antecedents, scores = [[ROOT]] * mentions.count, [[0.0]] * mentions.count
+    for row, (parent, decided_by) in linked.items():
+        assert parent is not None
+        rivals = [option.antecedent for option in decided_by.options[1:]]
+        earlier = [r.candidate if r and r.in_chain and r.candidate < row.candidate else ROOT for r in rivals]
+        antecedents[row.candidate] = [parent.candidate, *earlier]
+        scores[row.candidate] = [option.score * unit for option in decided_by.options] or [0.0]
+    offsets = np.cumsum([0, *map(len, antecedents)])
+    flat = (np.array([value for group in groups for value in group]) for groups in (antecedents, scores))
+    return Decision(next(flat), offsets, next(flat), offsets[:-1], mentions.pronoun, mentions.proper)
+
+
+def _with_findings(document: Document, mentions: Mentions, entity_types: tuple[str, ...] | None) -> Document:
+    """The document without chains, and with the layers that the model derived or predicted."""
+    document = replace(document, chains=(), entity_types=entity_types or document.entity_types)
+    if document.heads is not None:
+        return document
+    derived = mentions.tokens.document
+    return replace(document, upos=derived.upos or document.upos, heads=derived.heads, deprels=derived.deprels or document.deprels)

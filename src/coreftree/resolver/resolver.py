@@ -5,31 +5,29 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
-from functools import cache, partial
-from itertools import starmap
+from functools import cache
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from coreftree.document import Document
 from coreftree.document.document import LAYERS
-from coreftree.entities.known import Background, KnownItems
+from coreftree.document.prose import ProseView
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
 from coreftree.formats.documents import check_markup, with_markup
 from coreftree.languages import LANGUAGES, get_language, in_language
 from coreftree.parsing.spacy_pipelines import load_pipeline
 from coreftree.resolver.chat import last_turns
-from coreftree.resolver.found import read_off
+from coreftree.resolver.found import cut, with_chains
 from coreftree.resolver.inputs import Input, as_document
 from coreftree.resolver.layers import check_choice, with_layers
-from coreftree.resolver.model import Analysis, Model
+from coreftree.resolver.model import Model
 from coreftree.resolver.model_file import FORMAT_VERSION, from_bytes, read_model, save_model, to_bytes
 from coreftree.resolver.result import Result
-from coreftree.resolver.steering import steer
-from coreftree.resolver.together import analyses
-from coreftree.rewriting.follow_ups import FollowUp
-from coreftree.rewriting.rewritten import Rewritten
+from coreftree.rewriting.follow_ups import FollowUp, last_turn
+from coreftree.surface.known import Background, KnownItems
+from coreftree.systems.scorer import MentionScorer
 from coreftree.systems.settings import Settings
 from coreftree.systems.sieves import SIEVES_SYSTEM, RuleScorer
 from coreftree.systems.system import COMMON_OPTIONS, Pipeline
@@ -102,6 +100,8 @@ class Resolver:
         check_markup(markup)
         if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
             raise CoreftreeError(f"the threshold cannot be {threshold!r}", "Give a probability from 0 to 1.")
+        if not isinstance(gold_mentions, bool):
+            raise CoreftreeError(f"gold_mentions cannot be {gold_mentions!r}", "Give True or False.")
         if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
             raise CoreftreeError("pipe takes many texts", "For one text, call the resolver itself.")
         background, pipeline = Background.of(known, author), self._model.pipeline
@@ -112,43 +112,27 @@ class Resolver:
         needed = pipeline.layers if pipeline.system.fit else frozenset()
         trees, predicted = pipeline.settings.trees, layers == "predicted"
         parsed = with_layers(documents, pipeline.language, trees, needed, predicted=predicted)
-        resolve = partial(self._resolve, background=background, threshold=threshold, gold=gold_mentions)
-        found = analyses(self._model, parsed, gold_mentions=gold_mentions)
-        return (result for result in starmap(resolve, found))
+        return (self._resolve(document, background, threshold, gold_mentions) for document in parsed)
 
-    def standalone(self, messages: Iterable[Any], *, known: KnownItems | None = None) -> Rewritten:
+    def standalone(self, messages: Iterable[Any], *, known: KnownItems | None = None) -> FollowUp:
         """The last of a chat's messages (mappings with "role" and "content"), so that it can be searched
         alone: "When was it founded?" gets its subject."""
-        turns, places = last_turns(messages)
-        return FollowUp(self(turns, known=known)._entities, places).rewritten()
+        turns = last_turns(messages)
+        result = self(turns, known=known)
+        return last_turn(result._entities, len(result.text) - len(turns[-1]["text"]))
 
-    def _resolve(
-        self,
-        parsed: Document,
-        prose: Document,
-        analysis: Analysis | None,
-        background: Background,
-        threshold: float,
-        gold: bool,
-    ) -> Result:
+    def _resolve(self, parsed: Document, background: Background, threshold: float, gold: bool) -> Result:
         if gold and not parsed.chains:
             warn(f"document {parsed.name!r} marks no mentions, so there is nothing to link")
+        model = self._model
+        analysis = model.analyse(ProseView(parsed).document, background, gold_mentions=gold)
         if analysis is None:
             return Result(self, parsed, parsed.with_chains(()), (), gold_mentions=gold, background=background)
-        model = self._model
-        steered = steer(model, prose, analysis, background)
-        document, links = read_off(model, parsed, steered.analysis, threshold=threshold, gold_mentions=gold)
-        kept = steered if model.keeps_analysis else None
-        return Result(
-            self,
-            parsed,
-            document,
-            links,
-            gold_mentions=gold,
-            background=background,
-            kept=kept,
-            clues=steered.clues,
-        )
+        tree, kept = cut(analysis.tree, threshold) if threshold else analysis.tree, None
+        if isinstance(model.scorer, MentionScorer):
+            kept = analysis._replace(encoded=model.scorer.for_reasons(analysis.encoded))
+        found = with_chains(parsed, analysis, tree)
+        return Result(self, parsed, *found, gold_mentions=gold, background=background, kept=kept, tree=tree, surface=analysis.surface)
 
     def info(self) -> dict[str, Any]:
         """What `coreftree info --json` prints."""
@@ -215,9 +199,7 @@ def _load_named(name: str, language: str | None, _text_rules: bool | None = None
         pipeline = Pipeline(SIEVES_SYSTEM, settings, get_language(language or "en"), frozenset(LAYERS))
         return Resolver(Model(pipeline, RuleScorer(), None), name)
     file, own_language = BUNDLED[name]
-    model = _in_language(_read_bundled(file), language or own_language)
-    settings = replace(model.pipeline.settings, text_rules=own_language == "en")
-    return Resolver(replace(model, pipeline=replace(model.pipeline, settings=settings)), name)
+    return Resolver(_in_language(_read_bundled(file), language or own_language), name)
 
 
 def load(model: StrPath | None = None, *, language: str | None = None, parser: Any = None) -> Resolver:
@@ -226,6 +208,8 @@ def load(model: StrPath | None = None, *, language: str | None = None, parser: A
     `language` sets which language's pronouns and rules a model applies, in place of its own. `parser` is a
     spaCy pipeline that gives UD, or its name, to parse with in place of the front end.
     """
+    if not isinstance(language, str | None):
+        raise CoreftreeError(f"language cannot be {language!r}", "Give an ISO 639 code, such as en or zh.")
     if parser is not None:
         return _parsing_with(load(model, language=language), parser)
     model = "en" if model is None else model

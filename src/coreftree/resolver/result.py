@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any, Protocol
 
 from coreftree.caching import cached_property
+from coreftree.decoding.tree import Node
 from coreftree.document import Chain, Document, Link, Mention
 from coreftree.document.explanation import Explanation
-from coreftree.entities.clues import Clues
-from coreftree.entities.entity import Entity
-from coreftree.entities.known import Background
-from coreftree.entities.linking import Entities
+from coreftree.document.prose import ProseView
+from coreftree.entities.entities import Entities
+from coreftree.entities.entity import Entity, Quote
 from coreftree.errors import CoreftreeError
 from coreftree.formats.json.format import record
 from coreftree.resolver.explaining import Explainer
-from coreftree.resolver.model import Model
-from coreftree.resolver.steering import Steered, analyse
+from coreftree.resolver.model import Analysis, Model
 from coreftree.rewriting.chunks import Chunk, Chunker, sentence_ranges
-from coreftree.rewriting.ranges import Range, chunk_ranges
-from coreftree.rewriting.rewrite import Chunks, Rewriter, Selection
+from coreftree.rewriting.ranges import chunk_ranges
+from coreftree.rewriting.rewrite import Chunks, Protected, Rewriter, Selection
 from coreftree.rewriting.rewritten import Rewritten
+from coreftree.surface.known import Background
+from coreftree.surface.reader import Reader
 from coreftree.views import html, terminal
 
-_DERIVED = ("_kept", "_clues", "_explainer", "_entities")
+_DERIVED = ("_kept", "_surface", "_explainer", "_entities", "entities")
 """What a pickle leaves out."""
 
 
@@ -46,8 +45,11 @@ class Result:
     """The arcs of the coreference trees, in the order of their anaphors."""
 
     _background = Background()
-    _kept: Steered | None = None
+    _kept: Analysis | None = None
     """The analysis, where working it out again would cost a run of an encoder."""
+
+    _tree: tuple[Node, ...] | None = None
+    """The chains with the names and quotations beside them. A pickle of an earlier release has none."""
 
     def __init__(
         self,
@@ -58,16 +60,17 @@ class Result:
         *,
         gold_mentions: bool,
         background: Background,
-        kept: Steered | None = None,
-        clues: Clues | None = None,
+        kept: Analysis | None = None,
+        tree: tuple[Node, ...] | None = None,
+        surface: Reader | None = None,
     ) -> None:
         self._resolver, self._parsed, self._gold_mentions = resolver, parsed, gold_mentions
         self.document, self.links = document, links
-        self._background, self._kept, self._clues = background, kept, clues
+        self._background, self._kept, self._tree, self._surface = background, kept, tree, surface
 
-    def _analyse(self) -> Steered | None:
+    def _analyse(self) -> Analysis | None:
         model, gold = self._resolver._model, self._gold_mentions
-        return self._kept or analyse(model, self._parsed, self._background, gold_mentions=gold)
+        return self._kept or model.analyse(ProseView(self._parsed).document, self._background, gold_mentions=gold)
 
     @property
     def text(self) -> str:
@@ -77,30 +80,35 @@ class Result:
     def chains(self) -> tuple[Chain, ...]:
         return self.document.chains
 
-    @property
+    @cached_property
     def entities(self) -> tuple[Entity, ...]:
-        """Each chain's entity and each named one, in the order of their first mentions."""
-        return self._entities.listed
+        """One for each chain and for each name that is in none, in the order of their first mentions."""
+        return tuple(self._entities.public.values())
+
+    @property
+    def quotes(self) -> tuple[Quote, ...]:
+        """Each quotation with its speaker, in text order."""
+        return self._entities.quotes
 
     @cached_property
     def _entities(self) -> Entities:
-        background = self._background.or_author_of(self.document.meta)
-        clues = vars(self).pop("_clues", None)  # they serve once, even if two threads ask
-        return Entities(self.document, self.links, self._resolver.language, background, clues)
+        language, surface = self._resolver.language, vars(self).get("_surface")
+        return Entities(self.document, self.links, language, self._background, self._tree, surface)
 
     def rewrite(
         self,
         *,
         mentions: Selection = "pronouns",
         threshold: float = 0.5,
-        protect: Iterable[Range] = (),
+        protect: Protected = (),
         protect_code: bool = True,
         chunks: Chunks | None = None,
         speakers: bool = False,
     ) -> Rewritten:
         """The text with pronouns replaced by names: a string that also lists its edits and maps offsets.
 
-        Links less sure than `threshold` are left, and so are the character ranges in `protect`. Given
+        Links less sure than `threshold` are left, and so are the character ranges in `protect`, or all
+        "quotations". Given
         `chunks`, each entity is named once in each chunk. `speakers` adds "I", "we" and "you".
         """
         rewriter = Rewriter(
@@ -121,7 +129,7 @@ class Result:
         mentions: Selection = "all",
         threshold: float = 0.5,
         speakers: bool = True,
-        protect: Iterable[Range] = (),
+        protect: Protected = (),
     ) -> list[Chunk]:
         """Each chunk with its entities, its rewritten text, and a line that names those it does not name.
 
@@ -146,12 +154,7 @@ class Result:
 
     def explain(self, mention: Mention | int) -> Explanation:
         """Why a mention, or the one at a character offset, got its antecedent or none."""
-        explanation = self._explainer(mention)
-        # The chains of a model without text rules ignore a definition, but its entities follow it.
-        rule = self._entities.rule_for(explanation.mention)
-        if rule and explanation.rule != rule:
-            return replace(explanation, rule="; ".join(filter(None, (rule, explanation.rule))))
-        return explanation
+        return self._explainer(mention)
 
     @cached_property
     def _explainer(self) -> Explainer:

@@ -10,13 +10,12 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from coreftree.document import Document
+from coreftree.entities.entities import Entities, Reference
 from coreftree.entities.entity import Entity
-from coreftree.entities.linking import Entities, Reference
-from coreftree.entities.naming import gives_full_name
 from coreftree.errors import CoreftreeError
 from coreftree.grammars.english.words import FUNCTION_WORDS
 from coreftree.rewriting.headings import Headings
-from coreftree.rewriting.proposals import Proposer
+from coreftree.rewriting.proposals import Proposer, is_full_name
 from coreftree.rewriting.ranges import Range
 from coreftree.rewriting.rewrite import Rewriter
 from coreftree.rewriting.rewritten import Rewritten
@@ -64,12 +63,13 @@ class Chunker:
         self._proposer = Proposer(entities, rewriter.proposer.threshold / 2, for_context=True)
         starts, head = entities.view.source.starts, entities.grammar.head
         # A mention lies in the chunk that holds its head.
-        numbers = {group: number for number, group in enumerate(entities.groups)}
+        self._listed = list(entities.public.values())
+        numbers = {profile: number for number, profile in enumerate(entities.profiles)}
         self._mentions = sorted(
             (starts[head(reference.mention)], numbers[meant])
-            for group in entities.groups
-            for reference in group.references
-            for meant in (group, *group.members)
+            for profile in entities.profiles
+            for reference in profile.references
+            for meant in (profile, *profile.members)
         )
         self._sure = sorted(
             (
@@ -87,7 +87,7 @@ class Chunker:
             raise CoreftreeError(f"the chunk ({start}, {end}) lies beyond the end of the text", remedy)
         end = min(end, len(text))
         numbers = dict.fromkeys(number for _, number in _within(self._mentions, start, end))
-        entities = tuple(self._entities.listed[number] for number in numbers)
+        entities = tuple(self._listed[number] for number in numbers)
         rewritten = rewriter.apply(rewriter.once_each(start, end), start, end)
         lacking = (*self._headings.above(start), *self._lacking(start, end))
         context = _line(lacking, view.document.text[view.offset(start) : view.offset(end)])
@@ -102,14 +102,12 @@ class Chunker:
         for part in sorted(
             references, key=lambda part: (not proposer.named(part).whole, -len(references[part]))
         ):
-            group, _, _, whole, _ = proposer.named(part)
+            profile, _, _, whole = proposer.named(part)
             if not whole:
                 name = proposer.standalone_name(part, references[part][0].mention)
                 yield "" if name.startswith(("this ", "that ")) else name  # "that year" tells nothing
-            elif not any(
-                use and gives_full_name(use, group.name, group.referent) for _, use, _ in references[part]
-            ):
-                yield group.name
+            elif not any(span and is_full_name(span, profile.name, profile) for _, span, _ in references[part]):
+                yield profile.name
 
 
 def _within(placed: list[Placed], start: int, end: int) -> list[Placed]:

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from coreftree.document import Document, Link, Mention
 from coreftree.document.prose import ProseView
 from coreftree.document.structure import Cover
-from coreftree.entities.linking import Entities
+from coreftree.entities.entities import Entities
 from coreftree.errors import CoreftreeError
 from coreftree.rewriting import ranges
 from coreftree.rewriting.proposals import Proposer
@@ -18,6 +18,7 @@ from coreftree.rewriting.ranges import Range
 from coreftree.rewriting.rewritten import Rewritten
 
 Selection = Literal["pronouns", "all"] | Iterable[Mention | int | Range]
+Protected = Literal["quotations"] | Iterable[Range]
 Chunks = Iterable[int] | Iterable[Range] | Iterable[str]
 
 
@@ -40,7 +41,7 @@ class Rewriter:
         mentions: Selection = "pronouns",
         threshold: float = 0.5,
         speakers: bool = False,
-        protect: Iterable[Range] = (),
+        protect: Protected = (),
         protect_code: bool = True,
         quoted_speakers: bool = True,
     ) -> None:
@@ -52,11 +53,13 @@ class Rewriter:
         view = self.view
         self.proposer: Proposer = Proposer(entities, threshold)
         self._fully = isinstance(mentions, str) and mentions == "all"
+        if isinstance(protect, str) and protect == "quotations":
+            protect = [view.source_range(*quotation[:2]) for quotation in entities.surface.columns.quotations]
         wanted, protected = _selection(entities, mentions), Cover(ranges.checked_ranges(protect, "protect"))
         listed = not isinstance(mentions, str)
 
         def wanted_speaker(mention: Mention) -> bool:
-            quoted = entities.clues.columns.quotation(mention.token_start)
+            quoted = entities.surface.columns.quotation(mention.token_start)
             return speakers and (not listed or wanted(mention)) and (quoted_speakers or not quoted)
 
         found = []
@@ -121,7 +124,7 @@ def _selection(entities: Entities, mentions: Any) -> Callable[[Mention], bool]:
         return lambda m: m.token_end - m.token_start == 1 and entities.grammar.is_personal(m.token_start)
     remedy = 'Give "pronouns", "all", or a list of mentions, of their start offsets or of (start, end) pairs.'
     source = entities.view.source
-    known = [reference.mention for group in entities.groups for reference in group.references]
+    known = [reference.mention for profile in entities.profiles for reference in profile.references]
     places = [(source.mention(m.token_start, m.token_end), m) for m in sorted(known, key=lambda m: -m.end)]
     # Of the mentions that start at one offset, the shortest is meant.
     by_place: dict[Any, Mention] = {place.start: mention for place, mention in places}

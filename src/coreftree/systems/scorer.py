@@ -27,7 +27,7 @@ def checksum(arrays: Mapping[str, np.ndarray], header: str = "") -> int:
     return value
 
 
-class Revision(NamedTuple):
+class ScoredMentions(NamedTuple):
     """What a scorer made of the candidates themselves."""
 
     spans: tuple[np.ndarray, np.ndarray]
@@ -36,15 +36,15 @@ class Revision(NamedTuple):
     """A column that replaces the document's."""
     marked: np.ndarray | None = None
     """Which are mentions even without a link, if the model keeps singletons."""
-    twins: np.ndarray | None = None
+    duplicates: np.ndarray | None = None
     """Which have the span of a likelier candidate, and so may be in no chain."""
 
 
 @runtime_checkable
-class Reviser(Protocol):
+class MentionScorer(Protocol):
     """A scorer that reads the text itself. That is slow, so its work on a document is worth keeping."""
 
-    def revision(self, arcs: Arcs, encoded: Any) -> Revision:
+    def scored_mentions(self, arcs: Arcs, encoded: Any) -> ScoredMentions:
         """Call it after `scores`."""
 
     def for_reasons(self, encoded: Any) -> Any:

@@ -16,7 +16,7 @@ from coreftree.document.excerpts import excerpt, inert
 from coreftree.document.explanation import Explanation, Option
 from coreftree.document.prose import ProseView
 from coreftree.entities.entity import Entity
-from coreftree.entities.words import TYPES
+from coreftree.surface.words import TYPES
 from coreftree.views.display import Bracket, brackets, counted
 
 MAX_EXPLAINED = 5_000

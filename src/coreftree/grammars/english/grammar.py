@@ -28,6 +28,8 @@ from coreftree.grammars.english.words import (
 from coreftree.grammars.neutral import JOINED, Change, Kind, Name, capitalised
 from coreftree.grammars.tokens import word_set
 
+_QUOTES = word_set("\" “ ” ‘ ’ ' `` '' « »")
+_GENDERS = dict.fromkeys(("he", "him", "his"), "masculine") | dict.fromkeys(("she", "her", "hers"), "feminine")
 _CLITIC = re.compile(r" ?['’](s|d|ll|re|ve)\b", re.IGNORECASE)
 _IN_NOTATION = re.compile(r"\(s\)\Z", re.IGNORECASE)  # "(s)he"
 _EXTENSION = re.compile(r"\.[a-z]")  # "her.png", "it.name"
@@ -69,6 +71,31 @@ _OBJECT_AND_VERB = word_set("make makes made let lets help helps helped see saw 
 
 
 class English(EnglishNames):
+    uninflected = True
+
+    def conjoined(self, names: list[str]) -> str:
+        return f"{', '.join(names[:-1])} and {names[-1]}"
+
+    def expand(self, first: int, start: int, end: int, head: int, name: Name, bare: str) -> Change | None:
+        before, text = self.lower(start - 1), bare
+        if self.relation(head) == "vocative" or "-" in (before, self.word(end)) or before in ("(", "/"):
+            return None
+        if before in _QUOTES and not _QUOTES.isdisjoint((self.word(end), self.word(end + 1))):
+            return None  # The text speaks of the word itself.
+        if name.plural and (before != "the" or self.lower(end) in GENITIVES):
+            return None  # "All Parties" cannot be "all Acme and Ann Lee".
+        modifier = self.relation(head) in ("compound", "amod") and self.upos(end) in ("NOUN", "PROPN", "ADJ")
+        if first < start and bare.lower().startswith(before):
+            start -= 1
+        elif not modifier and before in ("the", "this") and not name.proper:
+            start, text = start - 1, name.text
+        elif self.lower(first - 1) in ("this", "that"):
+            return None  # "This Congress" is one of several.
+        elif not modifier and self.upos(start - 1) not in ("DET", "ADJ", "NOUN", "PRON") and first == start:
+            text = name.text
+        mention = self.document.mention(start, end)
+        return self.fitted(mention, Change(mention.start, mention.end, text))
+
     @cached_property
     def apostrophe(self) -> str:
         text = self.document.text
@@ -101,7 +128,12 @@ class English(EnglishNames):
         return change if change is None or in_name else self.fitted(mention, change)
 
     def replace_speaker(self, token: int, name: Name, sex: str) -> list[Change]:
-        mention = self.document.mention(token, token + 1)
+        mention, words = self.document.mention(token, token + 1), (self.lower(token), self.lower(token + 1))
+        aside = self.relation(token + 1) in ("parataxis", "discourse") or self.word(token + 2) == ","
+        if aside and words in (("you", "know"), ("i", "mean"), ("you", "see")):
+            return []
+        if words[0] in ("we", "us", "our", "ours") and name.type == "person" and not name.plural:
+            return []  # The "we" of one person takes in others.
         if self.lower(token) in SPEAKERS_POSSESSIVES:
             genitive = None if self._is_bound(token) else self._genitive(name)
             changes = [Change(mention.start, mention.end, genitive)] if genitive else []
@@ -180,6 +212,12 @@ class English(EnglishNames):
         told = named if self.lower(named - 1) in _BE else -1
         said = {self.lower(t) for t in (predicate, told) if self.word(t)[:1].isupper() or not name.proper}
         return not said.isdisjoint(self.key_words(name.mention))
+
+    def is_participant(self, token: int) -> bool:
+        return self.is_personal(token) and self.lower(token)[0] in "imwuoy" and self.lower(token)[:2] != "it"
+
+    def gender(self, token: int) -> str:
+        return _GENDERS.get(self.lower(token), "")
 
     def is_fixed(self, token: int) -> bool:
         word, before, after = self.lower(token), self.lower(token - 1), self.lower(token + 1)

@@ -20,7 +20,7 @@ from coreftree.mentions.morphology import ANIMATE, FEMININE, INANIMATE, MASCULIN
 from coreftree.mentions.table import Mentions
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.resolver import Resolver
-from coreftree.systems.scorer import Reviser, Revision
+from coreftree.systems.scorer import MentionScorer, ScoredMentions
 from coreftree.systems.settings import Settings
 
 _MAX_BONUS = 4.0
@@ -82,14 +82,14 @@ def steered(resolver: Resolver, options: Options) -> Resolver:
         _describe(mentions, options.conv_dict)
         return [_within_reach(mentions, pairs, options) for pairs in system.propose(mentions, settings)]
 
-    # The text rules link at any distance.
+    # The decoder's features link names at any distance.
     far = options.max_dist_match >= Options.max_dist_match
-    settings = replace(model.pipeline.settings, text_rules=model.pipeline.settings.text_rules and far)
+    settings = model.pipeline.settings if far else replace(model.pipeline.settings, text_rules=False, name_guard=False)
     pipeline = replace(model.pipeline, system=replace(system, propose=propose), settings=settings)
     model = replace(model, pipeline=pipeline)
     if model.calibration and options.greedyness > 0.5:
         bonus = (2 * options.greedyness - 1) * _MAX_BONUS * model.calibration.temperature
-        greedy: Any = _GreedyReviser if isinstance(model.scorer, Reviser) else _GreedyScorer
+        greedy: Any = _GreedyMentionScorer if isinstance(model.scorer, MentionScorer) else _GreedyScorer
         model = replace(model, scorer=greedy(model.scorer, bonus))
     return Resolver(model)
 
@@ -144,6 +144,6 @@ class _GreedyScorer:
         return self.scorer.scores(inner) - np.float32(self.bonus) * roots
 
 
-class _GreedyReviser(_GreedyScorer):
-    def revision(self, arcs: Arcs, encoded: tuple[np.ndarray, Any]) -> Revision:
-        return self.scorer.revision(arcs, encoded[1])
+class _GreedyMentionScorer(_GreedyScorer):
+    def scored_mentions(self, arcs: Arcs, encoded: tuple[np.ndarray, Any]) -> ScoredMentions:
+        return self.scorer.scored_mentions(arcs, encoded[1])

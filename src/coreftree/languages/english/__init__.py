@@ -129,6 +129,7 @@ ENGLISH = Language(
         "continue continues continued remark remarked note notes noted declare declared comment commented "
         "murmured muttered called repeated insisted admitted recalled observed announced claimed argued"
     ),
+    naming_verbs=words("named called"),
     impersonal_pronouns=words("it"),
     impersonal_predicates=words(
         "rain rains rained raining snow snows snowed snowing hailing drizzling pouring thundering "
@@ -150,5 +151,6 @@ ENGLISH = Language(
     lexicon="english-1",
     front_end="coreftree.parsing.english:FRONT_END",
     grammar="coreftree.grammars.english:English",
+    reader="coreftree.surface.english:EnglishReader",
     settings={"distance": 8, "root_loss": (1.5,)},
 )  # fmt: skip

@@ -16,20 +16,19 @@ from coreftree.arcs.candidates import Arcs
 from coreftree.arcs.features import Describer
 from coreftree.document.explanation import Reason
 from coreftree.learning.decoding import best_arcs
-from coreftree.learning.graph import Graph, spread
-from coreftree.learning.left_to_right import CONTEXTS, VALUES, Traits, decode
+from coreftree.learning.graph import spread
 from coreftree.mentions.gold import GoldMentions
 from coreftree.systems import neural_extra
 from coreftree.systems.encoder_trees.conjuncts import parts_and_wholes
 from coreftree.systems.encoder_trees.head import Head, Operations, shapes
 from coreftree.systems.encoder_trees.head_inputs import HeadInputs
-from coreftree.systems.encoder_trees.passages import Candidates, Choices, Passage, passages
+from coreftree.systems.encoder_trees.passages import Candidates, Passage, passages
 from coreftree.systems.encoder_trees.reasons import lead_losses
 from coreftree.systems.encoder_trees.runtime import OnnxEncoder
 from coreftree.systems.encoder_trees.stored import StoredNetwork
 from coreftree.systems.encoder_trees.weights import EncoderWeights
 from coreftree.systems.encoder_trees.windows import WindowCutter
-from coreftree.systems.scorer import Revision, State
+from coreftree.systems.scorer import ScoredMentions, State
 
 _LEAST_WEIGHT = 0.01
 _DESCRIBED = 20
@@ -60,7 +59,7 @@ class Encoded:
     conjuncts: tuple[np.ndarray, np.ndarray] | None
     """Arcs whose odds go to other arcs, and those."""
     reading: Any = None
-    """The last one, for the revision and for explanations."""
+    """The last one, for `scored_mentions` and for explanations."""
     extents: Any = None
 
 
@@ -85,20 +84,11 @@ def _layers(weights: EncoderWeights, stored: StoredNetwork) -> Layers:
     return OnnxEncoder(weights, stored.design.attended)
 
 
-def _pooled(arcs: Choices, scores: np.ndarray) -> np.ndarray:
-    """Add up the odds of the arcs into each cluster: left-to-right decoding without cluster features."""
-    none = np.zeros((0, len(arcs.offsets) - 1), np.uint8)
-    zeros = np.zeros((2, none.shape[1]), np.int32)
-    graph = Graph(arcs.targets, arcs.targets, arcs.offsets, none, none)
-    traits = Traits(none, none, zeros[:0], zeros[:0], zeros[0], zeros)
-    return decode(graph, traits, scores, np.zeros(CONTEXTS * traits.size * VALUES, np.float32)).pooled
-
-
 def _extents(encoded: Encoded) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each candidate's start and end, and whether a likelier mention has the same ones."""
     candidates, reading = encoded.candidates, encoded.reading
     start, end = candidates.spans[:2]
-    twin = np.zeros(len(start), bool)
+    duplicate = np.zeros(len(start), bool)
     if candidates.edges and not encoded.fixed:
         start, last = (
             options.targets[best_arcs(scores, options.offsets)].astype(np.intp)
@@ -106,8 +96,8 @@ def _extents(encoded: Encoded) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         )
         end = last + 1
         order = np.lexsort((-reading.in_chain, end, start))
-        twin[order[1:]] = (np.diff(start[order]) == 0) & (np.diff(end[order]) == 0)
-    return start, end, twin
+        duplicate[order[1:]] = (np.diff(start[order]) == 0) & (np.diff(end[order]) == 0)
+    return start, end, duplicate
 
 
 class EncoderScorer:
@@ -186,27 +176,27 @@ class EncoderScorer:
     def scores(self, encoded: Encoded) -> np.ndarray:
         encoded.reading = self.read(encoded.candidates, encoded.passages)
         encoded.extents = _extents(encoded)
-        arcs, twin = encoded.candidates.arcs, encoded.extents[2]
-        barred = (arcs.targets >= 0) & (twin[arcs.targets] | spread(twin, arcs.offsets))
+        arcs, duplicate = encoded.candidates.arcs, encoded.extents[2]
+        barred = (arcs.targets >= 0) & (duplicate[arcs.targets] | spread(duplicate, arcs.offsets))
         scores = encoded.reading.arcs.copy()
         if encoded.conjuncts:
             parts, wholes = encoded.conjuncts
             np.logaddexp.at(scores, wholes, scores[parts])
             barred[parts] |= ~barred[wholes]
-        return _pooled(arcs, scores - np.float32(_RULED_OUT) * barred)
+        return scores - np.float32(_RULED_OUT) * barred
 
-    def revision(self, arcs: Arcs, encoded: Encoded) -> Revision:
-        start, end, twin = encoded.extents
+    def scored_mentions(self, arcs: Arcs, encoded: Encoded) -> ScoredMentions:
+        start, end, duplicate = encoded.extents
         mentions, types = arcs.mentions, self.stored.design.types
-        marked = (encoded.reading.in_chain > 0) & ~twin if encoded.candidates.edges else None
+        marked = (encoded.reading.in_chain > 0) & ~duplicate if encoded.candidates.edges else None
         if not types:
-            return Revision((start, end), None, marked, twin)
+            return ScoredMentions((start, end), None, marked, duplicate)
         column = np.array(mentions.tokens.document.entity_types or [""] * mentions.tokens.count, object)
         # A pronoun that the parser gave no type refers to nothing.
-        typed = ~mentions.verbal & ~twin & (~mentions.pronoun | (column[mentions.head] != ""))
+        typed = ~mentions.verbal & ~duplicate & (~mentions.pronoun | (column[mentions.head] != ""))
         # Of the mentions with one head the smallest comes last, and so decides.
         column[mentions.head[typed]] = np.array(types, object)[encoded.reading.types[typed].argmax(1)]
-        return Revision((start, end), tuple(column), marked, twin)
+        return ScoredMentions((start, end), tuple(column), marked, duplicate)
 
     def for_reasons(self, encoded: Encoded) -> Encoded:
         candidates, reading = encoded.candidates._replace(edges=()), encoded.reading._replace(edges=())

@@ -4,26 +4,29 @@ from __future__ import annotations
 
 import re
 
-from coreftree.entities.columns import Columns
-from coreftree.entities.name_words import is_common, is_given_name
-from coreftree.entities.words import (
+from coreftree.grammars.english.words import FUNCTION_WORDS
+from coreftree.languages.language import words
+from coreftree.surface.columns import Columns
+from coreftree.surface.english.lexicon import is_common, is_given_name
+from coreftree.surface.english.words import (
     CAPITAL,
-    CLOSING_QUOTES,
     DATES,
     GREETINGS,
+    PERSON_OF_PRONOUN,
+    RANKS,
+    ROLES,
+    TYPE_OF_NOUN,
+)
+from coreftree.surface.words import (
+    CLOSING_QUOTES,
+    CORPORATE,
     LEGAL_FORMS,
     OPENING_QUOTES,
     ORGANIZATION,
     PARTICLES,
     PERSON,
     PLACE,
-    RANKS,
-    ROLES,
-    TYPE_OF_NOUN,
-    VOICE_OF_PRONOUN,
 )
-from coreftree.grammars.english.words import FUNCTION_WORDS
-from coreftree.languages.language import words
 
 LONGEST = 14
 """Tokens. A longer run of capitals is a heading or a list."""
@@ -33,6 +36,7 @@ _OWNERS = words("people women men children king queen workers sheriff")
 """Their "'s" is inside a name, as in "People's Bank"."""
 _LINKERS = words("e i o al el ul on upon under in by sur en le la de am")
 """Between hyphens, as in "Stoke-on-Trent"."""
+_TRADEMARKS, _SYMBOLS = words("™ ® © ℠"), words("* + ! @ · | #")
 _AMOUNTS = words("most more few fewer such certain various numerous")
 
 
@@ -53,7 +57,7 @@ def _in_heading(c: Columns, token: int) -> bool:
 def is_part(c: Columns, token: int) -> bool:
     """Whether the token can be a word of a name."""
     word, upos = c.words[token], c.upos[token]
-    if not word[:1].isalnum() or (c.lower[token] in VOICE_OF_PRONOUN and upos != "PROPN"):
+    if not word[:1].isalnum() or (c.lower[token] in PERSON_OF_PRONOUN and upos != "PROPN"):
         return False
     if c.lower[token] in GREETINGS and _is_initial(c, token):
         return False
@@ -88,6 +92,8 @@ def _ends_line(c: Columns, token: int) -> bool:
     """Whether a heading or a row ends after the token. A line of wrapped prose does not count."""
     gap = c.gap(token)
     if (c.lower[token], c.lower[token + 1 + (c.words[token + 1] == ",")]) == CAPITAL:
+        return False
+    if c.words[token + 1] in _TRADEMARKS or (c.words[token] in _SYMBOLS and not gap):
         return False
     if (token + 1 in c.sentence_starts and not _is_false_stop(c, token)) or "\t" in gap:
         return True
@@ -128,6 +134,10 @@ def _step(c: Columns, start: int, at: int) -> int:
         return 0
     if is_part(c, at):
         return 0 if _are_two(c, start, at) else 1
+    if c.words[at] in _TRADEMARKS:
+        return 2 * (is_part(c, at + 1) and c.gap(at) == " ")  # "Acme® Corporation"
+    if c.words[at] in _SYMBOLS and not c.gap(at - 1) and c.gap(at) in ("", " ") and is_part(c, at + 1):
+        return 2 * (not c.gap(at) or c.lower[at + 1] in CORPORATE)  # "E*Trade", "Canal+ Group"
     if word[:1].isdigit():
         return int(_is_numbered(c, start, at))
     if c.words[at] == "I":

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from coreftree.entities.columns import fold
-from coreftree.entities.words import ORGANIZATION, PERSON, PLACE
 from coreftree.errors import CoreftreeError
 from coreftree.languages.language import table
 from coreftree.parsing.tokens import tokenise
+from coreftree.surface.columns import fold
+from coreftree.surface.words import ORGANIZATION, PERSON, PLACE
 
 _FIELDS = ("name", "aliases", "type", "gender", "id")
 _OF_LINKING = ("confidence", "evidence", "members")
@@ -41,7 +41,6 @@ def words_of(name: str) -> list[str]:
 class Wording(NamedTuple):
     """One of a known entity's names, without its article."""
 
-    known: Known
     words: tuple[str, ...]
     article: bool
 
@@ -53,9 +52,9 @@ class KnownEntities:
         if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
             raise CoreftreeError(f"known cannot be a {type(items).__name__}", f"Give a list. {_EXAMPLE}")
         self.entities = tuple(dict.fromkeys(checked_entity(item, n) for n, item in enumerate(items, 1)))
-        self.by_letters: dict[str, list[Wording]] = {}
-        """By the folded words run together, so that no tokeniser's cuts matter."""
-        self.by_word: dict[str, list[Wording]] = {}
+        self.by_letters: dict[str, dict[Wording, dict[Known, None]]] = {}
+        """Who has each wording, by its folded words run together, so that no tokeniser's cuts matter."""
+        self.by_word: dict[str, list[tuple[Known, Wording]]] = {}
         self.beginnings: set[str] = set()
         ids: dict[str | int, Known] = {}
         for known in self.entities:
@@ -69,14 +68,14 @@ class KnownEntities:
 
     def _index(self, known: Known, words: list[str]) -> None:
         article = len(words) > 1 and words[0].lower() == "the"
-        wording = Wording(known, tuple(words[article:]), article)
+        wording = Wording(tuple(words[article:]), article)
         folded = [word for word in map(fold, wording.words) if word[0].isalnum() or word in "&+#"]
         letters = "".join(folded)
-        self.by_letters.setdefault(letters, []).append(wording)
+        self.by_letters.setdefault(letters, {}).setdefault(wording, {})[known] = None
         # In a script without spaces, a token may end anywhere.
         self.beginnings.update(accumulate(folded if letters.isascii() else letters))
         for word in dict.fromkeys(folded):
-            self.by_word.setdefault(word, []).append(wording)
+            self.by_word.setdefault(word, []).append((known, wording))
 
     def __iter__(self) -> Iterator[Mapping[str, Any]]:
         return (known._asdict() for known in self.entities)

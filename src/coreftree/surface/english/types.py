@@ -2,32 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-
-from coreftree.entities.columns import Columns
-from coreftree.entities.descriptions import stated_nouns
-from coreftree.entities.name_words import is_given_name
-from coreftree.entities.referents import Key, Use
-from coreftree.entities.words import (
+from coreftree.languages.language import words
+from coreftree.surface.columns import Columns
+from coreftree.surface.english.descriptions import stated_nouns
+from coreftree.surface.english.lexicon import is_given_name
+from coreftree.surface.english.words import (
     CAPITAL,
-    CLOSING_QUOTES,
     DATES,
     FOREIGN_BODIES,
-    LEGAL_FORMS,
-    OPENING_QUOTES,
-    ORGANIZATION,
-    PERSON,
-    PLACE,
+    GENDER_OF_PRONOUN,
     RANKS,
-    SEX_OF_PRONOUN,
     SURNAMES_TOO,
     TRADES,
     TYPE_OF_CLASS,
     TYPE_OF_NOUN,
 )
-from coreftree.languages.language import words
-
-Votes = Iterator[tuple[str, float]]
+from coreftree.surface.spans import Key, NameSpan, Votes
+from coreftree.surface.words import CLOSING_QUOTES, LEGAL_FORMS, OPENING_QUOTES, ORGANIZATION, PERSON, PLACE
 
 _JOINED = words("joined joins join rejoined founded co-founded acquired sued")
 _WORKED = words("played plays play playing signed signing worked works working loan loaned debut")
@@ -70,7 +61,7 @@ def head_noun(key: Key) -> str:
 
 def form_votes(c: Columns, key: Key, capitals: bool = False) -> Votes:
     """What a name's own words say."""
-    if not c.english or not key:
+    if not key:
         return
     noun = head_noun(key)
     if len(key) == 1:
@@ -112,36 +103,31 @@ def form_votes(c: Columns, key: Key, capitals: bool = False) -> Votes:
             yield TYPE_OF_CLASS[entry.category], 1.2
 
 
-def context_votes(c: Columns, use: Use, number: int) -> Votes:
-    """What the tagger and the words around a name's nth use say. The tagger tends to repeat its errors."""
-    tagged = c.types[use.head] or next(filter(None, reversed(c.types[use.first : use.end])), "")
-    if tagged:
-        yield tagged, (0.5 if c.deprels[use.head] == "compound" else 1) / number**0.6
-    if not c.english:
-        return
-    before, after, governor = c.lower[use.first - 1], c.lower[use.end], c.heads[use.head]
-    modifier = c.deprels[use.head] in ("compound", "amod") and use.first == use.start
-    if c.tags[use.end - 1] == "NNPS" and number == 1:
+def context_votes(c: Columns, span: NameSpan, number: int) -> Votes:
+    """What the words around a name say, where it stands for the nth time."""
+    before, after, governor = c.lower[span.first - 1], c.lower[span.end], c.heads[span.head]
+    modifier = c.deprels[span.head] in ("compound", "amod") and span.first == span.start
+    if c.tags[span.end - 1] == "NNPS" and number == 1:
         yield PERSON, -1.5
-    if "-on-" in use.text or "-upon-" in use.text:
+    if "-on-" in span.text or "-upon-" in span.text:
         yield PLACE, 3
-    if use.title:
+    if span.title:
         yield PERSON, 3
     elif before == "the" and not modifier and after != "'s":
         yield PERSON, -1
-        if len(use.key) > 1 and use.key[-1].endswith("s") and head_noun(use.key) not in TYPE_OF_NOUN:
+        if len(span.key) > 1 and span.key[-1].endswith("s") and head_noun(span.key) not in TYPE_OF_NOUN:
             yield ORGANIZATION, 1.3 / number  # a team or a band
-    if c.words[use.start - 1] in OPENING_QUOTES and c.words[use.end] in CLOSING_QUOTES:
+    if c.words[span.start - 1] in OPENING_QUOTES and c.words[span.end] in CLOSING_QUOTES:
         yield "abstract", 1.3
-    if after == "(" and c.lower[use.end + 1] in ("born", "née", "died"):
+    if after == "(" and c.lower[span.end + 1] in ("born", "née", "died"):
         yield PERSON, 3
-    elif after == "(" and "–" in (dates := c.lower[use.end : use.end + 8]) and not DATES.isdisjoint(dates):
+    elif after == "(" and "–" in (dates := c.lower[span.end : span.end + 8]) and not DATES.isdisjoint(dates):
         yield PERSON, 2  # a life's dates
-    if after in _STAFF or (after == "'s" and c.lower[use.end + 1] in _STAFF):
+    if after in _STAFF or (after == "'s" and c.lower[span.end + 1] in _STAFF):
         yield from ((ORGANIZATION, 1.2), (PERSON, -1))
     if modifier:
         return
-    first = use.first - (before == "the")
+    first = span.first - (before == "the")
     before, verb = c.lower[first - 1], c.lower[first - 2]
     if before == "of" and verb in _STAFF:
         yield from ((ORGANIZATION, 1.8), (PERSON, -1))
@@ -155,18 +141,18 @@ def context_votes(c: Columns, use: Use, number: int) -> Votes:
         yield ORGANIZATION, 1.5
     elif before in ("in", "near") and after != "'s":
         yield from ((PLACE, 0.7), (PERSON, -0.7))
-    if before in ("in", "near", "of", "from", "at") and after == "," and c.types[use.end + 1] == PLACE:
-        yield PLACE, 0.7 * (len(use.key) < 3)  # "of Chertsey, Surrey"
-    if c.deprels[use.head].startswith("nsubj"):
+    if before in ("in", "near", "of", "from", "at") and after == "," and c.types[span.end + 1] == PLACE:
+        yield PLACE, 0.7 * (len(span.key) < 3)  # "of Chertsey, Surrey"
+    if c.deprels[span.head].startswith("nsubj"):
         if c.lower[governor] in _OF_PEOPLE:
             yield PERSON, 2
-        elif c.lower[governor] in _TRADED and c.deprels[use.head] == "nsubj":
+        elif c.lower[governor] in _TRADED and c.deprels[span.head] == "nsubj":
             yield from ((ORGANIZATION, 0.9), (PLACE, -0.5), ("abstract", -0.5))
-        elif c.lower[governor] in _SPOKEN and c.deprels[use.head] == "nsubj":
+        elif c.lower[governor] in _SPOKEN and c.deprels[span.head] == "nsubj":
             yield PERSON, 1.2
-        elif c.lower[governor] in _FOUNDED and c.deprels[use.head] == "nsubj:pass":
+        elif c.lower[governor] in _FOUNDED and c.deprels[span.head] == "nsubj:pass":
             yield from ((ORGANIZATION, 2), (PERSON, -2))
-    for noun in stated_nouns(c, use):
+    for noun in stated_nouns(c, span):
         yield from noun_votes(c, noun, 4)
 
 
@@ -183,12 +169,9 @@ def noun_votes(c: Columns, token: int, weight: float) -> Votes:
         yield found, weight / 2
 
 
-def mention_votes(c: Columns, heads: Sequence[int]) -> Votes:
-    """What the pronouns and descriptions of an entity say, given their head tokens."""
-    for head in heads:
-        if sex := SEX_OF_PRONOUN.get(c.lower[head]) if c.english else None:
-            yield PERSON, -0.7 if sex == "neuter" else 0.7
-        elif c.upos[head] != "PRON":
-            yield from noun_votes(c, head, 1) if c.english else ()
-        if c.types[head]:
-            yield c.types[head], 0.1 if c.upos[head] == "PRON" else 0.6
+def mention_votes(c: Columns, head: int) -> Votes:
+    """What a pronoun or a description says of its entity."""
+    if gender := GENDER_OF_PRONOUN.get(c.lower[head]):
+        yield PERSON, -0.7 if gender == "neuter" else 0.7
+    elif c.upos[head] != "PRON":
+        yield from noun_votes(c, head, 1)

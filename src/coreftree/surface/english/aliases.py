@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
-from coreftree.entities.columns import Columns
-from coreftree.entities.name_words import is_common, is_given_name
-from coreftree.entities.referents import Use
-from coreftree.entities.short_names import is_acronym
-from coreftree.entities.uses import Uses
-from coreftree.entities.words import CLOSING_QUOTES, OPENING_QUOTES, PERSON, PLACE, TYPE_OF_NOUN
 from coreftree.languages.language import words
+from coreftree.surface.columns import Columns
+from coreftree.surface.comparison import is_acronym
+from coreftree.surface.english.lexicon import is_common, is_given_name
+from coreftree.surface.english.words import ROLES, TYPE_OF_NOUN
+from coreftree.surface.spans import NameIndex, NameSpan
+from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, PERSON, PLACE
 
 _CUE = re.compile(
     r"(?: (?:known|referred to|styli[sz]ed|styled|abbreviated|shortened|written|spelled|spelt|credited|born"
@@ -39,83 +39,85 @@ _ASIDE = words("also often sometimes better best more most now then later or and
 
 class Equation(NamedTuple):
     token: int
-    """A token of the first name, or a pronoun or noun that stands for its bearer."""
-    alias: Use
+    """A token of the first name, or a pronoun or noun that stands for the same."""
+    alias: NameSpan
 
 
-def find_equations(c: Columns, uses: Uses, names: list[Use]) -> Iterator[Equation]:
+def find_equations(c: Columns, index: NameIndex, names: list[NameSpan]) -> Iterator[Equation]:
     last: Equation | None = None
-    for use in names:
-        before = use.first - 1
+    for span in names:
+        before = span.first - 1
         for _ in range(2):
             before -= c.lower[before] == "the" or c.words[before] in OPENING_QUOTES
         token = None
-        if c.deprels[use.head] == "compound" or c.lower[use.end] == "'s":
+        if c.deprels[span.head] == "compound" or c.lower[span.end] == "'s":
             continue
         if (
             last
             and c.lower[before] in ("or", "and")
-            and uses.before(before - (c.words[before - 1] == ",")) is last.alias
+            and index.before(before - (c.words[before - 1] == ",")) is last.alias
         ):
-            token = last.token if c.lower[before] == "or" or _ends_aside(c, use) else None
-        elif last and c.words[before] == "," and uses.before(before) is last.alias:
-            token = last.token if _ends_aside(c, use) and use.key[0][:3] == last.alias.key[0][:3] else None
+            token = last.token if c.lower[before] == "or" or _ends_aside(c, span) else None
+        elif last and c.words[before] == "," and index.before(before) is last.alias:
+            token = last.token if _ends_aside(c, span) and span.key[0][:3] == last.alias.key[0][:3] else None
         elif c.words[before] in ("(", ":"):
-            token = _in_brackets(c, uses, use, before)
+            token = _in_brackets(c, index, span, before)
         elif c.lower[before] in _LAST_WORDS:
-            token = _after_cue(c, uses, use, before)
+            token = _after_cue(c, index, span, before)
         if token is not None and token >= 0:
-            yield (last := Equation(token, use))
+            yield (last := Equation(token, span))
 
 
-def _ends_aside(c: Columns, use: Use) -> bool:
-    return c.words[use.end + (c.words[use.end] in CLOSING_QUOTES)] in (")", ";", ",", ".", "or")
+def _ends_aside(c: Columns, span: NameSpan) -> bool:
+    return c.words[span.end + (c.words[span.end] in CLOSING_QUOTES)] in (")", ";", ",", ".", "or")
 
 
-def _bracket_owner(c: Columns, uses: Uses, token: int) -> Use | None:
+def _bracket_owner(c: Columns, index: NameIndex, token: int) -> NameSpan | None:
     """The name before the bracket that the token is in."""
     for place in range(token, max(0, token - 30), -1):
         if c.words[place] == ")":
             break
         if c.words[place] == "(":
-            return uses.before(place)
+            return index.before(place)
     return None
 
 
-def _in_brackets(c: Columns, uses: Uses, use: Use, before: int) -> int | None:
-    owner = _bracket_owner(c, uses, before)
-    if owner is None or not _ends_aside(c, use):
+def _in_brackets(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int | None:
+    owner = _bracket_owner(c, index, before)
+    if owner is None or not _ends_aside(c, span):
         return None
     if c.words[before] == ":":  # "(German: Deutsche Bahn)"
         language = c.lower[before - 1].endswith(("an", "ish", "ese", "ch", "ic", "ek", "in", "i", "ew"))
-        return owner.start if language and c.words[before - 1].istitle() else None
-    if is_acronym(use.text, owner.key, loosely=True) or is_acronym(owner.text, use.key, loosely=True):
+        role = c.lower[before - 1] in ROLES or c.lower[before - 1].endswith("man")
+        named = language and (not role or c.lower[before - 1] == "german")
+        return owner.start if named and c.words[before - 1].istitle() else None
+    if is_acronym(span.text, owner.key, loosely=True) or is_acronym(owner.text, span.key, loosely=True):
         return owner.start
-    closing = use.end + (c.words[use.end] in CLOSING_QUOTES)
-    if c.words[closing] not in (")", ";", "or") or use.title:
+    closing = span.end + (c.words[span.end] in CLOSING_QUOTES)
+    if c.words[closing] not in (")", ";", "or") or span.title:
         return None
-    first, second = owner.bearer, use.bearer
-    shared = {word for word in use.key if len(word) > 3} & set(owner.key)
-    if PERSON in (first.type, second.type) and not (use.text.isupper() and first.lead < 1.5):
+    first, second = owner, span
+    shared = {word for word in span.key if len(word) > 3} & set(owner.key)
+    if PERSON in (first.type, second.type) and not (span.text.isupper() and first.type_margin < 1.5):
         # An actor follows a role, and a party or a club its member.
-        namesakes = shared == {owner.key[0]} == {use.key[0]} and is_given_name(c, use.key[0])
-        other_surname = namesakes and len(use.key) > 1 and ratio(owner.key[-1], use.key[-1]) < 70
+        namesakes = shared == {owner.key[0]} == {span.key[0]} and is_given_name(c, span.key[0])
+        other_surname = namesakes and len(span.key) > 1 and ratio(owner.key[-1], span.key[-1]) < 70
         return owner.start if shared and first.type == second.type and not other_surname else None
     if second.type == PLACE:  # "Paris (France)"
-        return owner.start if shared and first.type == PLACE and len(use.key) >= len(owner.key) else None
-    abbreviated = use.text.isupper() != owner.text.isupper() and first.type != PLACE
-    translated = first.type == second.type and _is_english(c, owner) != _is_english(c, use)
-    quoted = c.words[use.start - 1] in OPENING_QUOTES
-    whole = min(len(owner.key), len(use.key)) > 1 or quoted
-    other_script = use.text[0] >= _PAST_LATIN > owner.text[0]
+        return owner.start if shared and first.type == PLACE and len(span.key) >= len(owner.key) else None
+    abbreviated = span.text.isupper() != owner.text.isupper() and first.type != PLACE
+    translated = first.type == second.type and _is_english(c, owner) != _is_english(c, span)
+    quoted = c.words[span.start - 1] in OPENING_QUOTES
+    whole = min(len(owner.key), len(span.key)) > 1 or quoted
+    other_script = span.text[0] >= _PAST_LATIN > owner.text[0]
     return owner.start if shared or abbreviated or other_script or (translated and whole) else None
 
 
-def _is_english(c: Columns, use: Use) -> bool:
-    return any(is_common(c, word) for word in use.key if len(word) > 3)
+def _is_english(c: Columns, span: NameSpan) -> bool:
+    return any(is_common(c, word) for word in span.key if len(word) > 3)
 
 
-def _after_cue(c: Columns, uses: Uses, use: Use, before: int) -> int | None:
+def _after_cue(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int | None:
     window = c.lower[max(0, before - 5) : before + 1]
     if not (cue := _CUE.search(" " + " ".join(window))):
         return None
@@ -123,7 +125,7 @@ def _after_cue(c: Columns, uses: Uses, use: Use, before: int) -> int | None:
     word = c.lower[verb]
     if c.lower[before] == "to" and word not in _BEFORE_TO:
         return None  # "born to Ann Lee", "credited to Ann Lee"
-    if word == "born" and (len(use.key) < 2 or use.bearer.type != PERSON):
+    if word == "born" and (len(span.key) < 2 or span.type != PERSON):
         return None
     while start > max(0, verb - 7) and (
         c.lower[start - 1] in _ASIDE
@@ -132,14 +134,14 @@ def _after_cue(c: Columns, uses: Uses, use: Use, before: int) -> int | None:
     ):
         start -= 1
     marked = c.words[start - 1] in (",", "(", ";")
-    owner = _bracket_owner(c, uses, start - 1) or uses.before(start - marked)
+    owner = _bracket_owner(c, index, start - 1) or index.before(start - marked)
     if word in _ONLY_BESIDE:
-        if word == "now" and use.bearer.type == PLACE and owner and owner.key[-1] in TYPE_OF_NOUN:
+        if word == "now" and span.type == PLACE and owner and owner.key[-1] in TYPE_OF_NOUN:
             return None  # "the Russian Empire (now Ukraine)"
         opens = owner is not None and owner.first - c.sentence(owner.first).start < 2
-        defines = opens and c.lower[use.end + (c.words[use.end] == ",")] in ("is", "was", "(")
-        aside = marked and _ends_aside(c, use) and (word != "or" or "(" in c.words[start - 2 : start])
-        return owner.start if owner and (defines or aside) and not use.title else None
+        defines = opens and c.lower[span.end + (c.words[span.end] == ",")] in ("is", "was", "(")
+        aside = marked and _ends_aside(c, span) and (word != "or" or "(" in c.words[start - 2 : start])
+        return owner.start if owner and (defines or aside) and not span.title else None
     clause = not {"is", "was"}.isdisjoint(c.lower[start:verb]) or c.lower[verb] == "name"
     relative = not {"who", "which"}.isdisjoint(c.lower[start:verb])
     if owner and (relative or not clause) and c.lower[start] != "and":

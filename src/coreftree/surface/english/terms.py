@@ -7,21 +7,12 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from coreftree.entities.columns import Columns
-from coreftree.entities.name_words import is_common
-from coreftree.entities.names import make_use
-from coreftree.entities.referents import Referent, Use
-from coreftree.entities.uses import Uses
-from coreftree.entities.words import (
-    CLOSING_QUOTES,
-    OPENING_QUOTES,
-    ORGANIZATION,
-    PERSON,
-    QUOTES,
-    TYPE_OF_NOUN,
-    VOICE_OF_PRONOUN,
-)
 from coreftree.languages.language import words
+from coreftree.surface.columns import Columns
+from coreftree.surface.english.lexicon import is_common
+from coreftree.surface.english.words import PERSON_OF_PRONOUN, TYPE_OF_NOUN
+from coreftree.surface.spans import NameIndex, NameSpan, Referent, name_span
+from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PERSON, QUOTES
 
 _LONGEST_TERM = 6
 _MOST_MEMBERS, _LONGEST_LIST = 8, 40
@@ -43,13 +34,13 @@ class Definition(NamedTuple):
     start: int
     end: int
     """The term's tokens, where it is defined."""
-    meaning: Use | None
+    meaning: NameSpan | None
     """None if the term stands for something without a name, and so is its only name."""
     members: tuple[int, ...] = ()
     """For a term such as "the Parties", a token of each name that it takes in."""
 
 
-def find_definitions(c: Columns, uses: Uses) -> list[Definition]:
+def find_definitions(c: Columns, index: NameIndex) -> list[Definition]:
     quoted = list(_quoted_terms(c))
     terms = {*quoted, *_unquoted_terms(c)}
     inside = {token for start, end in terms for token in range(start, end)}
@@ -58,22 +49,22 @@ def find_definitions(c: Columns, uses: Uses) -> list[Definition]:
         if (opening := _bracket_or_cue(c, start, end, inside)) is not None:
             together = {"collectively", "together", "each", "individually"} & set(c.lower[opening:start])
             several = bool(together) and "its" not in c.lower[opening:start]
-            meaning = None if several else _defined_before(c, uses, opening, start, end)
+            meaning = None if several else _defined_before(c, index, opening, start, end)
             # Without an article or a cue, what stands quoted in brackets may be a title or a translation.
             cued = c.lower[start - 2] in ("the", "this") or not _HEREINAFTER.isdisjoint(
                 c.lower[opening:start]
             )
-            if _is_plural(c, end - 1) and (members := _members(c, uses, opening, found)):
+            if _is_plural(c, end - 1) and (members := _members(c, index, opening, found)):
                 found.append(Definition(start, end, None, members))
             elif meaning or cued or (c.words[start].istitle() and _is_generic(c, start, end)):
                 found.append(Definition(start, end, meaning))
         elif (after := _after_means(c, end, inside)) is not None:
-            meaning = uses.after(after)
+            meaning = index.after(after)
             if meaning and (c.lower[meaning.end] == "'s" or c.deprels[meaning.head] == "compound"):
                 meaning = None
-            if _is_plural(c, end - 1) and (members := _listed(c, uses, after)):
+            if _is_plural(c, end - 1) and (members := _listed(c, index, after)):
                 found.append(Definition(start, end, None, members))
-            elif c.words[start][0].isupper() or (meaning and c.lower[start] in VOICE_OF_PRONOUN):
+            elif c.words[start][0].isupper() or (meaning and c.lower[start] in PERSON_OF_PRONOUN):
                 found.append(Definition(start, end, meaning))
     return found
 
@@ -83,14 +74,14 @@ def _is_plural(c: Columns, token: int) -> bool:
     return word.endswith("s") and not word.endswith("ss") and is_common(c, re.sub("ies$", "ys", word))
 
 
-def _members(c: Columns, uses: Uses, opening: int, earlier: list[Definition]) -> tuple[int, ...]:
+def _members(c: Columns, index: NameIndex, opening: int, earlier: list[Definition]) -> tuple[int, ...]:
     """The names listed just before a plural term, or those that the text has just given terms to."""
     end = opening
     while c.lower[end - 1] in _TOGETHER | _HEREINAFTER | {"are"}:
         end -= 1
     for token in range(max(0, end - _LONGEST_LIST), end):
-        listed = _listed(c, uses, token) if token in uses.at else ()
-        if listed and uses.at[listed[-1]].end == end:
+        listed = _listed(c, index, token) if token in index.at else ()
+        if listed and index.at[listed[-1]].end == end:
             return listed
     if _TOGETHER.isdisjoint(c.lower[end : opening + _LONGEST_TERM * 2]):
         return ()
@@ -106,16 +97,16 @@ def _is_party(c: Columns, noun: str) -> bool:
     return not is_common(c, noun) or c.look_up(noun).category in ("person", "group")
 
 
-def _listed(c: Columns, uses: Uses, token: int) -> tuple[int, ...]:
+def _listed(c: Columns, index: NameIndex, token: int) -> tuple[int, ...]:
     """A token of each name in "Acme, Brill and the Client"; none unless such a list starts here."""
     found: list[int] = []
-    while len(found) < _MOST_MEMBERS and (use := uses.after(token)):
-        found.append(use.start)
+    while len(found) < _MOST_MEMBERS and (span := index.after(token)):
+        found.append(span.start)
         if c.lower[token - 1] == "and" and len(found) > 1:
             return tuple(found)
-        token = use.end + (c.words[use.end] == ",")
+        token = span.end + (c.words[span.end] == ",")
         token += c.lower[token] == "and"
-        if token == use.end:
+        if token == span.end:
             break
     return ()
 
@@ -159,7 +150,7 @@ def _bracket_or_cue(c: Columns, start: int, end: int, terms: set[int]) -> int | 
         if c.words[token] == "(":
             closes = c.words[end] in QUOTES | {")", ","} and not c.words[end + 2][:1].isdigit()
             follows = c.lower[end + 1] in _BETWEEN_TERMS | {")", ";"} or c.words[end] in (")", ",")
-            pronoun = c.lower[start] in VOICE_OF_PRONOUN
+            pronoun = c.lower[start] in PERSON_OF_PRONOUN
             termlike = c.words[start][0].isupper() or pronoun or c.lower[start - 2] == "the"
             return token if cue or (closes and follows and termlike) else None
         if not (token in terms or c.words[token] in QUOTES or c.lower[token] in _FILLERS):
@@ -192,18 +183,18 @@ def _after_means(c: Columns, end: int, terms: set[int]) -> int | None:
     return token + 1
 
 
-def _defined_before(c: Columns, uses: Uses, opening: int, start: int, end: int) -> Use | None:
+def _defined_before(c: Columns, index: NameIndex, opening: int, start: int, end: int) -> NameSpan | None:
     """The name that a bracket defines. It may lie before a description: "Acme, a firm in Leeds (...)"."""
     sentence = c.sentence(max(0, opening - 1), 70)
     noun = c.lower[end - 1]
     party = not is_common(c, noun) or noun in TYPE_OF_NOUN or c.look_up(noun).category in ("person", "group")
-    party = party or noun in VOICE_OF_PRONOUN
-    nearest = uses.before(opening)
+    party = party or noun in PERSON_OF_PRONOUN
+    nearest = index.before(opening)
     if nearest is None and c.lower[opening - 1] in (
         "is",
         "are",
     ):  # `Acme and its units are referred to as "we"`
-        return uses.after(sentence.start)
+        return index.after(sentence.start)
     described = None
     for token in range(opening - 1, sentence.start - 1, -1):
         word = c.lower[token]
@@ -212,9 +203,9 @@ def _defined_before(c: Columns, uses: Uses, opening: int, start: int, end: int) 
         finite = c.tags[token] in ("VBZ", "VBD", "VBP", "MD")
         if finite and not {"which", "whose", "who", "that"} & set(c.lower[max(0, token - 6) : token]):
             break
-        use = uses.at.get(token)
-        if use and use.end == token + 1 and use.end < opening and _is_described(c, use.end):
-            described = use
+        span = index.at.get(token)
+        if span and span.end == token + 1 and span.end < opening and _is_described(c, span.end):
+            described = span
     if described and party:
         return described
     if nearest is None:
@@ -222,7 +213,7 @@ def _defined_before(c: Columns, uses: Uses, opening: int, start: int, end: int) 
     shared = not set(c.lower[start:end]).isdisjoint(nearest.key) or c.words[start].isupper()
     if c.types[nearest.head] == PERSON and not shared:
         return (
-            nearest if c.look_up(noun).category in ("person", "group") or noun in VOICE_OF_PRONOUN else None
+            nearest if c.look_up(noun).category in ("person", "group") or noun in PERSON_OF_PRONOUN else None
         )
     # In `shares of Acme (the "Shares")` the term is not Acme.
     elsewhere = noun in c.lower[max(sentence.start, nearest.first - 8) : nearest.first]
@@ -237,19 +228,17 @@ def _is_described(c: Columns, token: int) -> bool:
     return numbered or c.lower[token] in ("whose", "having", "residing") or c.lower[token + 1] == "company"
 
 
-def bind_terms(c: Columns, uses: Uses, definitions: list[Definition]) -> dict[str, Definition]:
+def bind_terms(c: Columns, index: NameIndex, definitions: list[Definition]) -> dict[str, Definition]:
     """Give each use of a term the latest definition before it, or else the first. Return the pronouns'."""
     pronouns: dict[str, Definition] = {}
     by_words: dict[tuple[str, ...], list[tuple[int, Referent, str]]] = {}
     for definition in definitions:
         start, end, meaning, members = definition
-        if end - start == 1 and c.lower[start] in VOICE_OF_PRONOUN and c.words[start] != "US":
+        if end - start == 1 and c.lower[start] in PERSON_OF_PRONOUN and c.words[start] != "US":
             if meaning:
-                pronouns.setdefault(VOICE_OF_PRONOUN[c.lower[start]], definition)
+                pronouns.setdefault(PERSON_OF_PRONOUN[c.lower[start]], definition)
             continue
-        if meaning and meaning.referent is None:
-            meaning.referent = Referent(meaning.key)
-        referent = meaning.bearer if meaning else Referent(members=members)
+        referent = meaning.stated() if meaning else Referent(members=members)
         term = c.text(start, end)
         rule = f'defined term: the text defines "{term}"' + (f" as {meaning.text}" if meaning else "")
         by_words.setdefault(tuple(c.words[start:end]), []).append((start, referent, rule))
@@ -263,34 +252,30 @@ def bind_terms(c: Columns, uses: Uses, definitions: list[Definition]) -> dict[st
         for term_words in by_first[c.words[start]] if start >= reached else ():
             end = start + len(term_words)
             if " ".join(c.words[start:end]) in (" ".join(term_words), " ".join(term_words).upper()):
-                _bind(c, uses, start, end, by_words[term_words])
+                _bind(c, index, start, end, by_words[term_words])
                 reached = end
                 break
     return pronouns
 
 
-def _bind(c: Columns, uses: Uses, start: int, end: int, meanings: list[tuple[int, Referent, str]]) -> None:
+def _bind(c: Columns, index: NameIndex, start: int, end: int, meanings: list[tuple[int, Referent, str]]) -> None:
     place, referent, rule = meanings[max(0, bisect_right(meanings, start, key=lambda m: m[0]) - 1)]
-    defining, use = place == start, uses.at.get(start)
+    defining, span = place == start, index.at.get(start)
     if not defining:
         bare = c.words[start].islower() and c.lower[start - 1] != "the"
         # "the Board of the Company" holds the term, though it looks like one name.
-        completes = use and use.end == end and {"of", "for"} & set(c.lower[max(use.start, start - 2) : start])
-        if bare or (uses.is_inside_name(start, end) and not completes):
+        completes = span and span.end == end and {"of", "for"} & set(c.lower[max(span.start, start - 2) : start])
+        if bare or (index.is_inside_name(start, end) and not completes):
             return
         if c.lower[start - 1] in _INDEFINITE or c.upos[start] in ("VERB", "AUX"):
             return
-    if use and use.referent and use.bearer.known:
-        # The user's word stands, and tells whom the text is defining.
-        use.defining = defining
-        if defining:
-            use.bearer.absorb(referent)
-        return
-    if use is None or (use.start, use.end) != (start, end):
-        use = uses.add(make_use(c, start, end))
-    shortened = set(use.key) < set(referent.root.key) and c.lower[start - 1] != "the" != c.lower[place - 2]
+    if span is None or (span.start, span.end) != (start, end):
+        span = index.add(name_span(c, start, end))
+    shortened = set(span.key) < {word for name in referent.names for word in name.key} and c.lower[start - 1] != "the" != c.lower[place - 2]
     if not shortened and (
-        _is_generic(c, start, end) or (c.lower[place - 2] == "the" and not use.text.isupper())
+        _is_generic(c, start, end) or (c.lower[place - 2] == "the" and not span.text.isupper())
     ):
-        use.kind = "term"
-    use.referent, use.rule, use.defining = referent, rule, defining
+        span.kind = "term"
+    if span.referent and (defining or not referent.names):
+        referent.equate(span.referent)  # The user has listed this term, and the text says whose it is.
+    span.referent, span.rule, span.defining = referent, rule, defining

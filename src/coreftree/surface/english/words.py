@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from coreftree.languages.language import table, words
+from coreftree.surface.words import ORGANIZATION, PERSON, PLACE
 
-PERSON, ORGANIZATION, PLACE = "person", "organization", "place"
-TYPES = (PERSON, ORGANIZATION, PLACE, "event", "object", "abstract", "time", "animal", "plant", "substance")
-
-# All are in lower case and without full stops.
-SEX_OF_TITLE = table({
+# All words are in lower case and without full stops.
+GENDER_OF_TITLE = table({
     "mr mister sir lord king prince duke emperor father brother uncle baron count earl sheikh": "masculine",
     "mrs ms miss madam madame mme lady dame queen princess duchess empress mother sister aunt baroness "
     "countess": "feminine",
 })  # fmt: skip
-HONORIFICS = frozenset(SEX_OF_TITLE) | words("mx dr doctor pope")
+HONORIFICS = frozenset(GENDER_OF_TITLE) | words("mx dr doctor pope")
 """They stay before a name of one word, which may not tell who is meant without them."""
 RANKS = words("duke duchess earl count countess baron baroness prince princess marquess marquis viscount")
 """With "of" and a place, they make a name."""
@@ -37,19 +35,7 @@ SURNAMES_TOO = words(
     "hill hills park hall church law lake forest bay bridge street beach castle temple fleet"
 )
 ROLE_MODIFIERS = words("former late acting senior junior prime head assistant associate then")
-GENERATIONS = words("jr sr ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi")
 DECORATIONS = words("obe mbe cbe kbe dbe frs frse qc kc mp phd md esq dso jp frsa ac ao om oc")
-PARTICLES = words("de del della der den des di da do dos du la le van von y bin ibn al el ap af zu ter")
-
-LEGAL_FORMS = {
-    **{form: form for form in words("llc llp lp plc gmbh ag sa nv bv ab oy pty spa srl fc afc")},
-    **table({"inc incorporated": "inc", "corp corporation": "corp", "ltd limited": "ltd"}),
-    **table({"co company": "co"}),
-}
-"""Each with the spelling by which it is compared."""
-CORPORATE = frozenset(LEGAL_FORMS) | words("group holdings holding international football club")
-"""Words that can drop from the end of a name and leave it the name of the same body."""
-
 TYPE_OF_NOUN = table({
     "academy administration agency airline airlines airways alliance army assembly association authority "
     "band bank battalion board brigade broadcaster brothers bureau cabinet charity choir church club "
@@ -103,21 +89,9 @@ DATES = words(
     "january february march april may june july august september october november december jan feb aug sep "
     "sept oct nov dec monday tuesday wednesday thursday friday saturday sunday bc ad bce ce am pm utc gmt"
 )
-NICKNAMES = table({
-    "bill billy": "william", "bob bobby": "robert", "dick rick": "richard", "jim jimmy": "james",
-    "jack johnny": "john", "joe": "joseph", "mike mick": "michael", "tom tommy": "thomas", "dave": "david",
-    "ted eddie ed": "edward", "tony": "anthony", "chuck charlie": "charles", "harry hank": "henry",
-    "andy": "andrew", "steve": "stephen", "larry": "lawrence", "nick": "nicholas", "danny": "daniel",
-    "liz beth betty": "elizabeth", "kate kathy katie": "katherine", "peggy maggie": "margaret",
-    "sue": "susan", "jenny": "jennifer", "ben": "benjamin", "sam": "samuel", "dan": "daniel",
-    "tim": "timothy", "ron": "ronald", "ken": "kenneth", "rob": "robert", "don": "donald",
-})  # fmt: skip
-
-OPENING_QUOTES, CLOSING_QUOTES = words("\" “ ‘ ' `` «"), words("\" ” ’ ' '' »")
-QUOTES = OPENING_QUOTES | CLOSING_QUOTES
-VOICE_OF_PRONOUN = table({
+PERSON_OF_PRONOUN = table({
     "i me my mine myself": "I", "we us our ours ourselves": "we", "you your yours yourself yourselves": "you",
 })  # fmt: skip
-SEX_OF_PRONOUN = table({
+GENDER_OF_PRONOUN = table({
     "he him his himself": "masculine", "she her hers herself": "feminine", "it its itself": "neuter",
 })  # fmt: skip

@@ -5,27 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from coreftree.entities.columns import Columns
-from coreftree.entities.name_runs import LONGEST, is_part, run_end
-from coreftree.entities.name_words import is_common, is_given_name
-from coreftree.entities.referents import Use, key_of
-from coreftree.entities.short_names import is_acronym
-from coreftree.entities.words import (
+from coreftree.languages.language import words
+from coreftree.surface.columns import Columns
+from coreftree.surface.comparison import is_acronym
+from coreftree.surface.english.lexicon import is_common, is_given_name
+from coreftree.surface.english.name_runs import LONGEST, is_part, run_end
+from coreftree.surface.english.words import (
     DATES,
     DECORATIONS,
-    GENERATIONS,
     HONORIFICS,
-    LEGAL_FORMS,
     OFFICES,
-    ORGANIZATION,
-    PARTICLES,
-    PERSON,
     ROLE_MODIFIERS,
     ROLES,
     SURNAMES_TOO,
     TYPE_OF_NOUN,
 )
-from coreftree.languages.language import words
+from coreftree.surface.spans import NameSpan, key_of, name_span
+from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, ORGANIZATION, PARTICLES, PERSON
 
 _SHORT_ROLES = frozenset({"sen", "rep", "gen", "col", "hon", "fr", "mp"})
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
@@ -36,16 +32,14 @@ _JOINERS = words("of for and on the in & , -")
 _WORKS = words("song single album film novel book poem play opera episode series track")
 
 
-def find_names(c: Columns) -> list[Use]:
+def find_names(c: Columns) -> list[NameSpan]:
     """In text order, and none inside another."""
-    if not c.english:
-        return list(_proper_nouns(c))
-    found: list[Use] = []
+    found: list[NameSpan] = []
     end = 0
     for token in [t for t, word in enumerate(c.words) if word[:1].isupper() or c.upos[t] == "PROPN"]:
         if token >= end and (title_end := _quoted_title(c, token)):
             end = title_end
-            found.append(make_use(c, token, end))
+            found.append(name_span(c, token, end))
         elif token >= end and is_part(c, token):
             end = run_end(c, token)
             if end - token <= LONGEST:
@@ -54,7 +48,7 @@ def find_names(c: Columns) -> list[Use]:
     return found
 
 
-def _fit_to_acronym(c: Columns, found: list[Use]) -> None:
+def _fit_to_acronym(c: Columns, found: list[NameSpan]) -> None:
     """If the last name is an acronym in brackets, the name before it starts where its initials do.
 
     That mends "Tradition, Family and Property (TFP)" and "the Library of the Central College (CC)".
@@ -73,13 +67,13 @@ def _fit_to_acronym(c: Columns, found: list[Use]) -> None:
         # "the U.S. Coast Guard (CG)" keeps its first word.
         opens = word[0].isupper() and (start < long.start or c.words[start - 1] in _JOINERS)
         if opens and is_acronym(short.text, key_of(c.words[start : long.end])):
-            earlier = [use for use in found[-LONGEST:-1] if use.end > start]
+            earlier = [span for span in found[-LONGEST:-1] if span.end > start]
             del found[-1 - len(earlier) : -1]
             # What is left of a longer run stays a name, without the "of the" that led here.
             end = max((t + 1 for t in range(earlier[0].start, start) if c.words[t][0].isupper()), default=0)
             if end and _is_name(c, earlier[0].start, end):
-                found.insert(-1, make_use(c, earlier[0].start, end))
-            found.insert(-1, make_use(c, start, long.end))
+                found.insert(-1, name_span(c, earlier[0].start, end))
+            found.insert(-1, name_span(c, start, long.end))
             return
 
 
@@ -104,31 +98,6 @@ def _is_called_a_work(c: Columns, opening: int, closing: int) -> bool:
     if c.lower[closing + 1] in ("is", "was") and c.lower[closing + 2] in ("a", "an", "the"):
         return not _WORKS.isdisjoint(c.lower[closing + 3 : closing + 8])
     return c.lower[opening - 1] in _WORKS
-
-
-def _proper_nouns(c: Columns) -> Iterator[Use]:
-    """In a language whose words we do not know: its named entities, or else its runs of proper nouns."""
-    spans = [(start, end) for start, end, _ in c.document.names or () if "PROPN" in c.upos[start:end]]
-    if not spans:
-        for token in [t for t, upos in enumerate(c.upos) if upos == "PROPN"]:
-            start, end = spans[-1] if spans else (0, 0)
-            tied = start <= c.heads[token] < token or c.heads[token - 1] == token
-            if spans and end == token and tied and end - start < LONGEST:
-                spans[-1] = start, token + 1
-            else:
-                spans.append((token, token + 1))
-    reached = 0
-    for start, end in spans:
-        if start >= reached and (use := make_use(c, start, end)).key and use.text:
-            reached = end
-            yield use
-
-
-def make_use(c: Columns, start: int, end: int, first: int = -1, title: str = "") -> Use:
-    head = next((t for t in range(start, end) if not start <= c.heads[t] < end and c.types[t]), -1)
-    if head < 0:
-        head = next((t for t in range(end - 1, start, -1) if not start <= c.heads[t] < end), start)
-    return Use(start, end, head, c.text(start, end), key_of(c.words[start:end]), first=first, title=title)
 
 
 def _role_end(c: Columns, start: int, end: int) -> int:
@@ -170,7 +139,7 @@ def _is_no_name(c: Columns, token: int) -> bool:
     return derived or not is_given_name(c, word) or (token in c.sentence_starts and len(c.words[token]) > 5)
 
 
-def _names_in(c: Columns, start: int, end: int) -> Iterator[Use]:
+def _names_in(c: Columns, start: int, end: int) -> Iterator[NameSpan]:
     """A run such as "Acme CEO Ann Lee OBE" holds "Acme" and "Ann Lee"."""
     while end - start > 2 and c.lower[end - 1] in DECORATIONS:
         end -= 1
@@ -200,9 +169,9 @@ def _names_in(c: Columns, start: int, end: int) -> Iterator[Use]:
         else:
             first = start
     if _is_name(c, name, end) or name > start:
-        use = make_use(c, name, end, first, c.lower[name - 1] if name > start else "")
-        if use.key and use.text:
-            yield use
+        span = name_span(c, name, end, first, c.lower[name - 1] if name > start else "")
+        if span.key and span.text:
+            yield span
 
 
 def _completes_office(c: Columns, start: int) -> bool:

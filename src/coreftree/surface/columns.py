@@ -1,4 +1,4 @@
-"""A document's layers as plain lists, for rules that read a few tokens around each name."""
+"""A document's layers as padded lists, for the readers that look at a few tokens around each name."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from unicodedata import normalize
 from coreftree.caching import cached_property
 from coreftree.document import Document
 from coreftree.grammars.tokens import UPOS_OF_TAG
-from coreftree.languages import get_language
+from coreftree.languages import Language
 from coreftree.languages.language import table
 from coreftree.mentions.lexicon import UNLISTED, LexiconEntry, load_lexicon
+from coreftree.surface.quotations import Quotation, find_quotations
 
 _MARGIN = 8
 _TYPE_OF_LABEL = table({"PERSON PER": "person", "ORG": "organization", "GPE LOC FAC": "place"})
-_QUOTATION = re.compile(r'“[^“”]*”|「[^「」]*」|«[^«»]*»|"(?:[^"\n]|\n(?!\s*\n))*"')
 _LOOSE_HYPHEN = re.compile(r" ([-–]) | (?=['’]s\b|,)")
 
 
@@ -31,9 +31,8 @@ def fold(word: str) -> str:
 class Columns:
     """A missing layer reads as "", and so do the few tokens beyond either end of the document."""
 
-    def __init__(self, document: Document, language: str) -> None:
-        self.document = document
-        self.english = language == "en"
+    def __init__(self, document: Document, language: Language) -> None:
+        self.document, self.language = document, language
         self.size = len(document.words)
         self.words = self._padded(document.words)
         folded = {word: fold(word) for word in set(self.words)}
@@ -47,9 +46,10 @@ class Columns:
                 self.types[start:end] = [_TYPE_OF_LABEL.get(label, "")] * (end - start)
         self.heads = [*(document.heads or [-1] * self.size), *[-1] * _MARGIN]
         self.sentence_starts = frozenset(document.sentence_starts)
-        self._lexicon = load_lexicon(get_language(language).lexicon if self.english else None)
+        self._lexicon = load_lexicon(language.lexicon)
         # In tokens that were joined by spaces, spacing says nothing.
         self.spaced = document.text.count(" ,") + document.text.count(" .") > document.text.count(",") / 2
+        self.quotations = find_quotations(document, language.speech_verbs, spaced=self.spaced)
 
     def _padded(self, column: Sequence[str] | None) -> list[str]:
         return [*(column or [""] * self.size), *[""] * _MARGIN]
@@ -143,16 +143,12 @@ class Columns:
                 found.setdefault(self.heads[token], []).append(token)
         return found
 
-    def voice(self, token: int) -> tuple[str, int]:
-        """Who says a token: its speaker, and the quotation that it is in."""
+    def quotation(self, token: int) -> Quotation | None:
+        """The quotation that a token is in, its marks included."""
+        place = bisect_right(self.quotations, token, key=lambda quotation: quotation.first) - 1
+        return self.quotations[place] if place >= 0 and token < self.quotations[place].last else None
+
+    def speaker(self, token: int) -> tuple[str, Quotation | None]:
+        """A token's speaker label and its quotation. Where both are equal, one person says two tokens."""
         speakers = self.document.speakers
         return speakers[token] if speakers else "", self.quotation(token)
-
-    def quotation(self, token: int) -> int:
-        """A number for the quotation that a token is in, or 0."""
-        edges = bisect_right(self._quotation_edges, self.document.starts[token])
-        return edges if edges % 2 else 0
-
-    @cached_property
-    def _quotation_edges(self) -> list[int]:
-        return [edge for match in _QUOTATION.finditer(self.document.text) for edge in match.span()]

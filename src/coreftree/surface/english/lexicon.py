@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from coreftree.entities.columns import Columns
-from coreftree.entities.words import (
+from coreftree.surface.columns import Columns
+from coreftree.surface.english.words import (
     ROLE_MODIFIERS,
     ROLES,
     TYPE_OF_NOUN,

@@ -1,0 +1,1 @@
+"""Who is who: the one left-to-right pass over a document's mentions, names and quotations."""

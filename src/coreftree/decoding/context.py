@@ -1,0 +1,125 @@
+"""Chains that the layout or a phrase points to: a heading's subject, an item of a list, several just named."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from coreftree.decoding.rows import Option, Row
+from coreftree.decoding.speech import Offer
+from coreftree.surface.reader import Reader
+from coreftree.surface.spans import Referent
+from coreftree.surface.words import ORGANIZATION, PERSON
+
+_REACH = 400
+"""Tokens within which "the band" may still mean the band last named."""
+_NEAR = 60
+
+
+class Context:
+    def __init__(self, surface: Reader, rows: Sequence[Row]) -> None:
+        self._surface, self._columns = surface, surface.columns
+        self._rows = [row for row in rows if not row.quotation]
+        self._starts = [row.start for row in self._rows]
+        self._described: dict[str, Row] = {}
+        """The latest row of a name that each noun describes."""
+        self._headings, self._items = self._subjects("heading"), self._subjects("item")
+        self._turns: list[tuple[int, str]] = []
+        start = 0
+        for label, tokens in groupby(self._columns.document.speakers or ()):
+            self._turns.append((start, label))
+            start += sum(1 for _ in tokens)
+
+    def _subjects(self, kind: str) -> list[Row]:
+        """The first noun phrase of each block of a kind."""
+        document, found = self._columns.document, []
+        for block in document.structure.blocks if document.structure else ():
+            if block.kind == kind:
+                first, last = (bisect_left(document.starts, edge) for edge in (block.start, block.end))
+                rows = (row for row in self._between(first, last) if row.candidate >= 0 and row.end <= last)
+                found += [row for row in rows if self._columns.upos[row.head] in ("NOUN", "PROPN")][:1]
+        return found
+
+    def _between(self, start: int, end: int) -> list[Row]:
+        return self._rows[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+
+    def decided(self, row: Row) -> None:
+        if row.name:
+            self._described.update(dict.fromkeys(row.name.nouns, row))
+
+    def offers(self, row: Row) -> Iterator[Offer]:
+        surface, c = self._surface, self._columns
+        if row.pronoun in ("third", "they"):
+            place = bisect_right(self._headings, row.start, key=lambda heading: heading.end)
+            if place and (heading := self._headings[place - 1]).plural == row.plural:
+                sentences = c.document.sentence_of(row.head) - c.document.sentence_of(heading.head)
+                fits = heading.gender == row.gender or not heading.gender
+                if sentences < 4 and fits:
+                    yield heading, f"it is the subject of the heading {'just' if sentences < 2 else 'a little'} above"
+        elif not row.pronoun and not row.name:
+            if (index := surface.ordinal(row.start, row.end)) is not None:
+                items = self._list_before(row)
+                picked = items or self._peers(row, sentences=3)
+                if index < len(picked) and len(picked) > 1:
+                    yield picked[index], "it has this place among those just listed"
+            named = self._described.get(c.lower[row.head])
+            if named and named.cluster and named.cluster.last and surface.is_description(row.start, row.end, row.head):
+                distance = row.start - named.cluster.last.end
+                if 0 <= distance < _REACH:
+                    yield named, f"the noun describes a name {'close by' if distance < _NEAR else 'further back'}"
+
+    def _list_before(self, row: Row) -> list[Row]:
+        """The items of the last list, if that is near."""
+        items: list[Row] = []
+        place, edge = bisect_right(self._items, row.start, key=lambda item: item.end), row.start
+        while place and edge - self._items[place - 1].end < _NEAR and len(items) < 20:
+            place -= 1
+            items.insert(0, self._items[place])
+            edge = self._items[place].start
+        return items
+
+    def _peers(self, row: Row, sentences: int) -> list[Row]:
+        """The names of one type that the latest sentence with several gives as arguments, in their order."""
+        c, end = self._columns, row.start
+        for _ in range(sentences):
+            start = c.sentence(end - 1).start if end else 0
+            by_type: dict[str | None, dict[object, Row]] = {}
+            for other in self._between(start, end):
+                argument = c.deprels[other.head] not in ("compound", "amod", "nmod:poss", "flat")
+                if other.name and other.cluster and argument and c.speaker(other.head)[1] == c.speaker(row.head)[1]:
+                    by_type.setdefault(other.cluster.type[0], {}).setdefault(other.cluster, other)
+            if peers := next((list(some.values()) for some in by_type.values() if len(some) > 1), None):
+                return peers
+            end = start
+        return []
+
+    def group(self, row: Row) -> Option | None:
+        """For a "they", the few people or organisations just named, in a list or apart."""
+        peers = self._peers(row, sentences=1 if row.start in self._columns.sentence_starts else 2)
+        kind = peers[0].cluster.type[0] if peers and peers[0].cluster else None
+        if not 2 <= len(peers) <= 3 or kind not in (PERSON, ORGANIZATION):
+            return None
+        since = self._between(peers[0].start - 3, row.start)
+        listing = next((other for other in since if other.start <= peers[0].start and other.end >= peers[-1].end), None)
+        if listing and listing.cluster and self._surface.listed(listing.start, listing.end):
+            option = Option(listing.cluster, listing, features=["they are the names just listed"])
+        elif listing and listing.plural:
+            return None
+        else:
+            option = Option(None, None, 0.0, members=tuple(peers), features=["they are several named apart"])
+            option.features.append(f"they are {len(peers)} named apart, each a {kind}")
+        if not any(other.plural and not other.name and other is not listing for other in since):
+            option.features.append(f"{option.features[0]}, and no other plural has come since")
+        if self._columns.deprels[peers[0].head].startswith("nsubj"):
+            option.features.append(f"{option.features[0]}, the first as a subject")
+        return option
+
+    def hearer(self, row: Row) -> tuple[Referent, str] | None:
+        """For a "you" in a labelled turn, the speaker of the turn before, or else of the next."""
+        place = bisect_right(self._turns, row.head, key=lambda turn: turn[0]) - 1
+        speakers = self._surface.speakers
+        if len(speakers) < 2 or self._columns.quotation(row.head):
+            return None
+        other = speakers.get(self._turns[place - 1 if place else 1][1])
+        return other and (other.root, f'"you" is the other {"of two speakers" if len(speakers) == 2 else "speaker before"}')

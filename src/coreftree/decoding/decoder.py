@@ -1,0 +1,281 @@
+"""The one decision on who is who.
+
+Rows are visited in text order, and each joins a chain or starts one. Only a stated fact forces or bars that.
+Otherwise each chain that the row could join gets the scorer's odds plus the weights of its features.
+A quotation, with its "I" and "you", waits for the words after it, which often say who spoke.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from math import exp, log
+from typing import Literal
+
+from coreftree.decoding.clusters import Cluster
+from coreftree.decoding.context import Context
+from coreftree.decoding.features import agreement_features, name_features, rank_matches, relations
+from coreftree.decoding.rows import Candidates, Option, Row, make_rows
+from coreftree.decoding.speech import Speech, is_speaker_features
+from coreftree.decoding.weights import Weights
+from coreftree.surface.comparison import MATCHES, search_terms
+from coreftree.surface.reader import Reader
+from coreftree.surface.spans import Key, NameSpan, Referent
+
+Mode = Literal["weighed", "summed", "best", "given"]
+"""How links are chosen: with the features; by the summed odds of each chain's arcs; by the best arc; or as
+they were given, which no statement overrules. In the last three, features only place the unlinked names."""
+Observer = Callable[[Row, list[Option], str], None]
+"""It is shown each decision to be made: the row, its options, and the feature that scales their odds."""
+_FLOOR, _FLOOR_FOR_NAMES = -5.0, -3.0
+"""A scorer's log-odds below these tell no more."""
+_NAMESAKES = 12
+"""How many of the latest chains with a word a name is tried against, so that a list of Smiths stays linear."""
+_SPEAKING = ("I", "we", "you")
+
+
+class Decoder:
+    """It decodes when it is made. `unit` is the score that counts as a log-odds of one."""
+
+    def __init__(
+        self,
+        candidates: Candidates,
+        surface: Reader,
+        weights: Weights,
+        mode: Mode,
+        unit: float = 1.0,
+        observer: Observer | None = None,
+    ) -> None:
+        self._surface, self._weights, self._mode, self._unit, self._observer = surface, weights, mode, unit, observer
+        self.candidates, self.rows = make_rows(candidates, surface, unit, merge=mode == "weighed")
+        self._speech, self._context = Speech(surface, self.rows), Context(surface, self.rows)
+        self._heads = {row.head: row for row in reversed(self.rows) if row.candidate >= 0}
+        self._by_referent: dict[Referent, Cluster] = {}
+        self._by_term: dict[str | Key, dict[Cluster, None]] = {}
+        self._chained: set[Cluster] = set()
+        self._unspaced = surface.columns.language.shortens is not None
+        for referent in dict.fromkeys(referent.root for referent in surface.outside):
+            self._identify(Cluster(), referent)
+        for turn, row in enumerate(sorted(self.rows, key=self._turn)):
+            row.turn = turn
+            self._decide(row)
+
+    def _turn(self, row: Row) -> tuple[int, int]:
+        waits = row.pronoun in _SPEAKING and self._mode == "weighed"
+        if quotation := row.quotation or (waits and self._surface.columns.quotation(row.head)):
+            return self._speech.tag_end(quotation), -2 if row.quotation else -1
+        return row.start, 0
+
+    def _decide(self, row: Row) -> None:
+        referent, rule = self._statement(row)
+        stated = self._by_referent.get(referent) if referent else None
+        if stated and stated.last and self._may_force(row, stated, referent):
+            own = next((option for option in self._scored(row) if option.cluster is stated), None)
+            row.options, row.rule = [own or Option(stated, stated.last)], rule
+        elif options := self._options(row, referent):
+            self._choose(row, options)
+        cluster = (row.options[0].cluster if row.options else None) or Cluster()
+        cluster.add(row)
+        if referent and not (stated and stated.last and stated is not cluster):
+            row.referent, row.rule = referent, row.rule or rule * (not row.antecedent)
+            self._identify(cluster, referent)
+        if row.in_chain:
+            self._chained.add(cluster)
+        if row.name and row.name.kind == "name":
+            self._register(cluster, row.name)
+            self._context.decided(row)
+        elif row.quotation:
+            self._speech.decided(row)
+
+    def _statement(self, row: Row) -> tuple[Referent | None, str]:
+        """What the text or the user says that a row refers to, and who says so."""
+        surface = self._surface
+        if row.name:
+            return row.name.referent and row.name.referent.root, row.name.rule
+        found = surface.statements.get(row.head) if self._heads.get(row.head) is row else None
+        if row.pronoun in _SPEAKING:
+            label, quoted = surface.columns.speaker(row.head)
+            stated = surface.pronouns.get((row.pronoun, None)) or surface.pronouns.get((row.pronoun, label))
+            found = None if quoted else stated
+        return (found[0].root, found[1]) if found else (None, "")
+
+    def _may_force(self, row: Row, cluster: Cluster, referent: Referent | None) -> bool:
+        """The systems from the papers keep their own links between a speaker's pronouns."""
+        if self._mode == "weighed" or not row.in_chain:
+            return True
+        return self._mode != "given" and not (referent and referent.speaker is not None and row.pronoun)
+
+    def _identify(self, cluster: Cluster, referent: Referent) -> None:
+        if (earlier := self._by_referent.get(referent)) is not cluster:
+            if earlier:
+                earlier.names.clear()  # It was only waiting for a mention, and no name may find it now.
+            self._by_referent[referent] = cluster
+            cluster.identify(referent)
+            for name in referent.names:
+                self._register(cluster, name)
+
+    def _terms(self, name: NameSpan) -> Iterable[str | Key]:
+        return (name.key, *(name.text[:1] if self._unspaced else sorted(search_terms(name.key))))
+
+    def _register(self, cluster: Cluster, name: NameSpan) -> None:
+        for term in self._terms(name):
+            clusters = self._by_term.setdefault(term, {})
+            clusters.pop(cluster, None)
+            clusters[cluster] = None
+            if len(clusters) > _NAMESAKES:
+                del clusters[next(iter(clusters))]
+
+    def _scored(self, row: Row) -> list[Option]:
+        """The chains that the row's arcs lead to. Each stands once, by its best arc."""
+        found: dict[Cluster, Option] = {}
+        candidates, sums, unit = self.candidates, self._mode in ("weighed", "summed"), self._unit
+        arcs = [(candidates[index], odds, arc) for index, odds, arc in row.arcs]
+        for other, odds, _ in [arc for arc in arcs if arc[0].cluster is None and arc[0] is not row]:
+            # The antecedent still waits for its speaker, so the odds pass on to its own antecedents.
+            arcs += [(candidates[index], min(odds, further), -1) for index, further, _ in other.arcs]
+        for other, odds, arc in sorted(arcs, key=lambda arc: -arc[1]):
+            if other.cluster is None:
+                continue
+            if (option := found.get(other.cluster)) is None:
+                found[other.cluster] = Option(other.cluster, other, odds, arc)
+            elif sums and option.odds is not None:
+                option.odds += log(1 + exp((odds - option.odds) * unit)) / unit
+        return list(found.values())
+
+    def _options(self, row: Row, referent: Referent | None) -> list[Option]:
+        """Those that no statement bars, with their features."""
+        if row.quotation:
+            options = self._offered(row, [], self._speech.speakers(row.quotation))
+            for option in options:
+                option.features.append(f"the quotation is {self._speech.shape(row.quotation)}")
+            return options
+        options = self._scored(row) if row.in_chain else []
+        linked = any((option.odds or 0) > 0 for option in options)
+        if self._mode == "weighed":
+            if self._observer and row.name and row.in_chain:
+                self._observer(row, self._for_name(row, [], referent, scored=False), "")
+            options = self._for_name(row, options, referent, scored=row.in_chain) if row.name else self._for_mention(row, options)
+        elif row.name and not linked:
+            # A name that opens a chain may take in lone names, but no other chain.
+            found = self._for_name(row, [], referent, scored=False)
+            options = [option for option in found if not (row.in_chain and option.cluster in self._chained)]
+        return options if self._mode == "given" and linked else self._unbarred(row, options, referent)
+
+    def _unbarred(self, row: Row, options: list[Option], referent: Referent | None) -> list[Option]:
+        gender = row.gender if row.pronoun == "third" else ""
+        if not (referent or (gender and self._surface.outside)):
+            return options
+        allowed = [o for o in options if not (o.cluster and o.cluster.contradicts(referent, gender))]
+        best = max(options, key=lambda option: option.odds or 0, default=None)
+        if best and best not in allowed and (best.odds or 0) > 0:
+            row.barred = best
+            # A "she" that the scorer would link still refers to someone: the known woman last mentioned.
+            fitting = [c for c in self._by_referent.values() if gender and c.last and c.known and c.stated_gender == gender]
+            if latest := max(fitting, key=lambda cluster: cluster.rows[-1].start, default=None):
+                allowed = [Option(latest, latest.last, best.odds), *(o for o in allowed if o.cluster is not latest)]
+        return allowed
+
+    def _offered(self, row: Row, options: list[Option], offers: Iterable[tuple[Row, str]]) -> list[Option]:
+        by_cluster = {option.cluster: option for option in options}
+        for other, feature in offers:
+            if other.cluster:
+                if other.cluster not in by_cluster:
+                    options.append(by_cluster.setdefault(other.cluster, Option(other.cluster, other)))
+                if feature not in (features := by_cluster[other.cluster].features):
+                    features.append(feature)
+        return options
+
+    def _for_name(self, row: Row, options: list[Option], referent: Referent | None, *, scored: bool) -> list[Option]:
+        assert row.name is not None
+        # A term that is used before its definition goes by the name that it is defined as.
+        name = referent.names[0] if referent and referent.names and row.name.kind == "term" else row.name
+        present = {option.cluster for option in options}
+        similar = dict.fromkeys(cluster for term in self._terms(name) for cluster in self._by_term.get(term, ()))
+        own = self._by_referent.get(referent) if referent else None
+        options += [Option(cluster, cluster.last) for cluster in similar if cluster not in present and cluster is not own]
+        kept, matching = [], []
+        for option in options:
+            assert option.cluster is not None
+            found = relations(name, option.cluster, self._unspaced) if name.kind == "name" else []
+            if matches := bool(found) and found[0][0] in MATCHES:
+                matching.append(option)
+                if option.odds is None or option.odds < 0:
+                    option.antecedent, option.arc = found[0][2] or option.cluster.last, -1
+            elif option.odds is None or option.odds < _FLOOR_FOR_NAMES:
+                continue
+            option.features += [*name_features(row, name, option.cluster, found), *agreement_features(row, option.cluster)]
+            if matches and not scored:
+                option.features += ["the name is no mention", f"the name is no mention, and {found[0][0]}"]
+            elif option.odds is None:
+                option.features.append("the name is beyond the scorer's reach")
+            if self._is_own_subject(row, option.cluster):
+                option.features.append("the name is an object, and the chain has its subject")
+            kept.append(option)
+        rank_matches(matching)
+        return kept
+
+    def _for_mention(self, row: Row, options: list[Option]) -> list[Option]:
+        quoted = self._speech.speaker(row.head) if row.pronoun in _SPEAKING else None
+        options = self._offered(row, options, self._speech.hearers(row) if row.pronoun == "you" else self._context.offers(row))
+        if row.pronoun == "you" and (hearer := self._context.hearer(row)):
+            cluster = self._by_referent[hearer[0]]
+            self._merge(options, Option(cluster, cluster.last, features=[hearer[1]]))
+        elif row.pronoun == "they" and (group := self._context.group(row)):
+            self._merge(options, group)
+        elif row.pronoun == "I" and quoted:
+            self._merge(options, Option(quoted.cluster, quoted.antecedent))
+        inside_name = row.head in self._surface.index.at
+        for option in options:
+            if (cluster := option.cluster) is None:
+                continue
+            if inside_name:
+                option.features.append("the mention is a part of a longer name")
+            if option.odds is None:
+                option.features.append(f"the scorer does not offer it for {_kind(row)}")
+            if quoted:
+                option.features += is_speaker_features(row, quoted, cluster)
+            if self._is_own_subject(row, cluster):
+                option.features.append(f"{_kind(row)} is an object, and the chain has its subject")
+            if row.pronoun in ("third", "you") and cluster.speaker and cluster.speaker.speaker == self._surface.columns.speaker(row.head)[0]:
+                option.features.append(f"{_kind(row)} is said by the chain's own speaker")
+            option.features += agreement_features(row, cluster)
+        if inside_name and (name := self._surface.index.at[row.head]).referent and name.referent.root.known:
+            return []
+        return options
+
+    @staticmethod
+    def _merge(options: list[Option], option: Option) -> None:
+        if present := next((other for other in options if other.cluster and other.cluster is option.cluster), None):
+            present.features += option.features
+        else:
+            options.append(option)
+
+    def _is_own_subject(self, row: Row, cluster: Cluster) -> bool:
+        return row.subject in self._heads and self._heads[row.subject].cluster is cluster
+
+    def _scaled(self, row: Row) -> str:
+        """Where the features know what the scorer does not, its odds get a weight too."""
+        if self._mode != "weighed" or not (row.name or (row.pronoun in _SPEAKING and self._speech.speaker(row.head))):
+            return ""
+        return "the scorer's odds for " + ("a name" if row.name else f'a quoted "{row.pronoun}"')
+
+    def _choose(self, row: Row, options: list[Option]) -> None:
+        weights, scaled = self._weights, self._scaled(row)
+        scale, floor = 1 + weights.get(scaled, 0), _FLOOR_FOR_NAMES if row.name else _FLOOR
+        for option in options:
+            if option.odds is not None:
+                option.odds = max(option.odds, floor)
+            option.score = scale * (option.odds or 0) + sum([weights.get(feature, 0) for feature in option.features])
+        if self._observer:
+            self._observer(row, options, scaled)
+        # A tie goes to the root.
+        row.options = ranked = sorted([Option(None, None), *options], key=lambda option: -option.score)
+        row.probability = 1 / sum([exp(option.score - ranked[0].score) for option in ranked])
+        other = ranked[0].antecedent
+        if other and other.candidate >= 0 and row.in_chain and not row.name and self._mode == "weighed":
+            other.in_chain = True  # A name that a pronoun or a description points to is a mention after all.
+
+
+def _kind(row: Row) -> str:
+    if row.pronoun in (*_SPEAKING, "they"):
+        return f'"{row.pronoun}"'
+    return "a pronoun" if row.pronoun else "a description"

@@ -1,0 +1,127 @@
+"""What speaks for or against joining a chain. A feature is a phrase, which explanations show as it is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from coreftree.decoding.clusters import Cluster
+from coreftree.decoding.rows import Option, Row
+from coreftree.surface.comparison import CONFLICTS, MATCHES, RELATIONS, relation
+from coreftree.surface.spans import NameSpan, Tally
+from coreftree.surface.words import ORGANIZATION, PERSON, PLACE
+
+RANKS = {name: rank for rank, name in enumerate(RELATIONS)}
+_SAME = MATCHES[:2]
+_SURE = 2.0
+"""The margin in votes from which a type counts as sure."""
+_SEXES = ("masculine", "feminine")
+_WIVES = ("mrs", "madame", "mme", "lady")
+
+
+def relations(name: NameSpan, cluster: Cluster, shortens: bool) -> list[tuple[str, NameSpan, Row | None]]:
+    """How a name relates to each of a chain's, the closest first."""
+    found, kind = [], cluster.type[0]
+    for other, row in cluster.names.values():
+        longer = name.type if len(name.key) > len(other.key) else kind
+        how = relation(name.key, other.key, personal=longer == PERSON)
+        if how == "an acronym" and not (name if len(name.key) == 1 else other).text[-1:].replace(".", "A").isupper():
+            how = "unrelated"
+        elif shortens and how not in MATCHES and (name.text in other.text or other.text in name.text):
+            how = "the name without its legal form"
+        found.append((how, other, row))
+    return sorted(found, key=lambda one: (RANKS[one[0]], one[1].title != name.title))
+
+
+def name_features(row: Row, name: NameSpan, cluster: Cluster, found: list[tuple[str, NameSpan, Row | None]]) -> Iterator[str]:
+    if not found:
+        first = cluster.rows[0] if cluster.rows else row
+        what = "only pronouns" if all(other.pronoun or other.quotation for other in cluster.rows[:9]) else "a noun"
+        yield f"a name for a chain with {what}"
+        yield f"a name for a chain with {what}, begun {'just before' if row.start - first.start < 12 else 'earlier'}"
+        return
+    (how, other, _), (kind, margin) = found[0], cluster.type
+    sort = kind if kind in (PERSON, ORGANIZATION, PLACE) else "thing"
+    yield f"the name is {how}"
+    yield f"the name is {how}, for a {sort}"
+    if how not in MATCHES:
+        return
+    match = "the name is repeated" if how in _SAME else f"a {'person' if kind == PERSON else 'thing'}'s name is varied"
+    short, long = sorted((name, other), key=lambda one: len(one.key))
+    if conflict := next((one for one, _, _ in found if one in CONFLICTS), ""):
+        yield f"the chain also has a name with {conflict}"
+    if len(name.key) > len(other.key):
+        yield f"{match}, and longer than before"
+    if len(short.key) < len(long.key):
+        rest = [word for word in long.key if word not in short.key]
+        if all(word in long.generic for word in rest):
+            yield f"the name is {how}, and the other words are common nouns"
+        if len(short.generic) == len(short.key):
+            yield f"the name is {how}, and only common nouns"
+        if len(short.key) > 1:
+            yield f"the name is {how}, and has several words"
+    if kind and name.type and name.type != kind:
+        sure = "surely" if min(margin, name.type_margin) >= _SURE / 2 else "perhaps"
+        yield f"{match}, {sure} of another type"
+        if {name.type, kind} == {PLACE, PERSON} or {name.type, kind} == {PLACE, ORGANIZATION}:
+            yield f"the name is that of a {name.type}, and the chain is a {kind}"
+    here, sure_here = Tally(name.votes).winner()
+    if kind and here and here != kind:
+        yield f"{match}, but {'clearly' if sure_here > 1 else 'perhaps'} of another type here"
+    yield from (f"{match} {context}" for context in name.context)
+    if kind == PERSON or name.title:
+        yield from _title_features(name, cluster, how)
+
+
+def _title_features(name: NameSpan, cluster: Cluster, how: str) -> Iterator[str]:
+    others = [other for other, _ in cluster.names.values()]
+    titles, gender = {other.title for other in others if other.gender}, cluster.stated_gender
+    if name.gender and name.title in titles:
+        yield "the title is the same"
+    elif name.gender and gender:
+        yield "the title is another of the same gender" if name.gender == gender else "the title has another gender"
+    elif name.title in _WIVES or (not name.gender and not titles.isdisjoint(_WIVES)):
+        yield "only one has a married woman's title"
+        if how not in _SAME:
+            yield "only one has a married woman's title, and the names differ"
+    elif name.gender or gender:
+        yield f"only one has a title, which is {name.gender or gender}"
+    if how in _SAME and len(name.key) == 1 and bool(name.title) != any(o.title for o in others if o.key == name.key):
+        yield "the word stands alone in one and after a title in the other"
+
+
+def agreement_features(row: Row, cluster: Cluster) -> Iterator[str]:
+    """Clashes of gender, number and type with the whole chain."""
+    name, genders = row.name, cluster.genders
+    gender = (name and name.gender) or row.gender
+    what = "the pronoun" if row.pronoun else "the title" if name and name.gender else "the name" if name else "the noun"
+    if row.pronoun == "they":
+        if any(genders.get(one) for one in _SEXES) and not genders.get("plural"):
+            yield 'a plural pronoun for a chain with "he" or "she"'
+        return
+    if not gender or row.pronoun not in ("", "third"):
+        return
+    usual = max((*_SEXES, "neuter"), key=lambda one: genders.get(one, 0))
+    if genders.get(usual, 0) > genders.get(gender, 0):
+        yield f"{what} has another gender than the chain's pronouns"
+    if (stated := cluster.stated_gender) and stated != gender:
+        yield f"{what} has another gender than the chain's title"
+    elif not stated and gender in _SEXES and cluster.names:
+        guessed = {named.gender for other, named in cluster.names.values() if named and len(other.key) > 1}
+        if gender not in guessed and not guessed.isdisjoint(_SEXES):
+            yield f"{what} has another gender than the chain's given name"
+    if row.pronoun and cluster.names:
+        kind, margin = cluster.type
+        if margin >= _SURE and (kind == PERSON if gender == "neuter" else kind in (ORGANIZATION, PLACE)):
+            yield f"a {gender} pronoun for a {kind}"
+
+
+def rank_matches(options: list[Option]) -> None:
+    """Among several chains that a name matches, mark those that a reader thinks of first."""
+    rivals = [(option, cluster, cluster.last) for option in options if (cluster := option.cluster) and cluster.last]
+    if len(rivals) < 2:
+        return
+    for option, _, _ in rivals:
+        option.features.append("other chains match the name too")
+    max(rivals, key=lambda one: one[2].start)[0].features.append("of those, it was mentioned last")
+    max(rivals, key=lambda one: len(one[1].rows))[0].features.append("of those, it has the most mentions")
+    min(rivals, key=lambda one: one[1].position)[0].features.append("of those, it was named first")

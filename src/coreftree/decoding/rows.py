@@ -1,0 +1,174 @@
+"""What the decoder decides on: a row for each candidate mention, each further name and each quotation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from coreftree.learning.graph import ROOT, spread
+from coreftree.mentions.morphology import FEMININE, FIRST, MASCULINE, NEUTER, PLURAL, SECOND, THIRD
+from coreftree.surface.quotations import Quotation
+from coreftree.surface.reader import Reader
+from coreftree.surface.spans import NameSpan, Referent
+
+if TYPE_CHECKING:
+    from coreftree.decoding.clusters import Cluster
+
+_GENDERS = {MASCULINE: "masculine", FEMININE: "feminine", NEUTER: "neuter"}
+_ARGUMENTS = ("nsubj", "obj", "iobj", "obl", "nmod")
+_HOPELESS = -5.0
+"""An arc so far behind its mention's best, in log-odds, is not looked at."""
+
+
+class Candidates(NamedTuple):
+    """All that the decoder needs of a mentions table and of a scorer. Mentions are in text order."""
+
+    start: np.ndarray
+    end: np.ndarray
+    head: np.ndarray
+    pronoun: np.ndarray
+    person: np.ndarray
+    number: np.ndarray
+    gender: np.ndarray
+    """These three are the bit sets of `mentions.morphology`, with 0 for unknown."""
+    subject: np.ndarray
+    """For an object, the head token of its verb's subject; else -1."""
+    excluded: np.ndarray
+    """Which may be in no chain."""
+    kept: np.ndarray
+    """Which are mentions even without a link."""
+    antecedents: np.ndarray
+    offsets: np.ndarray
+    scores: np.ndarray
+    """The arcs, in a group for each mention that its root arc opens."""
+
+
+@dataclass(slots=True, eq=False)
+class Option:
+    """A chain that a row may join. Without a `cluster`, the row starts one."""
+
+    cluster: Cluster | None
+    antecedent: Row | None
+    """The member through which it is offered. A speaker or a known entity may have none yet."""
+    odds: float | None = None
+    """The scorer's log-odds against the root; None if it has no arc to this chain."""
+    arc: int = -1
+    features: list[str] = field(default_factory=list)
+    score: float = 0.0
+    members: tuple[Row, ...] = ()
+    """For a new chain that stands for several others, a row of each."""
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    start: int
+    end: int
+    head: int
+    candidate: int = -1
+    """Its index among the candidates, or -1."""
+    name: NameSpan | None = None
+    quotation: Quotation | None = None
+    """Set on a quotation's own row, whose antecedent is the speaker."""
+    pronoun: str = ""
+    """"I", "we", "you", "they", "third" for one of the singular, or "other"."""
+    gender: str = ""
+    plural: bool = False
+    subject: int = -1
+    arcs: Sequence[tuple[int, float, int]] = ()
+    """Each one's antecedent among the candidates, its log-odds against the root, and its index."""
+    in_chain: bool = True
+    """False for a name that corpora do not mark, such as a modifier. It joins an entity but no chain."""
+    turn: int = -1
+    """Its place in the order of decisions."""
+    cluster: Cluster | None = None
+    options: Sequence[Option] = ()
+    """The chosen one first. It is empty if there was nothing to choose."""
+    probability: float = 1.0
+    referent: Referent | None = None
+    rule: str = ""
+    """The statement that drew its link."""
+    barred: Option | None = None
+    """The scorer's first choice, if a statement ruled it out."""
+
+    @property
+    def order(self) -> tuple[int, int]:
+        return self.start, -self.end
+
+    @property
+    def antecedent(self) -> Row | None:
+        return self.options[0].antecedent if self.options else None
+
+
+def make_rows(candidates: Candidates, surface: Reader, unit: float, *, merge: bool) -> tuple[list[Row], list[Row]]:
+    """The row of each candidate, and all distinct rows in text order.
+
+    With `merge`, candidates that give one name, such as "Ann Lee" and "Ann Lee, 41", share the likeliest
+    one's row, which gets the arcs of all.
+    """
+    columns = (*candidates[:8], candidates.excluded)
+    rows, bearers = [], dict[NameSpan, list[int]]()
+    for index, (start, end, head, pronoun, person, number, gender, subject, excluded) in enumerate(
+        zip(*(column.tolist() for column in columns), strict=True)
+    ):
+        rows.append(row := Row(start, end, head, index, plural=number == PLURAL, subject=subject))
+        row.gender = _GENDERS.get(gender, "") if surface.natural_gender else ""
+        if pronoun and head not in surface.index.at:
+            row.pronoun = _pronoun(person, number)
+        elif not excluded and (name := surface.index.of_mention(start, end, head)):
+            bearers.setdefault(name, []).append(index)
+    named = np.zeros(len(rows), bool)
+    named[[index for indices in bearers.values() for index in indices]] = True
+    strength = _add_arcs(rows, candidates, unit, named)
+    extra = []
+    for name in surface.names:
+        if name not in bearers:
+            extra.append(Row(name.start, name.end, name.head, name=name, in_chain=False))
+            continue
+        row = rows[max(bearers[name], key=strength.__getitem__)]
+        for index in bearers[name] if merge else ():
+            if index != row.candidate and not candidates.kept[index]:
+                row.arcs, rows[index] = [*row.arcs, *rows[index].arcs], row
+        row.name = name
+        linked = strength[row.candidate] > 0 or bool(candidates.kept[row.candidate])
+        row.in_chain = linked or (merge and not name.defining and _is_argument(surface, row, name))
+    extra += [Row(q.first, q.last, q.first, quotation=q, in_chain=False) for q in surface.columns.quotations]
+    wanted = (row for index, row in enumerate(rows) if row.candidate == index and not candidates.excluded[index])
+    return rows, sorted([*extra, *wanted], key=lambda row: row.order)
+
+
+def _pronoun(person: int, number: int) -> str:
+    if person == FIRST:
+        return "we" if number == PLURAL else "I"
+    return {SECOND: "you", THIRD: "they" if number == PLURAL else "third"}.get(person, "other")
+
+
+def _add_arcs(rows: list[Row], candidates: Candidates, unit: float, named: np.ndarray) -> list[float]:
+    """Give the rows their arcs. Return the best log-odds of any arc into or out of each candidate."""
+    if not rows:
+        return []
+    antecedents, offsets, excluded = candidates.antecedents, candidates.offsets, candidates.excluded
+    anaphors = spread(np.arange(len(rows)), offsets)
+    odds = (candidates.scores - spread(candidates.scores[offsets[:-1]], offsets)) / unit
+    usable = (antecedents != ROOT) & ~excluded[antecedents] & ~excluded[anaphors]
+    odds[~usable] = -np.inf
+    strength = np.maximum.reduceat(odds, offsets[:-1])
+    behind = odds - spread(np.maximum(strength, 0), offsets)
+    # A name's poor arc to its own repeat is not the same as having none.
+    arcs = np.flatnonzero((behind > _HOPELESS) | (usable & named[anaphors] & named[antecedents]))
+    triples = list(zip(antecedents[arcs].tolist(), odds[arcs].tolist(), arcs.tolist(), strict=True))
+    bounds = arcs.searchsorted(offsets).tolist()
+    for row, first, last in zip(rows, bounds, bounds[1:], strict=False):
+        row.arcs = triples[first:last] if first < last else ()
+    best = np.flatnonzero(behind == 0)
+    np.maximum.at(strength, antecedents[best], odds[best])
+    return list(strength.tolist())
+
+
+def _is_argument(surface: Reader, row: Row, name: NameSpan) -> bool:
+    """Whether a name is a mention by any guidelines: it is no modifier, predicate or apposition."""
+    deprel = surface.columns.deprels[row.head]
+    whole = name.first - 1 <= row.start <= name.start and row.end >= name.end
+    return deprel.startswith(_ARGUMENTS) and deprel != "nmod:desc" and whole

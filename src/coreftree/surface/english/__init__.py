@@ -1,0 +1,5 @@
+"""The reader of English."""
+
+from coreftree.surface.english.reader import EnglishReader
+
+__all__ = ["EnglishReader"]

@@ -1,0 +1,184 @@
+"""What English adds to the reading of names, definitions and speakers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+from coreftree.languages.language import table, words
+from coreftree.surface.columns import fold
+from coreftree.surface.english import types
+from coreftree.surface.english.aliases import find_equations
+from coreftree.surface.english.descriptions import describing_nouns, is_plain_description
+from coreftree.surface.english.lexicon import is_common, is_given_name
+from coreftree.surface.english.names import find_names
+from coreftree.surface.english.speakers import introductions
+from coreftree.surface.english.terms import bind_terms, find_definitions
+from coreftree.surface.english.words import DATES, GENDER_OF_TITLE, GREETINGS, HONORIFICS, ROLES
+from coreftree.surface.reader import Reader
+from coreftree.surface.spans import Key, NameSpan, Votes
+from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PERSON
+
+_OWN_TERMS = ("Company", "Corporation", "Firm", "Group")
+_ORDINALS = table({"former first": "0", "second": "1", "third": "2", "fourth": "3", "latter last": "-1"})
+_SPEAKING_ROLES = ROLES | words(
+    "assistant system bot ai user human customer client caller operator patient interviewer interviewee host "
+    "guest moderator narrator teacher student tutor witness counsel defendant reporter participant clerk"
+)
+_BEFORE_DATES = words("in on since until till by from of last next this early late mid during")
+_CONTEXTS = table({
+    "the": "after the definite article", "a an another": "after an indefinite article",
+    "in near": "after a preposition of place", "at to from": "after a preposition of direction",
+})  # fmt: skip
+
+
+class EnglishReader(Reader):
+    natural_gender = True
+
+    def find_names(self) -> Iterable[NameSpan]:
+        return find_names(self.columns)
+
+    def read_terms(self) -> None:
+        c, index = self.columns, self.index
+        for person, definition in bind_terms(c, index, find_definitions(c, index)).items():
+            if meaning := definition.meaning:
+                rule = f'defined term: the text defines "{person}" as {meaning.text}'
+                self.pronouns[person, None] = meaning.stated(), rule
+
+    def read_statements(self) -> None:
+        c, names = self.columns, [span for span in self.names if span.kind == "name"]
+        for token, alias in find_equations(c, self.index, names):
+            if (owner := self.index.at.get(token)) is None:
+                self.statements[token] = alias.stated(), f"the text gives the name {alias.text}"
+                alias.defining = True
+            elif owner.stated().equate(alias.stated()):
+                alias.defining, alias.rule = True, alias.rule or f"the text equates it with {owner.text}"
+                owner.defining |= owner.text.isupper()
+        for person, label, span, rule in introductions(c, self.index):
+            referent, _ = self.pronouns.setdefault((person, label), (span.stated(), rule))
+            if label in self.speakers and (person == "I" and not referent.root.names):
+                referent.equate(span.stated())
+        if self.author and self.author.type == ORGANIZATION:
+            # A firm that writes "the Company" means itself, unless the text or the user says otherwise.
+            for span in names:
+                if span.text in _OWN_TERMS and span.article and not span.referent:
+                    span.kind, span.referent = "term", self.author
+                    span.rule = f"the author is {self.author.label}"
+        self._keep_genitives(names)
+
+    def _keep_genitives(self, names: list[NameSpan]) -> None:
+        """The "'s" of "Macy's" is always there, and at times owns nothing. It belongs to the name."""
+        c, free, bare = self.columns, Counter[Key](), set()
+        for span in names:
+            # The tagger reads "Macy's is" as two verbs.
+            genitive = c.tags[span.end] == "POS" or c.lower[span.end + 1] in ("is", "was", "has", "will")
+            if c.lower[span.end] != "'s" or not genitive:
+                bare.add(span.key)
+            free[span.key] += not c.deprels[span.head].endswith("poss")
+        for span in names:
+            if span.key not in bare and free[span.key] > 1:
+                span.written, span.type = span.written + c.words[span.end], ORGANIZATION
+                span.form_votes = ((ORGANIZATION, 10),)
+
+    def describe(self, span: NameSpan) -> None:
+        super().describe(span)
+        c, before = self.columns, self.columns.lower[span.first - 1]
+        span.gender, span.nouns = GENDER_OF_TITLE.get(span.title, ""), describing_nouns(c, span)
+        determined = before in ("the", "a", "an", "this") or (span.defining and c.lower[span.first - 2] == "the")
+        span.article = "the " * determined
+        start = span.start - ((len(span.key) == 1 and span.title in HONORIFICS) or span.title == "mrs")
+        span.written = c.text(start, span.end) if start < span.start else span.text
+        for token in range(span.start + 1, span.end - 3):
+            if c.words[token] in OPENING_QUOTES and c.words[token + 2] in CLOSING_QUOTES:
+                span.written = f"{c.text(start, token)} {c.text(token + 3, span.end)}"
+        if span.written.isupper() and span.type == PERSON and len(span.key) > 1:
+            span.written = span.written.title()
+        modifier = c.deprels[span.head] in ("compound", "amod")
+        described = c.entry(span.first - 1 - (before == ",")).category == "person" and (
+            before != "," or c.deprels[span.head] == "appos"
+        )
+        span.context = (
+            *([_CONTEXTS[before]] if before in _CONTEXTS and not modifier else []),
+            *(["after a noun for a person"] * (described and c.words[span.first - 1 - (before == ",")].islower())),
+            *(["after an adjective"] * (c.upos[span.first - 1] == "ADJ" and not modifier)),
+            *(["as an adjective"] * (c.upos[span.end - 1] == "ADJ")),
+            *(["before a year in brackets"] * (c.words[span.end] == "(" and c.words[span.end + 1][:4].isdigit())),
+        )
+
+    def is_common(self, word: str) -> bool:
+        return is_common(self.columns, word)
+
+    def is_date(self, token: int) -> bool:
+        c = self.columns
+        numbered = c.words[token + 1][:1].isdigit() or c.words[token - 1][:1].isdigit()
+        placed = c.lower[token - 1] in _BEFORE_DATES and c.types[token] != PERSON
+        return c.lower[token] in DATES and (numbered or placed or super().is_date(token))
+
+    def is_description(self, start: int, end: int, head: int) -> bool:
+        return start == head - 1 and end <= head + 2 and is_plain_description(self.columns, head)
+
+    def ordinal(self, start: int, end: int) -> int | None:
+        lower = self.columns.lower
+        plain = end == start + 2 or (end == start + 3 and lower[start + 2] in ("one", "option", "'s"))
+        picks = plain and lower[start] == "the" and lower[start + 1] in _ORDINALS
+        return int(_ORDINALS[lower[start + 1]]) if picks else None
+
+    def listed(self, start: int, end: int) -> list[NameSpan]:
+        c, at = self.columns, self.index.at
+        if end - start > 30 or "and" not in c.lower[start:end]:
+            return []
+        end -= c.lower[end - 1] in ("'s", "'")
+        cuts = [t for t in range(start, end) if c.lower[t] in (",", "and") and t not in at]
+        names, joiner = [], ""
+        for first, last in zip([start, *(cut + 1 for cut in cuts)], [*cuts, end], strict=True):
+            if first == last or (last == first + 1 and c.lower[first].isdigit()):
+                continue  # This is a comma before "and", or an age.
+            span = at.get(last - 1)
+            if not span or span.kind != "name" or span.end != last:
+                return []
+            allowed = ("NOUN", "PROPN", "ADJ", "DET", "PRON") if span.type == PERSON else ("DET",)
+            if any(c.upos[token] not in allowed for token in range(first, span.first)):
+                return []
+            names.append(span)
+            joiner = c.lower[first - 1]
+        return names if 2 <= len(names) <= 4 and joiner == "and" else []
+
+    def is_vocative(self, span: NameSpan) -> bool:
+        c = self.columns
+        after, opening = span.end + (c.words[span.end] == ","), c.sentence(span.start).start
+        greeted = c.lower[span.first - 1] in GREETINGS and span.first - opening <= 2
+        asked = span.first == opening and c.upos[after] == "AUX" and c.lower[after + 1] == "you"
+        set_off = c.words[span.first - 1] == "," and c.words[span.end] in ("?", "!", ".", ",")
+        spoken = set_off and c.deprels[span.head] not in ("conj", "nsubj") and bool(c.quotation(span.start))
+        alone = c.lower[span.end] not in ("and", "'s") and c.lower[span.first - 1] != "and"
+        return alone and span.type in (PERSON, None) and (greeted or asked or spoken or super().is_vocative(span))
+
+    def form_votes(self, key: Key, text: str) -> Votes:
+        return types.form_votes(self.columns, key, text.isupper())
+
+    def context_votes(self, span: NameSpan, number: int) -> Votes:
+        yield from super().context_votes(span, number)
+        yield from types.context_votes(self.columns, span, number)
+
+    def mention_votes(self, head: int) -> Votes:
+        yield from super().mention_votes(head)
+        yield from types.mention_votes(self.columns, head)
+
+    def speaker_name(self, label: str) -> str:
+        """A role gets an article: "the customer". With a capital, "Mason" and "Carter" are names."""
+        name, c = super().speaker_name(label), self.columns
+        first, *rest = map(fold, name.split() or [""])
+        last = rest[-1] if rest else first
+        noun = c.look_up(last).category in ("person", "group")
+        titled = bool(rest) and (first in ROLES or is_given_name(c, first) or len(first) < 3)
+        if (last in _SPEAKING_ROLES or (noun and (name.islower() or bool(rest)))) and not titled:
+            return "the " + name.lower().removeprefix("the ")
+        return name.title() if name.islower() else name
+
+    def outside_name(self, text: str, likely: str | None = None) -> NameSpan:
+        title, _, rest = text.partition(" ")
+        if fold(title) not in ROLES or not any(map(str.isalnum, rest)):
+            return super().outside_name(text, likely)
+        span = super().outside_name(rest, likely)
+        span.title, span.gender = fold(title), GENDER_OF_TITLE.get(fold(title), "")
+        return span
