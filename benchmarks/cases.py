@@ -26,7 +26,9 @@ from typing import Any
 import coreftree
 
 
-def chain_of(result: coreftree.Result, string: str, groups: Iterable[Iterable[coreftree.Mention]]) -> int | None:
+def chain_of(
+    result: coreftree.Result, string: str, groups: Iterable[Iterable[coreftree.Mention]]
+) -> int | None:
     words, _, number = string.partition("#")
     # In Chinese and Arabic, a mention need not be a whole written word.
     pattern = re.escape(words) if words[0] >= "\u0600" else rf"(?<!\w){re.escape(words)}(?!\w)"

@@ -15,6 +15,8 @@ from pathlib import Path
 import numpy as np
 
 import coreftree
+from coreftree.learning.graph import Graph
+from coreftree.learning.left_to_right import CONTEXTS, VALUES, Traits, decode
 from coreftree.resolver.internals import model_of
 
 FOLDER = Path(__file__).parent
@@ -63,6 +65,14 @@ def load(name):
         return coreftree.load(path)
 
 
+def _pooled(arcs, scores):
+    """The releases' encoders gave each chosen arc the summed odds of its chain. The decoder does that now."""
+    none, zeros = np.zeros((0, arcs.mentions.count), np.uint8), np.zeros((2, arcs.mentions.count), np.int32)
+    traits = Traits(none, none, zeros[:0], zeros[:0], zeros[0], zeros)
+    weights = np.zeros(CONTEXTS * traits.size * VALUES, np.float32)
+    return decode(Graph(arcs.i, arcs.i, arcs.offsets, none, none), traits, scores, weights).pooled
+
+
 def arc_scores(name):
     """For each candidate: its words, its number of arcs, and the sum of their scores before any decoding."""
     (document,) = coreftree.read(FOLDER / PROBES[name])
@@ -71,6 +81,8 @@ def arc_scores(name):
         mentions = model.pipeline.mentions(document)
         arcs = model.pipeline.arcs(mentions)
         scores = model.scorer.scores(model.scorer.encode(arcs))
+    if model.keeps_analysis:
+        scores = _pooled(arcs, scores)
     columns = (
         [document.mention(start, end).text for start, end in zip(mentions.start, mentions.end, strict=True)],
         np.diff(arcs.offsets).tolist(),

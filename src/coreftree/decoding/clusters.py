@@ -1,15 +1,76 @@
-"""A chain as it grows. It remembers its names, gender and type, so that a row is weighed against all of it."""
+"""The decoder's state: rows to decide on, their alternatives, and the clusters that grow from them."""
 
 from __future__ import annotations
 
-from coreftree.decoding.rows import Row
-from coreftree.surface.spans import Key, NameSpan, Referent, Tally
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from coreftree.surface.quotations import Quotation
+from coreftree.surface.spans import Key, NameSpan, Referent, TypeVotes
 from coreftree.surface.words import PERSON
 
 _MOST_NAMES = 10
 
 
-class Cluster:
+@dataclass(slots=True, eq=False)
+class Alternative:
+    """A chain that a row may join. Without a `cluster`, the row starts one."""
+
+    cluster: PartialCluster | None
+    antecedent: Row | None
+    """The member through which it is offered. A speaker or a known entity may have none yet."""
+    odds: float | None = None
+    """The scorer's log-odds against the root; None if it has no arc to this chain."""
+    arc: int = -1
+    features: list[str] = field(default_factory=list)
+    score: float = 0.0
+    members: tuple[Row, ...] = ()
+    """For a new chain that stands for several others, a row of each."""
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    start: int
+    end: int
+    head: int
+    candidate: int = -1
+    """Its index among the candidates, or -1."""
+    name: NameSpan | None = None
+    quotation: Quotation | None = None
+    """Set on a quotation's own row, whose antecedent is the speaker."""
+    pronoun: str = ""
+    """"I", "we", "you", "they", "third" for one of the singular, or "other"."""
+    gender: str = ""
+    plural: bool = False
+    subject: int = -1
+    arcs: Sequence[tuple[int, float, int]] = ()
+    """Each one's antecedent among the candidates, its log-odds against the root, and its index."""
+    in_chain: bool = True
+    """False for a name that corpora do not mark, such as a modifier. It joins an entity but no chain."""
+    turn: int = -1
+    """Its place in the order of decisions."""
+    cluster: PartialCluster | None = None
+    options: Sequence[Alternative] = ()
+    """The chosen one first. It is empty if there was nothing to choose."""
+    probability: float = 1.0
+    referent: Referent | None = None
+    rule: str = ""
+    """The statement that drew its link."""
+    barred: Alternative | None = None
+    """The scorer's first choice, if a statement ruled it out."""
+
+    @property
+    def order(self) -> tuple[int, int]:
+        return self.start, -self.end
+
+    @property
+    def antecedent(self) -> Row | None:
+        return self.options[0].antecedent if self.options else None
+
+
+class PartialCluster:
+    """A chain so far. It remembers its names, gender and type, so that a row is weighed against all of it."""
+
     __slots__ = ("genders", "known", "last", "names", "position", "referent", "rows", "speaker", "tally")
 
     def __init__(self) -> None:
@@ -20,9 +81,9 @@ class Cluster:
         """The token at which it was first named."""
         self.names: dict[tuple[Key, str], tuple[NameSpan, Row | None]] = {}
         """Each spelling and title, with the row that had it last."""
-        self.genders = Tally()
+        self.genders = TypeVotes()
         """How many of its pronouns have each gender, or are "plural", "I" or "we"."""
-        self.tally = Tally()
+        self.tally = TypeVotes()
         self.referent: Referent | None = None
         self.known: Referent | None = None
         self.speaker: Referent | None = None

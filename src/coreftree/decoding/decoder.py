@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable
 from math import exp, log
 from typing import Literal
 
-from coreftree.decoding.clusters import Cluster
-from coreftree.decoding.context import Context
+from coreftree.decoding.clusters import Alternative, PartialCluster, Row
 from coreftree.decoding.features import agreement_features, name_features, rank_matches, relations
-from coreftree.decoding.rows import Candidates, Option, Row, make_rows
+from coreftree.decoding.rows import ScoredCandidates, make_rows
+from coreftree.decoding.salience import Salience
 from coreftree.decoding.speech import Speech, is_speaker_features
 from coreftree.decoding.weights import Weights
 from coreftree.surface.comparison import MATCHES, search_terms
@@ -24,7 +24,7 @@ from coreftree.surface.spans import Key, NameSpan, Referent
 Mode = Literal["weighed", "summed", "best", "given"]
 """How links are chosen: with the features; by the summed odds of each chain's arcs; by the best arc; or as
 they were given, which no statement overrules. In the last three, features only place the unlinked names."""
-Observer = Callable[[Row, list[Option], str], None]
+Observer = Callable[[Row, list[Alternative], str], None]
 """It is shown each decision to be made: the row, its options, and the feature that scales their odds."""
 _FLOOR, _FLOOR_FOR_NAMES = -5.0, -3.0
 """A scorer's log-odds below these tell no more."""
@@ -38,23 +38,29 @@ class Decoder:
 
     def __init__(
         self,
-        candidates: Candidates,
+        candidates: ScoredCandidates,
         surface: Reader,
         weights: Weights,
         mode: Mode,
         unit: float = 1.0,
         observer: Observer | None = None,
     ) -> None:
-        self._surface, self._weights, self._mode, self._unit, self._observer = surface, weights, mode, unit, observer
+        self._surface, self._weights, self._mode, self._unit, self._observer = (
+            surface,
+            weights,
+            mode,
+            unit,
+            observer,
+        )
         self.candidates, self.rows = make_rows(candidates, surface, unit, merge=mode == "weighed")
-        self._speech, self._context = Speech(surface, self.rows), Context(surface, self.rows)
+        self._speech, self._salience = Speech(surface, self.rows), Salience(surface, self.rows)
         self._heads = {row.head: row for row in reversed(self.rows) if row.candidate >= 0}
-        self._by_referent: dict[Referent, Cluster] = {}
-        self._by_term: dict[str | Key, dict[Cluster, None]] = {}
-        self._chained: set[Cluster] = set()
+        self._by_referent: dict[Referent, PartialCluster] = {}
+        self._by_term: dict[str | Key, dict[PartialCluster, None]] = {}
+        self._chained: set[PartialCluster] = set()
         self._unspaced = surface.columns.language.shortens is not None
         for referent in dict.fromkeys(referent.root for referent in surface.outside):
-            self._identify(Cluster(), referent)
+            self._identify(PartialCluster(), referent)
         for turn, row in enumerate(sorted(self.rows, key=self._turn)):
             row.turn = turn
             self._decide(row)
@@ -70,10 +76,10 @@ class Decoder:
         stated = self._by_referent.get(referent) if referent else None
         if stated and stated.last and self._may_force(row, stated, referent):
             own = next((option for option in self._scored(row) if option.cluster is stated), None)
-            row.options, row.rule = [own or Option(stated, stated.last)], rule
+            row.options, row.rule = [own or Alternative(stated, stated.last)], rule
         elif options := self._options(row, referent):
             self._choose(row, options)
-        cluster = (row.options[0].cluster if row.options else None) or Cluster()
+        cluster = (row.options[0].cluster if row.options else None) or PartialCluster()
         cluster.add(row)
         if referent and not (stated and stated.last and stated is not cluster):
             row.referent, row.rule = referent, row.rule or rule * (not row.antecedent)
@@ -82,7 +88,7 @@ class Decoder:
             self._chained.add(cluster)
         if row.name and row.name.kind == "name":
             self._register(cluster, row.name)
-            self._context.decided(row)
+            self._salience.decided(row)
         elif row.quotation:
             self._speech.decided(row)
 
@@ -98,13 +104,13 @@ class Decoder:
             found = None if quoted else stated
         return (found[0].root, found[1]) if found else (None, "")
 
-    def _may_force(self, row: Row, cluster: Cluster, referent: Referent | None) -> bool:
+    def _may_force(self, row: Row, cluster: PartialCluster, referent: Referent | None) -> bool:
         """The systems from the papers keep their own links between a speaker's pronouns."""
         if self._mode == "weighed" or not row.in_chain:
             return True
         return self._mode != "given" and not (referent and referent.speaker is not None and row.pronoun)
 
-    def _identify(self, cluster: Cluster, referent: Referent) -> None:
+    def _identify(self, cluster: PartialCluster, referent: Referent) -> None:
         if (earlier := self._by_referent.get(referent)) is not cluster:
             if earlier:
                 earlier.names.clear()  # It was only waiting for a mention, and no name may find it now.
@@ -116,7 +122,7 @@ class Decoder:
     def _terms(self, name: NameSpan) -> Iterable[str | Key]:
         return (name.key, *(name.text[:1] if self._unspaced else sorted(search_terms(name.key))))
 
-    def _register(self, cluster: Cluster, name: NameSpan) -> None:
+    def _register(self, cluster: PartialCluster, name: NameSpan) -> None:
         for term in self._terms(name):
             clusters = self._by_term.setdefault(term, {})
             clusters.pop(cluster, None)
@@ -124,9 +130,9 @@ class Decoder:
             if len(clusters) > _NAMESAKES:
                 del clusters[next(iter(clusters))]
 
-    def _scored(self, row: Row) -> list[Option]:
+    def _scored(self, row: Row) -> list[Alternative]:
         """The chains that the row's arcs lead to. Each stands once, by its best arc."""
-        found: dict[Cluster, Option] = {}
+        found: dict[PartialCluster, Alternative] = {}
         candidates, sums, unit = self.candidates, self._mode in ("weighed", "summed"), self._unit
         arcs = [(candidates[index], odds, arc) for index, odds, arc in row.arcs]
         for other, odds, _ in [arc for arc in arcs if arc[0].cluster is None and arc[0] is not row]:
@@ -136,12 +142,12 @@ class Decoder:
             if other.cluster is None:
                 continue
             if (option := found.get(other.cluster)) is None:
-                found[other.cluster] = Option(other.cluster, other, odds, arc)
+                found[other.cluster] = Alternative(other.cluster, other, odds, arc)
             elif sums and option.odds is not None:
                 option.odds += log(1 + exp((odds - option.odds) * unit)) / unit
         return list(found.values())
 
-    def _options(self, row: Row, referent: Referent | None) -> list[Option]:
+    def _options(self, row: Row, referent: Referent | None) -> list[Alternative]:
         """Those that no statement bars, with their features."""
         if row.quotation:
             options = self._offered(row, [], self._speech.speakers(row.quotation))
@@ -153,14 +159,18 @@ class Decoder:
         if self._mode == "weighed":
             if self._observer and row.name and row.in_chain:
                 self._observer(row, self._for_name(row, [], referent, scored=False), "")
-            options = self._for_name(row, options, referent, scored=row.in_chain) if row.name else self._for_mention(row, options)
+            options = (
+                self._for_name(row, options, referent, scored=row.in_chain)
+                if row.name
+                else self._for_mention(row, options)
+            )
         elif row.name and not linked:
             # A name that opens a chain may take in lone names, but no other chain.
             found = self._for_name(row, [], referent, scored=False)
             options = [option for option in found if not (row.in_chain and option.cluster in self._chained)]
         return options if self._mode == "given" and linked else self._unbarred(row, options, referent)
 
-    def _unbarred(self, row: Row, options: list[Option], referent: Referent | None) -> list[Option]:
+    def _unbarred(self, row: Row, options: list[Alternative], referent: Referent | None) -> list[Alternative]:
         gender = row.gender if row.pronoun == "third" else ""
         if not (referent or (gender and self._surface.outside)):
             return options
@@ -169,29 +179,46 @@ class Decoder:
         if best and best not in allowed and (best.odds or 0) > 0:
             row.barred = best
             # A "she" that the scorer would link still refers to someone: the known woman last mentioned.
-            fitting = [c for c in self._by_referent.values() if gender and c.last and c.known and c.stated_gender == gender]
+            fitting = [
+                c
+                for c in self._by_referent.values()
+                if gender and c.last and c.known and c.stated_gender == gender
+            ]
             if latest := max(fitting, key=lambda cluster: cluster.rows[-1].start, default=None):
-                allowed = [Option(latest, latest.last, best.odds), *(o for o in allowed if o.cluster is not latest)]
+                allowed = [
+                    Alternative(latest, latest.last, best.odds),
+                    *(o for o in allowed if o.cluster is not latest),
+                ]
         return allowed
 
-    def _offered(self, row: Row, options: list[Option], offers: Iterable[tuple[Row, str]]) -> list[Option]:
+    def _offered(
+        self, row: Row, options: list[Alternative], offers: Iterable[tuple[Row, str]]
+    ) -> list[Alternative]:
         by_cluster = {option.cluster: option for option in options}
         for other, feature in offers:
             if other.cluster:
                 if other.cluster not in by_cluster:
-                    options.append(by_cluster.setdefault(other.cluster, Option(other.cluster, other)))
+                    options.append(by_cluster.setdefault(other.cluster, Alternative(other.cluster, other)))
                 if feature not in (features := by_cluster[other.cluster].features):
                     features.append(feature)
         return options
 
-    def _for_name(self, row: Row, options: list[Option], referent: Referent | None, *, scored: bool) -> list[Option]:
+    def _for_name(
+        self, row: Row, options: list[Alternative], referent: Referent | None, *, scored: bool
+    ) -> list[Alternative]:
         assert row.name is not None
         # A term that is used before its definition goes by the name that it is defined as.
         name = referent.names[0] if referent and referent.names and row.name.kind == "term" else row.name
         present = {option.cluster for option in options}
-        similar = dict.fromkeys(cluster for term in self._terms(name) for cluster in self._by_term.get(term, ()))
+        similar = dict.fromkeys(
+            cluster for term in self._terms(name) for cluster in self._by_term.get(term, ())
+        )
         own = self._by_referent.get(referent) if referent else None
-        options += [Option(cluster, cluster.last) for cluster in similar if cluster not in present and cluster is not own]
+        options += [
+            Alternative(cluster, cluster.last)
+            for cluster in similar
+            if cluster not in present and cluster is not own
+        ]
         kept, matching = [], []
         for option in options:
             assert option.cluster is not None
@@ -202,7 +229,10 @@ class Decoder:
                     option.antecedent, option.arc = found[0][2] or option.cluster.last, -1
             elif option.odds is None or option.odds < _FLOOR_FOR_NAMES:
                 continue
-            option.features += [*name_features(row, name, option.cluster, found), *agreement_features(row, option.cluster)]
+            option.features += [
+                *name_features(row, name, option.cluster, found),
+                *agreement_features(row, option.cluster),
+            ]
             if matches and not scored:
                 option.features += ["the name is no mention", f"the name is no mention, and {found[0][0]}"]
             elif option.odds is None:
@@ -213,16 +243,18 @@ class Decoder:
         rank_matches(matching)
         return kept
 
-    def _for_mention(self, row: Row, options: list[Option]) -> list[Option]:
+    def _for_mention(self, row: Row, options: list[Alternative]) -> list[Alternative]:
         quoted = self._speech.speaker(row.head) if row.pronoun in _SPEAKING else None
-        options = self._offered(row, options, self._speech.hearers(row) if row.pronoun == "you" else self._context.offers(row))
-        if row.pronoun == "you" and (hearer := self._context.hearer(row)):
+        options = self._offered(
+            row, options, self._speech.hearers(row) if row.pronoun == "you" else self._salience.offers(row)
+        )
+        if row.pronoun == "you" and (hearer := self._salience.hearer(row)):
             cluster = self._by_referent[hearer[0]]
-            self._merge(options, Option(cluster, cluster.last, features=[hearer[1]]))
-        elif row.pronoun == "they" and (group := self._context.group(row)):
+            self._merge(options, Alternative(cluster, cluster.last, features=[hearer[1]]))
+        elif row.pronoun == "they" and (group := self._salience.group(row)):
             self._merge(options, group)
         elif row.pronoun == "I" and quoted:
-            self._merge(options, Option(quoted.cluster, quoted.antecedent))
+            self._merge(options, Alternative(quoted.cluster, quoted.antecedent))
         inside_name = row.head in self._surface.index.at
         for option in options:
             if (cluster := option.cluster) is None:
@@ -235,7 +267,11 @@ class Decoder:
                 option.features += is_speaker_features(row, quoted, cluster)
             if self._is_own_subject(row, cluster):
                 option.features.append(f"{_kind(row)} is an object, and the chain has its subject")
-            if row.pronoun in ("third", "you") and cluster.speaker and cluster.speaker.speaker == self._surface.columns.speaker(row.head)[0]:
+            if (
+                row.pronoun in ("third", "you")
+                and cluster.speaker
+                and cluster.speaker.speaker == self._surface.columns.speaker(row.head)[0]
+            ):
                 option.features.append(f"{_kind(row)} is said by the chain's own speaker")
             option.features += agreement_features(row, cluster)
         if inside_name and (name := self._surface.index.at[row.head]).referent and name.referent.root.known:
@@ -243,32 +279,38 @@ class Decoder:
         return options
 
     @staticmethod
-    def _merge(options: list[Option], option: Option) -> None:
-        if present := next((other for other in options if other.cluster and other.cluster is option.cluster), None):
+    def _merge(options: list[Alternative], option: Alternative) -> None:
+        if present := next(
+            (other for other in options if other.cluster and other.cluster is option.cluster), None
+        ):
             present.features += option.features
         else:
             options.append(option)
 
-    def _is_own_subject(self, row: Row, cluster: Cluster) -> bool:
+    def _is_own_subject(self, row: Row, cluster: PartialCluster) -> bool:
         return row.subject in self._heads and self._heads[row.subject].cluster is cluster
 
     def _scaled(self, row: Row) -> str:
         """Where the features know what the scorer does not, its odds get a weight too."""
-        if self._mode != "weighed" or not (row.name or (row.pronoun in _SPEAKING and self._speech.speaker(row.head))):
+        if self._mode != "weighed" or not (
+            row.name or (row.pronoun in _SPEAKING and self._speech.speaker(row.head))
+        ):
             return ""
         return "the scorer's odds for " + ("a name" if row.name else f'a quoted "{row.pronoun}"')
 
-    def _choose(self, row: Row, options: list[Option]) -> None:
+    def _choose(self, row: Row, options: list[Alternative]) -> None:
         weights, scaled = self._weights, self._scaled(row)
         scale, floor = 1 + weights.get(scaled, 0), _FLOOR_FOR_NAMES if row.name else _FLOOR
         for option in options:
             if option.odds is not None:
                 option.odds = max(option.odds, floor)
-            option.score = scale * (option.odds or 0) + sum([weights.get(feature, 0) for feature in option.features])
+            option.score = scale * (option.odds or 0) + sum(
+                [weights.get(feature, 0) for feature in option.features]
+            )
         if self._observer:
             self._observer(row, options, scaled)
         # A tie goes to the root.
-        row.options = ranked = sorted([Option(None, None), *options], key=lambda option: -option.score)
+        row.options = ranked = sorted([Alternative(None, None), *options], key=lambda option: -option.score)
         row.probability = 1 / sum([exp(option.score - ranked[0].score) for option in ranked])
         other = ranked[0].antecedent
         if other and other.candidate >= 0 and row.in_chain and not row.name and self._mode == "weighed":

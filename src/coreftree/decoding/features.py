@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from coreftree.decoding.clusters import Cluster
-from coreftree.decoding.rows import Option, Row
+from coreftree.decoding.clusters import Alternative, PartialCluster, Row
 from coreftree.surface.comparison import CONFLICTS, MATCHES, RELATIONS, relation
-from coreftree.surface.spans import NameSpan, Tally
+from coreftree.surface.spans import NameSpan, TypeVotes
 from coreftree.surface.words import ORGANIZATION, PERSON, PLACE
 
 RANKS = {name: rank for rank, name in enumerate(RELATIONS)}
@@ -18,13 +17,18 @@ _SEXES = ("masculine", "feminine")
 _WIVES = ("mrs", "madame", "mme", "lady")
 
 
-def relations(name: NameSpan, cluster: Cluster, shortens: bool) -> list[tuple[str, NameSpan, Row | None]]:
+def relations(
+    name: NameSpan, cluster: PartialCluster, shortens: bool
+) -> list[tuple[str, NameSpan, Row | None]]:
     """How a name relates to each of a chain's, the closest first."""
     found, kind = [], cluster.type[0]
     for other, row in cluster.names.values():
         longer = name.type if len(name.key) > len(other.key) else kind
         how = relation(name.key, other.key, personal=longer == PERSON)
-        if how == "an acronym" and not (name if len(name.key) == 1 else other).text[-1:].replace(".", "A").isupper():
+        if (
+            how == "an acronym"
+            and not (name if len(name.key) == 1 else other).text[-1:].replace(".", "A").isupper()
+        ):
             how = "unrelated"
         elif shortens and how not in MATCHES and (name.text in other.text or other.text in name.text):
             how = "the name without its legal form"
@@ -32,10 +36,16 @@ def relations(name: NameSpan, cluster: Cluster, shortens: bool) -> list[tuple[st
     return sorted(found, key=lambda one: (RANKS[one[0]], one[1].title != name.title))
 
 
-def name_features(row: Row, name: NameSpan, cluster: Cluster, found: list[tuple[str, NameSpan, Row | None]]) -> Iterator[str]:
+def name_features(
+    row: Row, name: NameSpan, cluster: PartialCluster, found: list[tuple[str, NameSpan, Row | None]]
+) -> Iterator[str]:
     if not found:
         first = cluster.rows[0] if cluster.rows else row
-        what = "only pronouns" if all(other.pronoun or other.quotation for other in cluster.rows[:9]) else "a noun"
+        what = (
+            "only pronouns"
+            if all(other.pronoun or other.quotation for other in cluster.rows[:9])
+            else "a noun"
+        )
         yield f"a name for a chain with {what}"
         yield f"a name for a chain with {what}, begun {'just before' if row.start - first.start < 12 else 'earlier'}"
         return
@@ -45,7 +55,11 @@ def name_features(row: Row, name: NameSpan, cluster: Cluster, found: list[tuple[
     yield f"the name is {how}, for a {sort}"
     if how not in MATCHES:
         return
-    match = "the name is repeated" if how in _SAME else f"a {'person' if kind == PERSON else 'thing'}'s name is varied"
+    match = (
+        "the name is repeated"
+        if how in _SAME
+        else f"a {'person' if kind == PERSON else 'thing'}'s name is varied"
+    )
     short, long = sorted((name, other), key=lambda one: len(one.key))
     if conflict := next((one for one, _, _ in found if one in CONFLICTS), ""):
         yield f"the chain also has a name with {conflict}"
@@ -64,7 +78,7 @@ def name_features(row: Row, name: NameSpan, cluster: Cluster, found: list[tuple[
         yield f"{match}, {sure} of another type"
         if {name.type, kind} == {PLACE, PERSON} or {name.type, kind} == {PLACE, ORGANIZATION}:
             yield f"the name is that of a {name.type}, and the chain is a {kind}"
-    here, sure_here = Tally(name.votes).winner()
+    here, sure_here = TypeVotes(name.votes).winner()
     if kind and here and here != kind:
         yield f"{match}, but {'clearly' if sure_here > 1 else 'perhaps'} of another type here"
     yield from (f"{match} {context}" for context in name.context)
@@ -72,28 +86,44 @@ def name_features(row: Row, name: NameSpan, cluster: Cluster, found: list[tuple[
         yield from _title_features(name, cluster, how)
 
 
-def _title_features(name: NameSpan, cluster: Cluster, how: str) -> Iterator[str]:
+def _title_features(name: NameSpan, cluster: PartialCluster, how: str) -> Iterator[str]:
     others = [other for other, _ in cluster.names.values()]
     titles, gender = {other.title for other in others if other.gender}, cluster.stated_gender
     if name.gender and name.title in titles:
         yield "the title is the same"
     elif name.gender and gender:
-        yield "the title is another of the same gender" if name.gender == gender else "the title has another gender"
+        yield (
+            "the title is another of the same gender"
+            if name.gender == gender
+            else "the title has another gender"
+        )
     elif name.title in _WIVES or (not name.gender and not titles.isdisjoint(_WIVES)):
         yield "only one has a married woman's title"
         if how not in _SAME:
             yield "only one has a married woman's title, and the names differ"
     elif name.gender or gender:
         yield f"only one has a title, which is {name.gender or gender}"
-    if how in _SAME and len(name.key) == 1 and bool(name.title) != any(o.title for o in others if o.key == name.key):
+    if (
+        how in _SAME
+        and len(name.key) == 1
+        and bool(name.title) != any(o.title for o in others if o.key == name.key)
+    ):
         yield "the word stands alone in one and after a title in the other"
 
 
-def agreement_features(row: Row, cluster: Cluster) -> Iterator[str]:
+def agreement_features(row: Row, cluster: PartialCluster) -> Iterator[str]:
     """Clashes of gender, number and type with the whole chain."""
     name, genders = row.name, cluster.genders
     gender = (name and name.gender) or row.gender
-    what = "the pronoun" if row.pronoun else "the title" if name and name.gender else "the name" if name else "the noun"
+    what = (
+        "the pronoun"
+        if row.pronoun
+        else "the title"
+        if name and name.gender
+        else "the name"
+        if name
+        else "the noun"
+    )
     if row.pronoun == "they":
         if any(genders.get(one) for one in _SEXES) and not genders.get("plural"):
             yield 'a plural pronoun for a chain with "he" or "she"'
@@ -115,9 +145,11 @@ def agreement_features(row: Row, cluster: Cluster) -> Iterator[str]:
             yield f"a {gender} pronoun for a {kind}"
 
 
-def rank_matches(options: list[Option]) -> None:
+def rank_matches(options: list[Alternative]) -> None:
     """Among several chains that a name matches, mark those that a reader thinks of first."""
-    rivals = [(option, cluster, cluster.last) for option in options if (cluster := option.cluster) and cluster.last]
+    rivals = [
+        (option, cluster, cluster.last) for option in options if (cluster := option.cluster) and cluster.last
+    ]
     if len(rivals) < 2:
         return
     for option, _, _ in rivals:

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from coreftree.decoding.clusters import Row
 from coreftree.learning.graph import ROOT, spread
 from coreftree.mentions.morphology import FEMININE, FIRST, MASCULINE, NEUTER, PLURAL, SECOND, THIRD
-from coreftree.surface.quotations import Quotation
 from coreftree.surface.reader import Reader
-from coreftree.surface.spans import NameSpan, Referent
-
-if TYPE_CHECKING:
-    from coreftree.decoding.clusters import Cluster
+from coreftree.surface.spans import NameSpan
 
 _GENDERS = {MASCULINE: "masculine", FEMININE: "feminine", NEUTER: "neuter"}
 _ARGUMENTS = ("nsubj", "obj", "iobj", "obl", "nmod")
@@ -23,7 +18,7 @@ _HOPELESS = -5.0
 """An arc so far behind its mention's best, in log-odds, is not looked at."""
 
 
-class Candidates(NamedTuple):
+class ScoredCandidates(NamedTuple):
     """All that the decoder needs of a mentions table and of a scorer. Mentions are in text order."""
 
     start: np.ndarray
@@ -46,63 +41,9 @@ class Candidates(NamedTuple):
     """The arcs, in a group for each mention that its root arc opens."""
 
 
-@dataclass(slots=True, eq=False)
-class Option:
-    """A chain that a row may join. Without a `cluster`, the row starts one."""
-
-    cluster: Cluster | None
-    antecedent: Row | None
-    """The member through which it is offered. A speaker or a known entity may have none yet."""
-    odds: float | None = None
-    """The scorer's log-odds against the root; None if it has no arc to this chain."""
-    arc: int = -1
-    features: list[str] = field(default_factory=list)
-    score: float = 0.0
-    members: tuple[Row, ...] = ()
-    """For a new chain that stands for several others, a row of each."""
-
-
-@dataclass(slots=True, eq=False)
-class Row:
-    start: int
-    end: int
-    head: int
-    candidate: int = -1
-    """Its index among the candidates, or -1."""
-    name: NameSpan | None = None
-    quotation: Quotation | None = None
-    """Set on a quotation's own row, whose antecedent is the speaker."""
-    pronoun: str = ""
-    """"I", "we", "you", "they", "third" for one of the singular, or "other"."""
-    gender: str = ""
-    plural: bool = False
-    subject: int = -1
-    arcs: Sequence[tuple[int, float, int]] = ()
-    """Each one's antecedent among the candidates, its log-odds against the root, and its index."""
-    in_chain: bool = True
-    """False for a name that corpora do not mark, such as a modifier. It joins an entity but no chain."""
-    turn: int = -1
-    """Its place in the order of decisions."""
-    cluster: Cluster | None = None
-    options: Sequence[Option] = ()
-    """The chosen one first. It is empty if there was nothing to choose."""
-    probability: float = 1.0
-    referent: Referent | None = None
-    rule: str = ""
-    """The statement that drew its link."""
-    barred: Option | None = None
-    """The scorer's first choice, if a statement ruled it out."""
-
-    @property
-    def order(self) -> tuple[int, int]:
-        return self.start, -self.end
-
-    @property
-    def antecedent(self) -> Row | None:
-        return self.options[0].antecedent if self.options else None
-
-
-def make_rows(candidates: Candidates, surface: Reader, unit: float, *, merge: bool) -> tuple[list[Row], list[Row]]:
+def make_rows(
+    candidates: ScoredCandidates, surface: Reader, unit: float, *, merge: bool
+) -> tuple[list[Row], list[Row]]:
     """The row of each candidate, and all distinct rows in text order.
 
     With `merge`, candidates that give one name, such as "Ann Lee" and "Ann Lee, 41", share the likeliest
@@ -135,7 +76,9 @@ def make_rows(candidates: Candidates, surface: Reader, unit: float, *, merge: bo
         linked = strength[row.candidate] > 0 or bool(candidates.kept[row.candidate])
         row.in_chain = linked or (merge and not name.defining and _is_argument(surface, row, name))
     extra += [Row(q.first, q.last, q.first, quotation=q, in_chain=False) for q in surface.columns.quotations]
-    wanted = (row for index, row in enumerate(rows) if row.candidate == index and not candidates.excluded[index])
+    wanted = (
+        row for index, row in enumerate(rows) if row.candidate == index and not candidates.excluded[index]
+    )
     return rows, sorted([*extra, *wanted], key=lambda row: row.order)
 
 
@@ -145,7 +88,7 @@ def _pronoun(person: int, number: int) -> str:
     return {SECOND: "you", THIRD: "they" if number == PLURAL else "third"}.get(person, "other")
 
 
-def _add_arcs(rows: list[Row], candidates: Candidates, unit: float, named: np.ndarray) -> list[float]:
+def _add_arcs(rows: list[Row], candidates: ScoredCandidates, unit: float, named: np.ndarray) -> list[float]:
     """Give the rows their arcs. Return the best log-odds of any arc into or out of each candidate."""
     if not rows:
         return []

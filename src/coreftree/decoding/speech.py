@@ -5,8 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from coreftree.decoding.clusters import Cluster
-from coreftree.decoding.rows import Row
+from coreftree.decoding.clusters import PartialCluster, Row
 from coreftree.surface.quotations import Quotation
 from coreftree.surface.reader import Reader
 from coreftree.surface.words import ORGANIZATION, PERSON
@@ -30,26 +29,35 @@ class Speech:
         self._spoken: list[Row] = []
         """The quotations so far that have a speaker."""
         text = self._columns.document.text
-        self._break = "\n\n" if "\n\n" in text else "\r\n\r\n" if "\r\n\r\n" in text else "\n" * ("\n" in text)
+        self._break = (
+            "\n\n" if "\n\n" in text else "\r\n\r\n" if "\r\n\r\n" in text else "\n" * ("\n" in text)
+        )
 
     def _may_speak(self, row: Row) -> bool:
         if row.pronoun:
             return row.pronoun in ("I", "they", "we") or (row.pronoun == "third" and row.gender != "neuter")
         c = self._columns
         kind = row.name.type if row.name else c.types[row.head]
-        said = c.lower[row.end] in c.language.speech_verbs or c.lower[row.start - 1] in c.language.speech_verbs
+        said = (
+            c.lower[row.end] in c.language.speech_verbs or c.lower[row.start - 1] in c.language.speech_verbs
+        )
         return not row.quotation and (said or kind in (PERSON, ORGANIZATION))
 
     def _new_paragraph(self, before: int, after: int) -> bool:
         """Whether a paragraph ends between two tokens."""
         document = self._columns.document
-        return bool(self._break) and document.text.find(self._break, document.ends[before], document.starts[after]) >= 0
+        return (
+            bool(self._break)
+            and document.text.find(self._break, document.ends[before], document.starts[after]) >= 0
+        )
 
     def tag_end(self, quotation: Quotation) -> int:
         """The end of the narration that follows in the same paragraph, up to one sentence of it."""
         c, end = self._columns, quotation.last
         while end < min(c.size, quotation.last + _AFTER) and not c.quotation(end):
-            if (self._break and self._break in c.gap(end - 1)) or (end > quotation.last + 1 and end in c.sentence_starts):
+            if (self._break and self._break in c.gap(end - 1)) or (
+                end > quotation.last + 1 and end in c.sentence_starts
+            ):
                 break
             end += 1
         return end
@@ -81,7 +89,9 @@ class Speech:
                 yield row, f"the last quotation calls it by name; {tagged}"
         for row in self._vocatives(quotation.first, quotation.last):
             yield row, "the quotation calls it by name"
-        for row in self._people[bisect_left(self._heads, quotation.first) : bisect_left(self._heads, quotation.last)]:
+        for row in self._people[
+            bisect_left(self._heads, quotation.first) : bisect_left(self._heads, quotation.last)
+        ]:
             if row.name or row.pronoun == "third":
                 yield row, "the quotation speaks of it"
 
@@ -105,7 +115,12 @@ class Speech:
         before = people[bisect_left(self._heads, first - _BEFORE) : bisect_left(self._heads, first)]
         before = [row for row in reversed(before) if row.end <= first and not c.quotation(row.head)]
         opening = first - 1
-        while opening > first - _BEFORE and opening > 0 and c.words[opening - 1] not in _STOPS and not c.quotation(opening - 1):
+        while (
+            opening > first - _BEFORE
+            and opening > 0
+            and c.words[opening - 1] not in _STOPS
+            and not c.quotation(opening - 1)
+        ):
             opening -= 1
         near = [row for row in before if row.start >= opening and not c.quotation(first - 1)]
         if first and self._new_paragraph(first - 1, first) and c.words[first - 1] in _STOPS:
@@ -116,7 +131,11 @@ class Speech:
         earlier = {row.cluster: row for row in reversed(before) if row not in near and self._is_subject(row)}
         for number, row in enumerate(sorted(earlier.values(), key=lambda row: -row.start)[:3]):
             own = self._break and not self._new_paragraph(row.head, first)
-            yield row, f"it is {('the latest', 'an earlier')[number > 0]} subject further back" + " in the paragraph" * bool(own)
+            yield (
+                row,
+                f"it is {('the latest', 'an earlier')[number > 0]} subject further back"
+                + " in the paragraph" * bool(own),
+            )
         yield from ((row, "it is mentioned further back") for row in before[len(near) : len(near) + 6])
 
     def _side(self, rows: list[Row], edge: int, place: str) -> Iterator[Offer]:
@@ -126,7 +145,9 @@ class Speech:
             inverted = row.start - 1 == edge and c.upos[edge] == "VERB"
             if inverted or self._is_subject(row):
                 governor = c.heads[row.head]
-                beside = c.lower[row.start - 1] in verbs or not verbs.isdisjoint(c.lower[row.end : row.end + 2])
+                beside = c.lower[row.start - 1] in verbs or not verbs.isdisjoint(
+                    c.lower[row.end : row.end + 2]
+                )
                 if inverted or beside or c.lower[governor] in verbs:
                     yield row, f"it is the {'next ' * bool(subjects)}subject of a speech verb {place}"
                 main = c.deprels[governor] in ("root", "parataxis")
@@ -134,7 +155,10 @@ class Speech:
                 yield from [(row, f"it is the main subject {place}")] * main
                 subjects += 1
             else:
-                yield row, f"it is {'an owner' if c.deprels[row.head].endswith('poss') else 'mentioned'} {place}"
+                yield (
+                    row,
+                    f"it is {'an owner' if c.deprels[row.head].endswith('poss') else 'mentioned'} {place}",
+                )
 
     def _is_subject(self, row: Row) -> bool:
         c = self._columns
@@ -162,7 +186,7 @@ class Speech:
             yield other, '"you" is the last other speaker'
 
 
-def is_speaker_features(row: Row, quoted: Row, cluster: Cluster) -> Iterator[str]:
+def is_speaker_features(row: Row, quoted: Row, cluster: PartialCluster) -> Iterator[str]:
     sure = "surely" if quoted.probability > 0.8 else "perhaps"
     if cluster is quoted.cluster:
         yield f'"{row.pronoun}" is {sure} the speaker of its quotation'

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coreftree.decoding.clusters import Row
 from coreftree.decoding.decoder import Decoder
-from coreftree.decoding.rows import Candidates, Row
+from coreftree.decoding.rows import ScoredCandidates
 from coreftree.decoding.weights import default_weights
 from coreftree.document import Document, Link
 from coreftree.learning.graph import ROOT
@@ -18,7 +19,7 @@ STATED = 0.99
 """The confidence of a link that a statement draws."""
 
 
-class Node(NamedTuple):
+class TreeNode(NamedTuple):
     """Results are pickled with their nodes, so a new field comes last and has a default."""
 
     start: int
@@ -69,7 +70,7 @@ def edges(rows: Sequence[Row]) -> dict[Row, Edge]:
     return found
 
 
-def nodes(links: dict[Row, Edge], surface: Reader, confidences: dict[Row, float]) -> tuple[Node, ...]:
+def nodes(links: dict[Row, Edge], surface: Reader, confidences: dict[Row, float]) -> tuple[TreeNode, ...]:
     """`confidences` are the calibrated ones of links in chains. Any other goes by its probability."""
     numbers = {row: number for number, row in enumerate(links)}
     outside = {referent.root: number for number, referent in enumerate(surface.outside)}
@@ -82,7 +83,7 @@ def nodes(links: dict[Row, Edge], surface: Reader, confidences: dict[Row, float]
         guessed = parent or members or (chosen and chosen.cluster and not chosen.antecedent)
         sure = STATED if row.rule else decided_by.probability
         found.append(
-            Node(
+            TreeNode(
                 row.start,
                 row.end,
                 row.head,
@@ -98,7 +99,9 @@ def nodes(links: dict[Row, Edge], surface: Reader, confidences: dict[Row, float]
     return tuple(found)
 
 
-def given_tree(document: Document, links: Iterable[Link], surface: Reader, heads: Sequence[int]) -> tuple[Node, ...]:
+def given_tree(
+    document: Document, links: Iterable[Link], surface: Reader, heads: Sequence[int]
+) -> tuple[TreeNode, ...]:
     """The forest of chains that are settled already, as a corpus's are. `heads` follow the chains' order."""
     placed = dict(zip((mention for chain in document.chains for mention in chain), heads, strict=True))
     mentions = sorted(placed, key=lambda mention: mention.order)
@@ -113,10 +116,14 @@ def given_tree(document: Document, links: Iterable[Link], surface: Reader, heads
     parents.update((link.anaphor, link.antecedent) for link in links)
     groups = [[ROOT, *([numbers[parent]] if (parent := parents[mention]) else [])] for mention in mentions]
     antecedents = np.array([antecedent for group in groups for antecedent in group], int)
-    start, end, head = np.array([(m.token_start, m.token_end, placed[m]) for m in mentions], int).reshape(-1, 3).T
+    start, end, head = (
+        np.array([(m.token_start, m.token_end, placed[m]) for m in mentions], int).reshape(-1, 3).T
+    )
     nothing, no = np.zeros(len(mentions), int), np.zeros(len(mentions), bool)
     offsets, scores = np.cumsum([0, *map(len, groups)]), 10.0 * (antecedents != ROOT)
-    candidates = Candidates(start, end, head, no, nothing, nothing, nothing, nothing - 1, no, ~no, antecedents, offsets, scores)
+    candidates = ScoredCandidates(
+        start, end, head, no, nothing, nothing, nothing, nothing - 1, no, ~no, antecedents, offsets, scores
+    )
     decoder = Decoder(candidates, surface, default_weights(), "given")
     found = edges(decoder.rows)
     confidences = {

@@ -25,7 +25,7 @@ def default_weights() -> Weights:
     return dict(json.loads(DEFAULTS_PATH.read_text("utf-8")))
 
 
-class Choice(NamedTuple):
+class Observation(NamedTuple):
     """One decision to learn from. The root is implied, and is right if no option is."""
 
     odds: Sequence[float]
@@ -35,7 +35,7 @@ class Choice(NamedTuple):
     """The feature whose value is the odds, and whose weight adds to their own of 1; "" for none."""
 
 
-def fit_weights(choices: Sequence[Choice], prior: Weights, strength: float) -> dict[str, float]:
+def fit_weights(choices: Sequence[Observation], prior: Weights, strength: float) -> dict[str, float]:
     """Maximise the probability of the right options, under a Gaussian prior with this mean and precision."""
     numbers = {name: number for number, name in enumerate(prior)}
     odds, right, cells = list[float](), list[bool](), list[tuple[int, int, float]]()
@@ -55,7 +55,9 @@ def fit_weights(choices: Sequence[Choice], prior: Weights, strength: float) -> d
     for _ in range(_STEPS):
         scores = base + np.bincount(options, weights[features] * values, len(base))
         expected, wanted = softmax(scores, offsets), softmax(scores - 1e3 * wrong, offsets)
-        gradient = np.bincount(features, (expected - wanted)[options] * values, count) + strength * (weights - mean)
+        gradient = np.bincount(features, (expected - wanted)[options] * values, count) + strength * (
+            weights - mean
+        )
         # Each step is a damped Newton step on the Hessian's diagonal, with momentum.
         shared = spread(np.add.reduceat(expected * (1 - expected), offsets[:-1]), offsets)
         curvature = np.bincount(features, np.minimum(expected, shared)[options] * values**2, count) + strength

@@ -9,7 +9,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from coreftree.caching import cached_property
-from coreftree.decoding.tree import Node, given_tree
+from coreftree.decoding.tree import TreeNode, given_tree
 from coreftree.document import Chain, Document, Link, Mention
 from coreftree.document.excerpts import ZERO
 from coreftree.document.prose import ProseView
@@ -20,7 +20,7 @@ from coreftree.languages import get_language
 from coreftree.learning.graph import ROOT
 from coreftree.surface.known import Background, Known
 from coreftree.surface.reader import Reader, read_surface
-from coreftree.surface.spans import NameSpan, Referent, Tally
+from coreftree.surface.spans import NameSpan, Referent, TypeVotes
 from coreftree.surface.words import PERSON
 
 _DOUBTFUL = 0.5
@@ -85,7 +85,7 @@ class Entities:
         links: Iterable[Link] = (),
         language: str = "en",
         background: Background | None = None,
-        tree: tuple[Node, ...] | None = None,
+        tree: tuple[TreeNode, ...] | None = None,
         surface: Reader | None = None,
     ) -> None:
         self.view = view = ProseView(document, surface.columns.document if surface else None)
@@ -102,7 +102,9 @@ class Entities:
         """By node."""
         self._follow()
         every = dict.fromkeys(self._owners.values())
-        self.profiles = sorted((p for p in every if p.references), key=lambda p: p.references[0].mention.order)
+        self.profiles = sorted(
+            (p for p in every if p.references), key=lambda p: p.references[0].mention.order
+        )
         for profile in self.profiles:
             self._describe(profile)
         self._add_members()
@@ -128,9 +130,13 @@ class Entities:
                 # The mentions before an entity's first name are only as sure as the link to that name.
                 for place in unnamed.pop(profile, ()):
                     earlier = profile.references[place]
-                    profile.references[place] = earlier._replace(certainty=min(earlier.certainty, path.certainty))
+                    profile.references[place] = earlier._replace(
+                        certainty=min(earlier.certainty, path.certainty)
+                    )
             if name or node.stated:
-                repeats = not named or node.stated or (name and any(s.key == name.key for s in profile.spans[:1]))
+                repeats = (
+                    not named or node.stated or (name and any(s.key == name.key for s in profile.spans[:1]))
+                )
                 path = Path() if repeats or node.confidence >= _DOUBTFUL else Path().through(node.confidence)
             paths[number] = path, named or names
             if mention or not name:
@@ -160,10 +166,12 @@ class Entities:
         return starts and end - (c.lower[end - 1] in c.language.possessive_marks) in (name.end, name.end - 1)
 
     def _describe(self, profile: Profile) -> None:
-        known = profile.known = next((referent.known for referent in profile.referents if referent.known), None)
+        known = profile.known = next(
+            (referent.known for referent in profile.referents if referent.known), None
+        )
         outside = [name for referent in profile.referents for name in referent.names if name.start < 0]
         spans = [*profile.spans, *outside[:1]]
-        tally = Tally(vote for span in spans for vote in span.votes)
+        tally = TypeVotes(vote for span in spans for vote in span.votes)
         tally.add(vote for votes in {span.key: span.form_votes for span in spans}.values() for vote in votes)
         for mention, name, certainty in profile.references:
             if not name and (certainty >= 0.4 or not spans):
@@ -177,21 +185,33 @@ class Entities:
         profile.usual = usual_name(profile.spans, profile.name) if short else profile.name
         if best and profile.type != PERSON and not profile.name.lower().startswith(best.article or "the "):
             deprels = self.surface.columns.deprels
-            alike = [s.article for s in profile.spans[:50] if s.key == best.key and deprels[s.head] != "compound"]
+            alike = [
+                s.article for s in profile.spans[:50] if s.key == best.key and deprels[s.head] != "compound"
+            ]
             profile.article = max(alike, default="") * (2 * sum(map(bool, alike)) >= len(alike))
 
     def _add_members(self) -> None:
         """A "they" for several named apart, a list of names, or a term such as "the Parties"."""
         by_span = {span: profile for profile in self.profiles for span in profile.spans}
-        found = {self._owners[n]: [self._owners.get(m) for m in node.members] for n, node in enumerate(self._tree) if node.members}
+        found = {
+            self._owners[n]: [self._owners.get(m) for m in node.members]
+            for n, node in enumerate(self._tree)
+            if node.members
+        }
         for profile in self.profiles:
             if profile.name:
                 continue
             tokens = next((referent.members for referent in profile.referents if referent.members), ())
-            listings = (self.surface.listed(m.token_start, m.token_end) for m, _, _ in profile.references[:20])
+            listings = (
+                self.surface.listed(m.token_start, m.token_end) for m, _, _ in profile.references[:20]
+            )
             spans = [self.surface.index.at[token] for token in tokens if token in self.surface.index.at]
-            listed = found.get(profile) or [by_span.get(span) for span in spans or next(filter(None, listings), [])]
-            members = tuple(dict.fromkeys(member for member in listed if member and member.name and not member.members))
+            listed = found.get(profile) or [
+                by_span.get(span) for span in spans or next(filter(None, listings), [])
+            ]
+            members = tuple(
+                dict.fromkeys(member for member in listed if member and member.name and not member.members)
+            )
             if len(members) == len(listed) > 1:
                 profile.members = members
                 profile.name = self.grammar.conjoined([member.name for member in members])
@@ -215,7 +235,9 @@ class Entities:
 
     def _entity(self, profile: Profile, members: tuple[Entity, ...]) -> Entity:
         source, mentions = self.view.source, [reference.mention for reference in profile.references]
-        firsts = sorted({span.key: span for span in reversed(profile.spans)}.values(), key=lambda span: span.start)
+        firsts = sorted(
+            {span.key: span for span in reversed(profile.spans)}.values(), key=lambda span: span.start
+        )
         wordings = [span.article + span.text if span.kind == "term" else span.text for span in firsts]
         name = profile.name or next(iter(wordings), "") or self._other_name(mentions)
         best = profile.best
@@ -223,16 +245,24 @@ class Entities:
         aliases = tuple(dict.fromkeys(wording for wording in wordings if wording.lower() not in same))
         if source is not self.document:
             mentions = [
-                source.mention(m.token_start, m.token_end, parts=m.parts, head=m.head, confidence=m.confidence)
+                source.mention(
+                    m.token_start, m.token_end, parts=m.parts, head=m.head, confidence=m.confidence
+                )
                 for m in mentions
             ]
-        named = bool(profile.name) and not members and bool(profile.known or best or any(r.names for r in profile.referents))
+        named = (
+            bool(profile.name)
+            and not members
+            and bool(profile.known or best or any(r.names for r in profile.referents))
+        )
         names = name_parts(source, self.surface.columns, profile.spans, personal=profile.type == PERSON)
         id = profile.known and profile.known.id
         return Entity(name, profile.type, aliases, tuple(mentions), id, named, members, names)
 
     def _other_name(self, mentions: list[Mention]) -> str:
-        spoken = all(m.token_end - m.token_start == 1 and self.grammar.is_personal(m.token_start) for m in mentions)
+        spoken = all(
+            m.token_end - m.token_start == 1 and self.grammar.is_personal(m.token_start) for m in mentions
+        )
         if not spoken and (name := self.description(mentions)):
             return name.text
         # Among pronouns, the commonest names the entity.
@@ -248,5 +278,7 @@ class Entities:
             node, (start, end) = nodes.get(quotation.first), self.view.source_range(*quotation[:2])
             owner = self._owners.get(node.parent) if node and node.parent != ROOT else None
             speaker = self.public.get(owner) if owner else None
-            found.append(Quote(text[start:end], start, end, speaker, node.confidence if node and speaker else None))
+            found.append(
+                Quote(text[start:end], start, end, speaker, node.confidence if node and speaker else None)
+            )
         return tuple(found)

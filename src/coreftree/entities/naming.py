@@ -58,7 +58,9 @@ def usual_name(spans: Sequence[NameSpan], full: str) -> str:
     return text if plain and counts[text] >= sum(span.key == key for span in spans) else full
 
 
-def name_parts(source: Document, c: Columns, spans: Sequence[NameSpan], *, personal: bool) -> tuple[EntityName, ...]:
+def name_parts(
+    source: Document, c: Columns, spans: Sequence[NameSpan], *, personal: bool
+) -> tuple[EntityName, ...]:
     """A name of one word is a surname after a title, or if the entity's fuller names end in it."""
     names = [(span, span.text.replace(",", " ").split()) for span in spans if span.kind == "name"]
     given_names = {fold(words[0]) for _, words in names if len(words) > 1}
@@ -72,7 +74,10 @@ def name_parts(source: Document, c: Columns, spans: Sequence[NameSpan], *, perso
             continue
         suffix = words[-1] if len(words) > 1 and fold(words[-1]) in GENERATIONS else ""
         words = words[: len(words) - bool(suffix)]
-        cut = next((n for n, word in enumerate(words[:-1]) if word.lower() in PARTICLES and (n or word.islower())), len(words) - 1)
+        cut = next(
+            (n for n, word in enumerate(words[:-1]) if word.lower() in PARTICLES and (n or word.islower())),
+            len(words) - 1,
+        )
         if len(words) == 1 and (word := fold(words[0])) not in surnames:
             cut = int(word in given_names or NICKNAMES.get(word) in given_names or not (title or given_names))
         given, middle = " ".join(words[: min(cut, 1)]), " ".join(words[1:cut])
@@ -117,7 +122,11 @@ def _uncut(grammar: Grammar, mention: Mention, index: NameIndex) -> Name | None:
     if (name := grammar.name(mention)) is None:
         return None
     first, last = index.at.get(name.start), index.at.get(name.end)
-    if last and last.end <= mention.token_end and (last.first < name.end or grammar.upos(name.end - 1) == "NOUN"):
+    if (
+        last
+        and last.end <= mention.token_end
+        and (last.first < name.end or grammar.upos(name.end - 1) == "NOUN")
+    ):
         name = replace(name, pieces=name.pieces + grammar.pieces(range(name.end, last.end)), end=last.end)
     elif last and last.start < name.end:
         return None

@@ -12,12 +12,12 @@ import numpy as np
 
 from coreftree.document import Document
 from coreftree.entities.entity import Entity
-from coreftree.surface.known import Known, checked_entity
 from coreftree.errors import CoreftreeError
 from coreftree.linking.clustering import FREE, cluster
 from coreftree.linking.evidence import Evidence
 from coreftree.linking.profiles import NameForm, Profiles
 from coreftree.linking.scorer import fitted
+from coreftree.surface.known import Known, checked_entity
 
 THRESHOLD = 0.5
 _SAMPLES = 4

@@ -9,8 +9,7 @@ from math import exp, log
 import numpy as np
 
 from coreftree.caching import cached_property
-from coreftree.decoding import rows
-from coreftree.decoding.rows import Row
+from coreftree.decoding.clusters import Alternative, Row
 from coreftree.decoding.tree import STATED
 from coreftree.document import Document, Mention
 from coreftree.document.excerpts import excerpt
@@ -60,7 +59,9 @@ class Explainer:
             rule = f'barred: the model\'s first choice, "{first}", is another known entity or speaker, or has another gender'
         reasons = self._reasons(decided_by, chosen, rivals[0] if rivals else chosen)
         if isinstance(reasons, str):
-            return Explanation(own, Option(antecedent, probability if antecedent else None), (), (), rule or reasons)
+            return Explanation(
+                own, Option(antecedent, probability if antecedent else None), (), (), rule or reasons
+            )
         runners_up = tuple(
             Option(option.antecedent and self._mention(option.antecedent), share)
             for number, (option, share) in enumerate(zip(rivals[:_RUNNERS_UP], shares, strict=False))
@@ -74,9 +75,9 @@ class Explainer:
         )
         return Explanation(own, Option(antecedent, probability), runners_up, worded, rule)
 
-    def _options(self, row: Row) -> list[rows.Option]:
+    def _options(self, row: Row) -> list[Alternative]:
         """The chosen one first. Where the decoder saw no rival, the best of the arcs that it passed over."""
-        options, analysis = list(row.options or [rows.Option(None, None)]), self._analysis
+        options, analysis = list(row.options or [Alternative(None, None)]), self._analysis
         assert analysis is not None
         if len(options) == 1 and row.candidate >= 0 and row.in_chain:
             root, end = analysis.arcs.offsets[row.candidate : row.candidate + 2].tolist()
@@ -84,14 +85,18 @@ class Explainer:
                 other = self._candidates.get(int(analysis.arcs.i[arc]))
                 odds = min(0.0, float(analysis.scores[arc] - analysis.scores[root]) / self._model.unit)
                 if other and other.cluster is not row.cluster:
-                    return [*options, rows.Option(other.cluster, other, odds, arc, score=odds)]
+                    return [*options, Alternative(other.cluster, other, odds, arc, score=odds)]
         return options
 
-    def _reasons(self, row: Row, chosen: rows.Option, rival: rows.Option) -> list[Reason] | str:
+    def _reasons(self, row: Row, chosen: Alternative, rival: Alternative) -> list[Reason] | str:
         analysis, unit = self._analysis, self._model.unit
         assert analysis is not None
         reasons = [
-            Reason((feature if sign > 0 else f"for the runner-up, {feature}",), sign * unit * self._weights.get(feature, 0), "chain")
+            Reason(
+                (feature if sign > 0 else f"for the runner-up, {feature}",),
+                sign * unit * self._weights.get(feature, 0),
+                "chain",
+            )
             for sign, one, other in ((1, chosen, rival), (-1, rival, chosen))
             for feature in one.features
             if feature not in other.features
@@ -126,7 +131,9 @@ class Explainer:
             around = [row for row in self._rows.values() if row.name and row.name.end == mention.token_end]
         elif isinstance(mention, int):
             every = list(self._rows.values())
-            around = [every[n] for n in np.flatnonzero((self._offsets[0] <= mention) & (mention < self._offsets[1]))]
+            around = [
+                every[n] for n in np.flatnonzero((self._offsets[0] <= mention) & (mention < self._offsets[1]))
+            ]
         if around:
             return min(around, key=lambda row: (row.candidate < 0, row.end - row.start, row.start))
         what = f"offset {mention}" if isinstance(mention, int) else repr(str(mention)[:40])

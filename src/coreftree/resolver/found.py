@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coreftree.decoding.tree import Node
+from coreftree.decoding.tree import TreeNode
 from coreftree.document import Chain, Document, Link, Mention
 from coreftree.entities.naming import choose_main
 from coreftree.learning.decoding import clusters
@@ -14,15 +14,21 @@ from coreftree.learning.graph import ROOT
 from coreftree.resolver.model import Analysis
 
 
-def cut(tree: tuple[Node, ...], threshold: float) -> tuple[Node, ...]:
+def cut(tree: tuple[TreeNode, ...], threshold: float) -> tuple[TreeNode, ...]:
     """Without the links that are less sure than the threshold."""
     return tuple(
-        node if node.confidence >= threshold else node._replace(parent=ROOT, confidence=1.0, referent=node.referent if node.stated else -1, members=())
+        node
+        if node.confidence >= threshold
+        else node._replace(
+            parent=ROOT, confidence=1.0, referent=node.referent if node.stated else -1, members=()
+        )
         for node in tree
     )
 
 
-def with_chains(parsed: Document, analysis: Analysis, tree: tuple[Node, ...]) -> tuple[Document, tuple[Link, ...]]:
+def with_chains(
+    parsed: Document, analysis: Analysis, tree: tuple[TreeNode, ...]
+) -> tuple[Document, tuple[Link, ...]]:
     """The document with its predicted layers and chains, and the links of their trees."""
     read = analysis.surface.columns
     layers = {name: getattr(read.document, name) for name in ("entity_types", "upos", "heads", "deprels")}
@@ -44,5 +50,8 @@ def with_chains(parsed: Document, analysis: Analysis, tree: tuple[Node, ...]) ->
             mentions[index] = document.mention(start, end, head=head, confidence=sure, parts=own_parts)
         members = tuple(mentions[index] for index in cluster)
         chains.append(Chain(members, choose_main(document, members, language=read.language.code)))
-    links = [Link(mentions[tree[index].parent], mentions[index]) for index in np.flatnonzero(parents != ROOT).tolist()]
+    links = [
+        Link(mentions[tree[index].parent], mentions[index])
+        for index in np.flatnonzero(parents != ROOT).tolist()
+    ]
     return document.with_chains(chains), tuple(links)

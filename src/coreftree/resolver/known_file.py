@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from coreftree.surface.known import KnownEntities
 from coreftree.errors import CoreftreeError, about
 from coreftree.formats.streams import MAX_BLOCK, text_pieces
+from coreftree.surface.known import KnownEntities
 
 _VALUE = re.compile(r"\S")
 _ESCAPED_FORMULA = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")

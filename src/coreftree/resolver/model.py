@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
-from coreftree.decoding.decoder import Decoder, Mode, Observer
-from coreftree.decoding.rows import Candidates, Row
-from coreftree.decoding.tree import STATED, Edge, Node, edges, nodes
+from coreftree.decoding.clusters import Row
+from coreftree.decoding.decoder import Decoder, Mode
+from coreftree.decoding.rows import ScoredCandidates
+from coreftree.decoding.tree import STATED, Edge, TreeNode, edges, nodes
 from coreftree.decoding.weights import Weights, default_weights
 from coreftree.document import Document
 from coreftree.learning.decoding import best_arcs
@@ -39,7 +40,7 @@ class Analysis(NamedTuple):
     """Which candidates are mentions even without a link."""
     surface: Reader
     edges: dict[Row, Edge]
-    tree: tuple[Node, ...]
+    tree: tuple[TreeNode, ...]
     """A node for each of `edges`."""
     decision: Decision
     """The links of the chains, between candidates, each with the options that it was chosen from."""
@@ -91,21 +92,15 @@ class Model:
         arcs = self.pipeline.arcs(mentions)
         return self.decode(arcs, self.scorer.encode(arcs), document, background)
 
-    def decode(
-        self,
-        arcs: Arcs,
-        encoded: Any,
-        document: Document | None = None,
-        background: Background | None = None,
-        observer: Observer | None = None,
-    ) -> Analysis:
-        """The one decoder, of training, calibration and resolving. `document` has all the input's layers."""
+    def scored(
+        self, arcs: Arcs, encoded: Any, document: Document | None = None
+    ) -> tuple[ScoredCandidates, Document]:
+        """The decoder's input. `document` has all the input's layers, and gains those that were predicted."""
         mentions, scores = arcs.mentions, self.scorer.scores(encoded)
         found = ScoredMentions((mentions.start, mentions.end), None)
         if isinstance(self.scorer, MentionScorer):
             found = self.scorer.scored_mentions(arcs, encoded)
         document = _with_findings(document or mentions.tokens.document, mentions, found.entity_types)
-        surface = read_surface(document, self.pipeline.language, background or Background())
         excluded = np.zeros(mentions.count, bool) if found.duplicates is None else found.duplicates
         if document.structure and document.structure.markup and document.structure.code:
             excluded = excluded | np.array([*map(document.is_code, mentions.head.tolist())])
@@ -115,25 +110,55 @@ class Model:
         gender, number, person, _ = mentions.agreement
         objects = mentions.relation.is_("obj", "iobj") & ~mentions.reflexive
         subjects = np.where(objects, mentions.tokens.subject[mentions.governor], -1)
-        candidates = Candidates(
+        candidates = ScoredCandidates(
             *found.spans, mentions.head, mentions.pronoun, person, number, gender, subjects,
             excluded, kept & ~excluded, arcs.i, arcs.offsets, scores,
         )  # fmt: skip
-        links = edges(Decoder(candidates, surface, self.weights, self.mode, self.unit, observer).rows)
-        linked = {row: edge for row, edge in links.items() if row.in_chain and edge.parent and edge.parent.in_chain}
+        return candidates, document
+
+    def decode(
+        self, arcs: Arcs, encoded: Any, document: Document | None = None, background: Background | None = None
+    ) -> Analysis:
+        """The one decoder, of training, calibration and resolving."""
+        candidates, document = self.scored(arcs, encoded, document)
+        surface = read_surface(document, self.pipeline.language, background or Background())
+        scores, spans = candidates.scores, (candidates.start, candidates.end)
+        links = edges(Decoder(candidates, surface, self.weights, self.mode, self.unit).rows)
+        linked = {
+            row: edge for row, edge in links.items() if row.in_chain and edge.parent and edge.parent.in_chain
+        }
         decision, confidences = self._calibrated(arcs, scores, linked)
         sure = confidences.tolist()
         tree = nodes(links, surface, {row: sure[row.candidate] for row in linked})
-        return Analysis(arcs, encoded, scores, found.spans, candidates.kept, surface, links, tree, decision, confidences)
+        return Analysis(
+            arcs, encoded, scores, spans, candidates.kept, surface, links, tree, decision, confidences
+        )
 
-    def _calibrated(self, arcs: Arcs, scores: np.ndarray, linked: dict[Row, Edge]) -> tuple[Decision, np.ndarray]:
+    def _calibrated(
+        self, arcs: Arcs, scores: np.ndarray, linked: dict[Row, Edge]
+    ) -> tuple[Decision, np.ndarray]:
         mentions = arcs.mentions
         parents = np.full(mentions.count, ROOT)
-        parents[[row.candidate for row in linked]] = [edge.parent.candidate for edge in linked.values() if edge.parent]
+        parents[[row.candidate for row in linked]] = [
+            edge.parent.candidate for edge in linked.values() if edge.parent
+        ]
         if self.mode == "best":
-            decision = Decision(arcs.i, arcs.offsets, scores, best_arcs(scores, arcs.offsets), mentions.pronoun, mentions.proper)
-            confidences = self.calibration.confidences(decision) if self.calibration else scores[decision.best]
-            overruled = [row for row in linked if decision.antecedents[decision.best[row.candidate]] != parents[row.candidate]]
+            decision = Decision(
+                arcs.i,
+                arcs.offsets,
+                scores,
+                best_arcs(scores, arcs.offsets),
+                mentions.pronoun,
+                mentions.proper,
+            )
+            confidences = (
+                self.calibration.confidences(decision) if self.calibration else scores[decision.best]
+            )
+            overruled = [
+                row
+                for row in linked
+                if decision.antecedents[decision.best[row.candidate]] != parents[row.candidate]
+            ]
             confidences[[row.candidate for row in overruled]] = [row.probability for row in overruled]
             if (changed := decision.parents != parents).any():
                 # A link that is no best arc takes the place of that arc.
@@ -166,4 +191,9 @@ def _with_findings(document: Document, mentions: Mentions, entity_types: tuple[s
     if document.heads is not None:
         return document
     derived = mentions.tokens.document
-    return replace(document, upos=derived.upos or document.upos, heads=derived.heads, deprels=derived.deprels or document.deprels)
+    return replace(
+        document,
+        upos=derived.upos or document.upos,
+        heads=derived.heads,
+        deprels=derived.deprels or document.deprels,
+    )

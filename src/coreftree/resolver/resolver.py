@@ -132,7 +132,16 @@ class Resolver:
         if isinstance(model.scorer, MentionScorer):
             kept = analysis._replace(encoded=model.scorer.for_reasons(analysis.encoded))
         found = with_chains(parsed, analysis, tree)
-        return Result(self, parsed, *found, gold_mentions=gold, background=background, kept=kept, tree=tree, surface=analysis.surface)
+        return Result(
+            self,
+            parsed,
+            *found,
+            gold_mentions=gold,
+            background=background,
+            kept=kept,
+            tree=tree,
+            surface=analysis.surface,
+        )
 
     def info(self) -> dict[str, Any]:
         """What `coreftree info --json` prints."""

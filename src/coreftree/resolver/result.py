@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Protocol
 
 from coreftree.caching import cached_property
-from coreftree.decoding.tree import Node
+from coreftree.decoding.tree import TreeNode
 from coreftree.document import Chain, Document, Link, Mention
 from coreftree.document.explanation import Explanation
 from coreftree.document.prose import ProseView
@@ -48,7 +48,7 @@ class Result:
     _kept: Analysis | None = None
     """The analysis, where working it out again would cost a run of an encoder."""
 
-    _tree: tuple[Node, ...] | None = None
+    _tree: tuple[TreeNode, ...] | None = None
     """The chains with the names and quotations beside them. A pickle of an earlier release has none."""
 
     def __init__(
@@ -61,7 +61,7 @@ class Result:
         gold_mentions: bool,
         background: Background,
         kept: Analysis | None = None,
-        tree: tuple[Node, ...] | None = None,
+        tree: tuple[TreeNode, ...] | None = None,
         surface: Reader | None = None,
     ) -> None:
         self._resolver, self._parsed, self._gold_mentions = resolver, parsed, gold_mentions
@@ -70,7 +70,9 @@ class Result:
 
     def _analyse(self) -> Analysis | None:
         model, gold = self._resolver._model, self._gold_mentions
-        return self._kept or model.analyse(ProseView(self._parsed).document, self._background, gold_mentions=gold)
+        return self._kept or model.analyse(
+            ProseView(self._parsed).document, self._background, gold_mentions=gold
+        )
 
     @property
     def text(self) -> str:

@@ -106,7 +106,9 @@ class Chunker:
             if not whole:
                 name = proposer.standalone_name(part, references[part][0].mention)
                 yield "" if name.startswith(("this ", "that ")) else name  # "that year" tells nothing
-            elif not any(span and is_full_name(span, profile.name, profile) for _, span, _ in references[part]):
+            elif not any(
+                span and is_full_name(span, profile.name, profile) for _, span, _ in references[part]
+            ):
                 yield profile.name
 
 

@@ -82,7 +82,11 @@ class Proposer:
     def named(self, index: int) -> Named:
         if index not in self._named:
             profile, references, whole = self._parts[index]
-            name = self._proper_name(profile) if whole else self.entities.description(r.mention for r in references)
+            name = (
+                self._proper_name(profile)
+                if whole
+                else self.entities.description(r.mention for r in references)
+            )
             if name and name.proper and profile.known and not self.grammar.uninflected:
                 name = replace(name, pieces=((-1, profile.known.name),))
             self._named[index] = Named(profile, references, name, whole)
@@ -90,12 +94,18 @@ class Proposer:
 
     def _proper_name(self, profile: Profile) -> Name:
         best = profile.best
-        mention = self.document.mention(best.start, best.end, head=best.head) if best else profile.references[0].mention
+        mention = (
+            self.document.mention(best.start, best.end, head=best.head)
+            if best
+            else profile.references[0].mention
+        )
         # "The Beatles" take a plural verb, but "the United States" a singular one.
         doubtful = best and profile.type != PERSON and best.key[-1].endswith("s") and not best.text.isupper()
         plural = None if doubtful else bool(profile.members)
         pieces, head = ((-1, profile.article + profile.usual),), self.grammar.head(mention)
-        return Name(mention, pieces, head, mention.token_start, mention.token_end, True, plural, profile.type or "")
+        return Name(
+            mention, pieces, head, mention.token_start, mention.token_end, True, plural, profile.type or ""
+        )
 
     def proposals(self, wanted: Wanted, wanted_speaker: Wanted) -> Iterator[Proposal]:
         for index, (_, references, _) in enumerate(self._parts):
@@ -154,14 +164,22 @@ class Proposer:
         if not (name and name.proper) or (profile.best and token < profile.best.first < token + 4):
             return []  # "I am Ann" and "we at Acme" give the name themselves.
         genders = {self.grammar.gender(reference.mention.token_start) for reference in named.references[:50]}
-        genders = {(profile.known and profile.known.gender) or "", *(s.gender for s in profile.spans[:9]), *genders} - {""}
+        genders = {
+            (profile.known and profile.known.gender) or "",
+            *(s.gender for s in profile.spans[:9]),
+            *genders,
+        } - {""}
         gender = genders.pop() if len(genders) == 1 else "neuter" * (profile.type not in (PERSON, None))
         return self.grammar.replace_speaker(token, name, gender)
 
     def _for_short_form(self, span: NameSpan, named: Named) -> list[Change]:
         """Write a surname, an acronym or a defined term in full."""
         profile = named.profile
-        if span.defining or not named.name or not is_short_form(span, profile.usual, known=bool(profile.known)):
+        if (
+            span.defining
+            or not named.name
+            or not is_short_form(span, profile.usual, known=bool(profile.known))
+        ):
             return []
         name = replace(named.name, proper=span.kind == "name")
         change = self.grammar.expand(span.first, span.start, span.end, span.head, name, profile.usual)

@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from coreftree.surface.columns import fold
+from coreftree.surface.columns import Columns, fold
 from coreftree.surface.known import Known, KnownEntities, Wording, words_of
-from coreftree.surface.spans import key_of, name_span
+from coreftree.surface.spans import NameIndex, Referent, key_of, name_span
 from coreftree.surface.words import LEGAL_FORMS
-
-if TYPE_CHECKING:
-    from coreftree.surface.reader import Reader
 
 _LONGEST = 40
 _RECENT = 200
 """An alias that several share is tried on so many of the entities named last."""
 
 
-def bind_known(reader: Reader, known: KnownEntities) -> None:
+class _Reader(Protocol):
+    columns: Columns
+    index: NameIndex
+
+    def is_common(self, word: str) -> bool: ...
+    def is_date(self, token: int) -> bool: ...
+    def known_referent(self, known: Known) -> Referent: ...
+
+
+def bind_known(reader: _Reader, known: KnownEntities) -> None:
     """Give each occurrence its referent, except where the text's own names say otherwise."""
     c, index = reader.columns, reader.index
     matches = [match for match in _matches(reader, known) if not index.is_inside_name(*match[:2])]
@@ -45,10 +51,15 @@ def bind_known(reader: Reader, known: KnownEntities) -> None:
         seen[entity] = None
         index.add(span)
         span.kind = "term" if is_term else "name"
-        span.referent, span.rule = reader.known_referent(entity), f'known entity: "{span.text}" is {entity.name}'
+        span.referent, span.rule = (
+            reader.known_referent(entity),
+            f'known entity: "{span.text}" is {entity.name}',
+        )
 
 
-def _matches(reader: Reader, known: KnownEntities) -> Iterator[tuple[int, int, dict[Wording, dict[Known, None]]]]:
+def _matches(
+    reader: _Reader, known: KnownEntities
+) -> Iterator[tuple[int, int, dict[Wording, dict[Known, None]]]]:
     """The longest at each place, none inside another."""
     c, reached = reader.columns, 0
     for start in [t for t in range(c.size) if c.lower[t] in known.beginnings]:
@@ -69,7 +80,7 @@ def _matches(reader: Reader, known: KnownEntities) -> Iterator[tuple[int, int, d
             yield found
 
 
-def _fits(reader: Reader, start: int, end: int, wording: Wording) -> bool:
+def _fits(reader: _Reader, start: int, end: int, wording: Wording) -> bool:
     """ "Apple" is not "an apple", "May" is no date, and "the Company" is not "a Company"."""
     c = reader.columns
     marks = {",", ";", ":", "?", "!", "(", ")"}.intersection(c.words[start:end]).difference(wording.words)

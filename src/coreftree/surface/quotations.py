@@ -13,7 +13,9 @@ _CLOSERS = {
     '"': '"”', "“": '”"', "``": "''\"", "„": "“”", "«": "»", "»": "«", "‹": "›", "「": "」", "『": "』",
     "'": "'’", "‘": "’'",
 }  # fmt: skip
-_OPENING = re.compile(r"``|[\"“„«»‹「『]|(?<![\w.,!?])['‘](?=[^\W\d]|[.—_])|^[ \t]*[—―–](?=[ \t]?\w)", re.MULTILINE)
+_OPENING = re.compile(
+    r"``|[\"“„«»‹「『]|(?<![\w.,!?])['‘](?=[^\W\d]|[.—_])|^[ \t]*[—―–](?=[ \t]?\w)", re.MULTILINE
+)
 _MARK = re.compile(r"''|[\"“”„«»›」』'‘’]|\n[^\S\n]*\n\s*")
 _ELISION = re.compile(r"(?:s|t|d|m|re|ve|ll|em|tis|twas|twere|twill|til|till|cause|n)\b", re.IGNORECASE)
 _DASH = re.compile(r"\s[—―–]\s?")

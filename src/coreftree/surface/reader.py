@@ -13,7 +13,7 @@ from coreftree.languages import Language
 from coreftree.surface.columns import Columns, fold
 from coreftree.surface.known import Background, Known, words_of
 from coreftree.surface.known_names import bind_known
-from coreftree.surface.spans import Key, NameIndex, NameSpan, Referent, Tally, Votes, key_of, name_span
+from coreftree.surface.spans import Key, NameIndex, NameSpan, Referent, TypeVotes, Votes, key_of, name_span
 from coreftree.surface.words import PERSON
 
 Statement = tuple[Referent, str]
@@ -142,7 +142,7 @@ class Reader:
         key = key_of(words_of(text))
         span = NameSpan(-1, -1, -1, text, key, form_votes=tuple(self.form_votes(key, text)))
         span.votes = ((likely, 1.0),) if likely else ()
-        span.type, span.type_margin = Tally((*span.form_votes, *span.votes)).winner()
+        span.type, span.type_margin = TypeVotes((*span.form_votes, *span.votes)).winner()
         return span
 
     def known_referent(self, known: Known) -> Referent:
@@ -161,7 +161,9 @@ class Reader:
                 self.known_referent(known)
 
     def _known_as(self, name: str) -> Iterator[Known]:
-        letters = "".join(word for word in map(fold, words_of(name.removeprefix("the "))) if word[0].isalnum())
+        letters = "".join(
+            word for word in map(fold, words_of(name.removeprefix("the "))) if word[0].isalnum()
+        )
         for owners in self._background.known.by_letters.get(letters, {}).values():
             yield from owners
 
@@ -192,13 +194,13 @@ class Reader:
 
     def _vote(self) -> None:
         """Give each name the type that the occurrences of its spelling suggest together."""
-        tallies: dict[Key, Tally] = {}
+        tallies: dict[Key, TypeVotes] = {}
         forms: dict[Key, tuple[tuple[str, float], ...]] = {}
         counts = Counter[Key]()
         for span in self.names:
             if span.key not in forms:
                 forms[span.key] = tuple(self.form_votes(span.key, span.text)) * (span.kind == "name")
-                tallies[span.key] = Tally(forms[span.key])
+                tallies[span.key] = TypeVotes(forms[span.key])
             counts[span.key] += 1
             span.form_votes, span.votes = forms[span.key], tuple(self.context_votes(span, counts[span.key]))
             tallies[span.key].add(span.votes)
@@ -206,7 +208,7 @@ class Reader:
         for first, later in self.columns.conjuncts.items():
             members = {span.key: span for token in (first, *later) if (span := self.index.at.get(token))}
             verdicts = (tallies[key].winner() for key in members)
-            total = Tally((kind, min(margin, 3)) for kind, margin in verdicts if kind)
+            total = TypeVotes((kind, min(margin, 3)) for kind, margin in verdicts if kind)
             if len(members) > 1 and (kind := total.winner()[0]):
                 for key, span in members.items():
                     span.votes += ((kind, min(1.5, total[kind] / 2)),)

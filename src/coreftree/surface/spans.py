@@ -39,7 +39,7 @@ def key_of(words: Iterable[str]) -> Key:
     return tuple(key[1:] if len(key) > 1 and key[0] == "the" else key)
 
 
-class Tally(defaultdict[str, float]):
+class TypeVotes(defaultdict[str, float]):
     """The summed votes for each type."""
 
     def __init__(self, votes: Iterable[tuple[str, float]] = ()) -> None:

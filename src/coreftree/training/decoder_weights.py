@@ -6,39 +6,65 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from coreftree.arcs.candidates import Arcs
-from coreftree.decoding.rows import Option, Row
-from coreftree.decoding.weights import Choice, Weights, fit_weights
+from coreftree.decoding.clusters import Alternative, Row
+from coreftree.decoding.decoder import Decoder
+from coreftree.decoding.rows import ScoredCandidates
+from coreftree.decoding.weights import Observation, Weights, fit_weights
 from coreftree.document import Document
-from coreftree.resolver.model import Analysis, Model
+from coreftree.document.prose import ProseView
+from coreftree.resolver.model import Model
+from coreftree.surface.known import Background
+from coreftree.surface.reader import Reader, read_surface
 
 _NONE = -1
 
 
-class Labelled(NamedTuple):
-    arcs: Arcs
-    encoded: Any
+class LabelledScores(NamedTuple):
+    """A document that a model has scored, with its right answers."""
+
+    candidates: ScoredCandidates
     document: Document
-    """Clean prose, with its gold chains."""
+    """Clean prose, with the model's layers and the gold chains."""
     speakers: Sequence[tuple[int, int, int]] | None = None
     """If only the speakers' chains are marked: the characters of each quotation, and its chain's index."""
 
 
-def fit_decoder(model: Model, examples: Sequence[Labelled], prior: Weights, *, strength: float, rounds: int = 1) -> Model:
+def labelled_scores(model: Model, parsed: Document) -> LabelledScores | None:
+    """None for a document without candidates."""
+    prose = ProseView(parsed).document
+    mentions = model.pipeline.mentions(prose.with_chains(()))
+    if not mentions.count:
+        return None
+    arcs = model.pipeline.arcs(mentions)
+    candidates, document = model.scored(arcs, model.scorer.encode(arcs), prose)
+    return LabelledScores(candidates, replace(document, chains=prose.chains))
+
+
+def fit_decoder(
+    model: Model, examples: Sequence[LabelledScores], prior: Weights, *, strength: float, rounds: int = 1
+) -> Weights:
     """Each round decodes with the weights so far, so that the chains to learn from have realistic errors."""
+    weights, language = prior, model.pipeline.language
+    surfaces = [
+        read_surface(example.document.with_chains(()), language, Background()) for example in examples
+    ]
     for _ in range(rounds):
-        choices = [choice for example in examples for choice in observed_choices(model, example)]
-        model = replace(model, decoder_weights=fit_weights(choices, prior, strength))
-    return model
+        pairs = zip(examples, surfaces, strict=True)
+        weights = fit_weights(
+            [one for pair in pairs for one in _observations(*pair, weights, model.unit)], prior, strength
+        )
+    return weights
 
 
-def observed_choices(model: Model, example: Labelled) -> list[Choice]:
+def _observations(
+    example: LabelledScores, surface: Reader, weights: Weights, unit: float
+) -> list[Observation]:
     """The decisions in which a feature had a say, with their right answers."""
-    seen: list[tuple[Row, list[Option], str]] = []
-    analysis = model.decode(example.arcs, example.encoded, example.document, observer=lambda *one: seen.append(one))
-    gold, partial = _gold_entities(analysis, example), example.speakers is not None
+    seen: list[tuple[Row, list[Alternative], str]] = []
+    rows = Decoder(example.candidates, surface, weights, "weighed", unit, lambda *one: seen.append(one)).rows
+    gold, partial = _gold_entities(rows, surface, example), example.speakers is not None
     first_nouns = {gold[row]: row.start for row in reversed(gold) if not row.pronoun and not row.quotation}
     choices = []
     for row, options, scale in seen:
@@ -50,42 +76,62 @@ def observed_choices(model: Model, example: Labelled) -> list[Choice]:
             options = [option for option in options if not partial or _identity(option, row, gold) != _NONE]
         if not any(option.features for option in options):
             continue
-        linked = [entity != _NONE and option.antecedent in gold and gold[option.antecedent] == entity for option in options]
+        linked = [
+            entity != _NONE and option.antecedent in gold and gold[option.antecedent] == entity
+            for option in options
+        ]
         right = linked if row.quotation else _right(options, row, gold)
         if any(linked) and not any(right):
             continue  # An earlier error has left no good choice.
         if not any(right) and first_nouns.get(entity, row.start) >= row.start:
             # Corpora link no "they" to several mentions, so it has no antecedent there.
             right = [bool(option.members) for option in options]
-        choices.append(Choice([option.odds or 0 for option in options], [option.features for option in options], right, scale))
+        choices.append(
+            Observation(
+                [option.odds or 0 for option in options],
+                [option.features for option in options],
+                right,
+                scale,
+            )
+        )
     return choices
 
 
-def _right(options: list[Option], row: Row, gold: dict[Row, int]) -> list[bool]:
+def _right(options: list[Alternative], row: Row, gold: dict[Row, int]) -> list[bool]:
     """Of several chains of the row's entity, those with a name are the ones to join."""
     right = [row in gold and _identity(option, row, gold) == gold[row] for option in options]
-    named = [ours and any(other.name for other in _before(option, row)) for ours, option in zip(right, options, strict=True)]
+    named = [
+        ours and any(other.name for other in _before(option, row))
+        for ours, option in zip(right, options, strict=True)
+    ]
     return named if any(named) else right
 
 
-def _before(option: Option, row: Row) -> list[Row]:
+def _before(option: Alternative, row: Row) -> list[Row]:
     """The rows that an option's chain had when the row was decided."""
     rows = option.cluster.rows if option.cluster else []
     return rows[: bisect_left(rows, row.turn, key=lambda other: other.turn)]
 
 
-def _identity(option: Option, row: Row, gold: dict[Row, int]) -> int:
+def _identity(option: Alternative, row: Row, gold: dict[Row, int]) -> int:
     """The gold entity of a chain: that of most of its names so far, or else of the antecedent."""
     rows, earlier = option.cluster.rows if option.cluster else [], _before(option, row)
     names = Counter(gold[other] for other in earlier if other.name and other in gold)
     if names:
         return names.most_common(1)[0][0]
-    return next((gold[other] for other in ([option.antecedent] if option.antecedent else rows) if other in gold and other is not row), _NONE)
+    return next(
+        (
+            gold[other]
+            for other in ([option.antecedent] if option.antecedent else rows)
+            if other in gold and other is not row
+        ),
+        _NONE,
+    )
 
 
-def _gold_entities(analysis: Analysis, example: Labelled) -> dict[Row, int]:
+def _gold_entities(rows: Sequence[Row], surface: Reader, example: LabelledScores) -> dict[Row, int]:
     """A row counts as the gold mention with its span, its name or its head, so that boundaries do not matter."""
-    document, surface = example.document, analysis.surface
+    document = example.document
     by_place: dict[object, int] = {}
     mentions = [(mention, entity) for entity, chain in enumerate(document.chains) for mention in chain]
     for mention, entity in sorted(mentions, key=lambda pair: -len(pair[0].tokens)):
@@ -93,16 +139,20 @@ def _gold_entities(analysis: Analysis, example: Labelled) -> dict[Row, int]:
         name = surface.index.of_mention(mention.token_start, mention.token_end, head)
         by_place[mention.token_start, mention.token_end] = by_place[name or head] = entity
     gold, speaking = {}, {}
-    for row in analysis.edges:
+    for row in rows:
         places = (row.name, (row.start, row.end)) if row.name else ((row.start, row.end), row.head)
         found = next((by_place[place] for place in places if place in by_place), _NONE)
         if found != _NONE and not row.quotation:
             gold[row] = found
             if row.pronoun == "I":
                 speaking[surface.columns.quotation(row.head)] = found
-    for row in analysis.edges:
+    for row in rows:
         if quotation := row.quotation:
-            marked = (e for start, end, e in example.speakers or () if start < quotation.end and quotation.start < end)
+            marked = (
+                e
+                for start, end, e in example.speakers or ()
+                if start < quotation.end and quotation.start < end
+            )
             if (entity := next(marked, speaking.get(quotation, _NONE))) != _NONE:
                 gold[row] = entity
     return gold

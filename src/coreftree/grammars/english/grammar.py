@@ -29,7 +29,9 @@ from coreftree.grammars.neutral import JOINED, Change, Kind, Name, capitalised
 from coreftree.grammars.tokens import word_set
 
 _QUOTES = word_set("\" “ ” ‘ ’ ' `` '' « »")
-_GENDERS = dict.fromkeys(("he", "him", "his"), "masculine") | dict.fromkeys(("she", "her", "hers"), "feminine")
+_GENDERS = dict.fromkeys(("he", "him", "his"), "masculine") | dict.fromkeys(
+    ("she", "her", "hers"), "feminine"
+)
 _CLITIC = re.compile(r" ?['’](s|d|ll|re|ve)\b", re.IGNORECASE)
 _IN_NOTATION = re.compile(r"\(s\)\Z", re.IGNORECASE)  # "(s)he"
 _EXTENSION = re.compile(r"\.[a-z]")  # "her.png", "it.name"

@@ -84,7 +84,11 @@ def steered(resolver: Resolver, options: Options) -> Resolver:
 
     # The decoder's features link names at any distance.
     far = options.max_dist_match >= Options.max_dist_match
-    settings = model.pipeline.settings if far else replace(model.pipeline.settings, text_rules=False, name_guard=False)
+    settings = (
+        model.pipeline.settings
+        if far
+        else replace(model.pipeline.settings, text_rules=False, name_guard=False)
+    )
     pipeline = replace(model.pipeline, system=replace(system, propose=propose), settings=settings)
     model = replace(model, pipeline=pipeline)
     if model.calibration and options.greedyness > 0.5:

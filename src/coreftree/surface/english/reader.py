@@ -84,7 +84,9 @@ class EnglishReader(Reader):
         super().describe(span)
         c, before = self.columns, self.columns.lower[span.first - 1]
         span.gender, span.nouns = GENDER_OF_TITLE.get(span.title, ""), describing_nouns(c, span)
-        determined = before in ("the", "a", "an", "this") or (span.defining and c.lower[span.first - 2] == "the")
+        determined = before in ("the", "a", "an", "this") or (
+            span.defining and c.lower[span.first - 2] == "the"
+        )
         span.article = "the " * determined
         start = span.start - ((len(span.key) == 1 and span.title in HONORIFICS) or span.title == "mrs")
         span.written = c.text(start, span.end) if start < span.start else span.text
@@ -99,10 +101,16 @@ class EnglishReader(Reader):
         )
         span.context = (
             *([_CONTEXTS[before]] if before in _CONTEXTS and not modifier else []),
-            *(["after a noun for a person"] * (described and c.words[span.first - 1 - (before == ",")].islower())),
+            *(
+                ["after a noun for a person"]
+                * (described and c.words[span.first - 1 - (before == ",")].islower())
+            ),
             *(["after an adjective"] * (c.upos[span.first - 1] == "ADJ" and not modifier)),
             *(["as an adjective"] * (c.upos[span.end - 1] == "ADJ")),
-            *(["before a year in brackets"] * (c.words[span.end] == "(" and c.words[span.end + 1][:4].isdigit())),
+            *(
+                ["before a year in brackets"]
+                * (c.words[span.end] == "(" and c.words[span.end + 1][:4].isdigit())
+            ),
         )
 
     def is_common(self, word: str) -> bool:
@@ -151,7 +159,11 @@ class EnglishReader(Reader):
         set_off = c.words[span.first - 1] == "," and c.words[span.end] in ("?", "!", ".", ",")
         spoken = set_off and c.deprels[span.head] not in ("conj", "nsubj") and bool(c.quotation(span.start))
         alone = c.lower[span.end] not in ("and", "'s") and c.lower[span.first - 1] != "and"
-        return alone and span.type in (PERSON, None) and (greeted or asked or spoken or super().is_vocative(span))
+        return (
+            alone
+            and span.type in (PERSON, None)
+            and (greeted or asked or spoken or super().is_vocative(span))
+        )
 
     def form_votes(self, key: Key, text: str) -> Votes:
         return types.form_votes(self.columns, key, text.isupper())

@@ -25,7 +25,12 @@ def introductions(c: Columns, index: NameIndex) -> Iterator[tuple[str, str, Name
             yield person, label, span, f'the text says that "{person}" is {span.text}'
     for token in range(max(2, c.size - 25), c.size) if len(set(c.document.speakers or ())) < 2 else ():
         span, closing = index.at.get(token), token - 1 - (c.words[token - 1] == ",")
-        if span and c.lower[closing] in _FAREWELLS and "\n" in c.gap(token - 1) and span.type in (PERSON, None):
+        if (
+            span
+            and c.lower[closing] in _FAREWELLS
+            and "\n" in c.gap(token - 1)
+            and span.type in (PERSON, None)
+        ):
             yield "I", c.speaker(token)[0], span, f"the text is signed by {span.text}"
 
 

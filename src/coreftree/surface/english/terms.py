@@ -258,20 +258,27 @@ def bind_terms(c: Columns, index: NameIndex, definitions: list[Definition]) -> d
     return pronouns
 
 
-def _bind(c: Columns, index: NameIndex, start: int, end: int, meanings: list[tuple[int, Referent, str]]) -> None:
+def _bind(
+    c: Columns, index: NameIndex, start: int, end: int, meanings: list[tuple[int, Referent, str]]
+) -> None:
     place, referent, rule = meanings[max(0, bisect_right(meanings, start, key=lambda m: m[0]) - 1)]
     defining, span = place == start, index.at.get(start)
     if not defining:
         bare = c.words[start].islower() and c.lower[start - 1] != "the"
         # "the Board of the Company" holds the term, though it looks like one name.
-        completes = span and span.end == end and {"of", "for"} & set(c.lower[max(span.start, start - 2) : start])
+        completes = (
+            span and span.end == end and {"of", "for"} & set(c.lower[max(span.start, start - 2) : start])
+        )
         if bare or (index.is_inside_name(start, end) and not completes):
             return
         if c.lower[start - 1] in _INDEFINITE or c.upos[start] in ("VERB", "AUX"):
             return
     if span is None or (span.start, span.end) != (start, end):
         span = index.add(name_span(c, start, end))
-    shortened = set(span.key) < {word for name in referent.names for word in name.key} and c.lower[start - 1] != "the" != c.lower[place - 2]
+    shortened = (
+        set(span.key) < {word for name in referent.names for word in name.key}
+        and c.lower[start - 1] != "the" != c.lower[place - 2]
+    )
     if not shortened and (
         _is_generic(c, start, end) or (c.lower[place - 2] == "the" and not span.text.isupper())
     ):

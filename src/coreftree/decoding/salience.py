@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from coreftree.decoding.rows import Option, Row
+from coreftree.decoding.clusters import Alternative, Row
 from coreftree.decoding.speech import Offer
 from coreftree.surface.reader import Reader
 from coreftree.surface.spans import Referent
@@ -17,7 +17,7 @@ _REACH = 400
 _NEAR = 60
 
 
-class Context:
+class Salience:
     def __init__(self, surface: Reader, rows: Sequence[Row]) -> None:
         self._surface, self._columns = surface, surface.columns
         self._rows = [row for row in rows if not row.quotation]
@@ -56,7 +56,10 @@ class Context:
                 sentences = c.document.sentence_of(row.head) - c.document.sentence_of(heading.head)
                 fits = heading.gender == row.gender or not heading.gender
                 if sentences < 4 and fits:
-                    yield heading, f"it is the subject of the heading {'just' if sentences < 2 else 'a little'} above"
+                    yield (
+                        heading,
+                        f"it is the subject of the heading {'just' if sentences < 2 else 'a little'} above",
+                    )
         elif not row.pronoun and not row.name:
             if (index := surface.ordinal(row.start, row.end)) is not None:
                 items = self._list_before(row)
@@ -64,10 +67,18 @@ class Context:
                 if index < len(picked) and len(picked) > 1:
                     yield picked[index], "it has this place among those just listed"
             named = self._described.get(c.lower[row.head])
-            if named and named.cluster and named.cluster.last and surface.is_description(row.start, row.end, row.head):
+            if (
+                named
+                and named.cluster
+                and named.cluster.last
+                and surface.is_description(row.start, row.end, row.head)
+            ):
                 distance = row.start - named.cluster.last.end
                 if 0 <= distance < _REACH:
-                    yield named, f"the noun describes a name {'close by' if distance < _NEAR else 'further back'}"
+                    yield (
+                        named,
+                        f"the noun describes a name {'close by' if distance < _NEAR else 'further back'}",
+                    )
 
     def _list_before(self, row: Row) -> list[Row]:
         """The items of the last list, if that is near."""
@@ -87,27 +98,36 @@ class Context:
             by_type: dict[str | None, dict[object, Row]] = {}
             for other in self._between(start, end):
                 argument = c.deprels[other.head] not in ("compound", "amod", "nmod:poss", "flat")
-                if other.name and other.cluster and argument and c.speaker(other.head)[1] == c.speaker(row.head)[1]:
+                if (
+                    other.name
+                    and other.cluster
+                    and argument
+                    and c.speaker(other.head)[1] == c.speaker(row.head)[1]
+                ):
                     by_type.setdefault(other.cluster.type[0], {}).setdefault(other.cluster, other)
             if peers := next((list(some.values()) for some in by_type.values() if len(some) > 1), None):
                 return peers
             end = start
         return []
 
-    def group(self, row: Row) -> Option | None:
+    def group(self, row: Row) -> Alternative | None:
         """For a "they", the few people or organisations just named, in a list or apart."""
         peers = self._peers(row, sentences=1 if row.start in self._columns.sentence_starts else 2)
         kind = peers[0].cluster.type[0] if peers and peers[0].cluster else None
         if not 2 <= len(peers) <= 3 or kind not in (PERSON, ORGANIZATION):
             return None
         since = self._between(peers[0].start - 3, row.start)
-        listing = next((other for other in since if other.start <= peers[0].start and other.end >= peers[-1].end), None)
+        listing = next(
+            (other for other in since if other.start <= peers[0].start and other.end >= peers[-1].end), None
+        )
         if listing and listing.cluster and self._surface.listed(listing.start, listing.end):
-            option = Option(listing.cluster, listing, features=["they are the names just listed"])
+            option = Alternative(listing.cluster, listing, features=["they are the names just listed"])
         elif listing and listing.plural:
             return None
         else:
-            option = Option(None, None, 0.0, members=tuple(peers), features=["they are several named apart"])
+            option = Alternative(
+                None, None, 0.0, members=tuple(peers), features=["they are several named apart"]
+            )
             option.features.append(f"they are {len(peers)} named apart, each a {kind}")
         if not any(other.plural and not other.name and other is not listing for other in since):
             option.features.append(f"{option.features[0]}, and no other plural has come since")
@@ -122,4 +142,7 @@ class Context:
         if len(speakers) < 2 or self._columns.quotation(row.head):
             return None
         other = speakers.get(self._turns[place - 1 if place else 1][1])
-        return other and (other.root, f'"you" is the other {"of two speakers" if len(speakers) == 2 else "speaker before"}')
+        return other and (
+            other.root,
+            f'"you" is the other {"of two speakers" if len(speakers) == 2 else "speaker before"}',
+        )
