@@ -3,8 +3,8 @@
     python benchmarks/cases.py CASES.jsonl [--model NAME] [--failures]
 
 Each line has a `kind` and a `text`, and any of these:
-  together, apart  Pairs of strings that are, or are not, in one chain and in one entity. A string stands for the shortest
-                   mention around its first occurrence as whole words, and `it#2` for the second.
+  together, apart  Pairs of strings that are, or are not, in one chain and one entity. A string stands for the
+                   shortest mention around its first occurrence as whole words, and `it#2` for the second.
   has, lacks       Strings that the rewritten text has, or lacks.
   rewrite          The options to pass to `rewrite`.
   known, markup    Options to pass to the resolver.
@@ -48,7 +48,7 @@ def faults(resolver: coreftree.Resolver, case: dict[str, Any]) -> Iterator[str]:
     else:
         result = resolver(case["text"], known=case.get("known"), markup=case.get("markup"))
         rewritten = result.rewrite(**case.get("rewrite", {}))
-        for key, pair in ((key, pair) for key in ("together", "apart") for pair in case.get(key, ())):
+        for key, pair in ((k, p) for k in ("together", "apart") for p in case.get(k, ())):
             for what, groups in (("chain", result.chains), ("entity", [e.mentions for e in result.entities])):
                 first, second = (chain_of(result, string, groups) for string in pair)
                 if (first is not None and first == second) != (key == "together"):

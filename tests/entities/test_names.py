@@ -107,7 +107,7 @@ def test_a_parent_an_actor_and_a_larger_body_are_entities_of_their_own(fast, tex
 def test_an_entitys_mentions_do_not_cut_its_name():
     document = coreftree.load("en-fast")("Tarn Valley Mining Company grew. It hired.").document
     chain = coreftree.Chain((document.mention(1, 4), document.mention(6, 7)))
-    (entity,) = Entities(document.with_chains([chain])).listed
+    (entity,) = Entities(document.with_chains([chain])).public.values()
     assert [mention.text for mention in entity.mentions] == ["Tarn Valley Mining Company", "It"]
 
 
@@ -121,10 +121,9 @@ def test_mentions_include_the_name_inside_an_apposition(fast):
     assert "Victor Almeida" in [mention.text for mention in entity.mentions]
 
 
-def test_a_later_description_goes_to_the_name_so_described():
+def test_a_later_description_goes_to_the_name_so_described(fast):
     text = "Zephra is a rock band from Oslo. Critics were slow to notice. The band split in 2004."
-    entity = named(coreftree.load("sieves")(text))["Zephra"]
-    assert entity.mentions[-1].text == "The band"
+    assert named(fast(text))["Zephra"].mentions[-1].text == "The band"
 
 
 def test_names_in_markup_are_clean_and_mentions_slice_the_source(fast):

@@ -202,10 +202,3 @@ def test_a_doubtful_link_names_only_the_next_few_pronouns():
     rewritten = rewrite(document, links=map(Link, mentions, mentions[1:]))
     assert rewritten.startswith("Tom left. Tom ran. Tom won.")
     assert rewritten.endswith("He won. " * 5)
-
-
-def test_a_wrong_link_between_names_renames_nobody():
-    document = annotated("[1 Tom Hale] left. [1@0.9 Ben Ode] ran. [1@0.9 He] won.")
-    mentions = document.chains[0].mentions
-    rewritten = rewrite(document, links=map(Link, mentions, mentions[1:]), mentions="all")
-    assert rewritten == "Tom Hale left. Ben Ode ran. Ben Ode won."

@@ -22,8 +22,8 @@ from coreftree.surface.reader import Reader
 from coreftree.surface.spans import Key, NameSpan, Referent
 
 Mode = Literal["weighed", "summed", "best", "given"]
-"""How links are chosen: with the features; by the summed odds of each chain's arcs; by the best arc; or as
-they were given, which no statement overrules. In the last three, features only place the unlinked names."""
+"""How links are chosen: with the features; by the summed odds of each chain's arcs; by the best arc; or
+as they were given, which no statement overrules. In the last three, features only place unlinked names."""
 Observer = Callable[[Row, list[Alternative], str], None]
 """It is shown each decision to be made: the row, its options, and the feature that scales their odds."""
 _FLOOR, _FLOOR_FOR_NAMES = -5.0, -3.0
@@ -249,8 +249,8 @@ class Decoder:
             row, options, self._speech.hearers(row) if row.pronoun == "you" else self._salience.offers(row)
         )
         if row.pronoun == "you" and (hearer := self._salience.hearer(row)):
-            cluster = self._by_referent[hearer[0]]
-            self._merge(options, Alternative(cluster, cluster.last, features=[hearer[1]]))
+            heard = self._by_referent[hearer[0]]
+            self._merge(options, Alternative(heard, heard.last, features=[hearer[1]]))
         elif row.pronoun == "they" and (group := self._salience.group(row)):
             self._merge(options, group)
         elif row.pronoun == "I" and quoted:

@@ -47,7 +47,8 @@ def name_features(
             else "a noun"
         )
         yield f"a name for a chain with {what}"
-        yield f"a name for a chain with {what}, begun {'just before' if row.start - first.start < 12 else 'earlier'}"
+        begun = "just before" if row.start - first.start < 12 else "earlier"
+        yield f"a name for a chain with {what}, begun {begun}"
         return
     (how, other, _), (kind, margin) = found[0], cluster.type
     sort = kind if kind in (PERSON, ORGANIZATION, PLACE) else "thing"

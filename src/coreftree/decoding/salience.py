@@ -1,4 +1,4 @@
-"""Chains that the layout or a phrase points to: a heading's subject, an item of a list, several just named."""
+"""Chains that the layout or a phrase points to: a heading's subject, a list's item, several just named."""
 
 from __future__ import annotations
 
@@ -142,7 +142,5 @@ class Salience:
         if len(speakers) < 2 or self._columns.quotation(row.head):
             return None
         other = speakers.get(self._turns[place - 1 if place else 1][1])
-        return other and (
-            other.root,
-            f'"you" is the other {"of two speakers" if len(speakers) == 2 else "speaker before"}',
-        )
+        which = "of two speakers" if len(speakers) == 2 else "speaker before"
+        return (other.root, f'"you" is the other {which}') if other else None

@@ -11,7 +11,7 @@ from coreftree.decoding.clusters import Row
 from coreftree.decoding.decoder import Decoder
 from coreftree.decoding.rows import ScoredCandidates
 from coreftree.decoding.weights import default_weights
-from coreftree.document import Document, Link
+from coreftree.document import Document, Link, Mention
 from coreftree.learning.graph import ROOT
 from coreftree.surface.reader import Reader
 
@@ -107,7 +107,7 @@ def given_tree(
     mentions = sorted(placed, key=lambda mention: mention.order)
     numbers = {mention: number for number, mention in enumerate(mentions)}
     # A chain that comes without links hangs from its latest name.
-    parents = {}
+    parents: dict[Mention, Mention | None] = {}
     for chain in document.chains:
         anchor = None
         for mention in sorted(chain, key=numbers.__getitem__):

@@ -56,14 +56,14 @@ class Explainer:
         rule = row.rule or None
         if row.barred and (barred := row.barred.antecedent):
             first = excerpt(self._mention(barred).text, 40)
-            rule = f'barred: the model\'s first choice, "{first}", is another known entity or speaker, or has another gender'
+            rule = f'barred: the model\'s first choice, "{first}", is someone else by what is stated'
         reasons = self._reasons(decided_by, chosen, rivals[0] if rivals else chosen)
         if isinstance(reasons, str):
             return Explanation(
                 own, Option(antecedent, probability if antecedent else None), (), (), rule or reasons
             )
         runners_up = tuple(
-            Option(option.antecedent and self._mention(option.antecedent), share)
+            Option(self._mention(option.antecedent) if option.antecedent else None, share)
             for number, (option, share) in enumerate(zip(rivals[:_RUNNERS_UP], shares, strict=False))
             if not number or share >= _UNLIKELY
         )

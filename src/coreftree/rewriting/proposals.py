@@ -1,4 +1,4 @@
-"""Each mention's possible replacement by its entity's name. It checks confidence and grammar, and nothing else."""
+"""Each mention's possible replacement by its entity's name. Only confidence and grammar are checked."""
 
 from __future__ import annotations
 

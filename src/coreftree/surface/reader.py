@@ -206,7 +206,7 @@ class Reader:
             tallies[span.key].add(span.votes)
         # The names in a list are mostly of one type, which those that are surest of theirs tell.
         for first, later in self.columns.conjuncts.items():
-            members = {span.key: span for token in (first, *later) if (span := self.index.at.get(token))}
+            members = {one.key: one for token in (first, *later) if (one := self.index.at.get(token))}
             verdicts = (tallies[key].winner() for key in members)
             total = TypeVotes((kind, min(margin, 3)) for kind, margin in verdicts if kind)
             if len(members) > 1 and (kind := total.winner()[0]):

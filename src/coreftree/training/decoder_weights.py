@@ -130,7 +130,7 @@ def _identity(option: Alternative, row: Row, gold: dict[Row, int]) -> int:
 
 
 def _gold_entities(rows: Sequence[Row], surface: Reader, example: LabelledScores) -> dict[Row, int]:
-    """A row counts as the gold mention with its span, its name or its head, so that boundaries do not matter."""
+    """A row counts as the gold mention with its span, name or head, so that boundaries do not matter."""
     document = example.document
     by_place: dict[object, int] = {}
     mentions = [(mention, entity) for entity, chain in enumerate(document.chains) for mention in chain]
