@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from http.client import HTTPConnection
 from importlib.metadata import files
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,11 +14,12 @@ from typer.testing import CliRunner
 import coreftree
 from coreftree.cli.main import app
 
+COMMAND = Path(sys.executable).with_name("coreftree")
 TEXT = "Anna lost her keys. She found them later."
 
 
 def run(*arguments, **options):
-    command = [Path(sys.executable).with_name("coreftree"), *arguments]
+    command = [COMMAND, *arguments]
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options).stdout
 
 
@@ -48,6 +50,22 @@ def check_the_spacy_components():
     assert doc.spans["coref_clusters_1"][0].text == doc._.coref_clusters[0].main.text == "Anna"
 
 
+def check_the_service():
+    with subprocess.Popen([COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            greeting = process.stderr.readline()
+            assert greeting.startswith("serving on"), greeting
+            connection = HTTPConnection("127.0.0.1", int(greeting.rpartition(":")[2]), timeout=240)
+            body = json.dumps({"text": TEXT})
+            connection.request("POST", "/resolve", body, {"Content-Type": "application/json"})
+            assert json.load(connection.getresponse())["chains"]
+            for page in ("/", "/docs", "/openapi.json"):
+                connection.request("GET", page)
+                assert b"coreftree" in connection.getresponse().read(), page
+        finally:
+            process.terminate()
+
+
 def check_that_spacy_is_an_extra():
     from coreftree.integrations.fastcoref import FCoref
 
@@ -71,7 +89,8 @@ def check_every_help(command, path=()):
 check_the_package()
 check_every_help(typer.main.get_command(app))
 check_the_main_job()
-if "--with-spacy" in sys.argv:
+if "--with-extras" in sys.argv:
     check_the_spacy_components()
+    check_the_service()
 else:
     check_that_spacy_is_an_extra()

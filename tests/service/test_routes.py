@@ -91,6 +91,13 @@ def test_bad_input_gets_a_cause_and_a_remedy(service, path, content, cause):
     assert cause in response.json()["cause"] and response.json()["remedy"]
 
 
+def test_json_that_is_sent_as_a_form_is_blamed_on_its_header(service):
+    """This is what `curl -d` sends."""
+    headers = {"Content-Type": "application/x-www-form-urlencoded"}
+    response = service.client.post("/resolve", content=b'{"text": "Hi."}', headers=headers)
+    assert response.status_code == 422 and "Content-Type" in response.json()["cause"]
+
+
 def test_a_large_request_is_refused_from_its_headers(service):
     head = f"POST /resolve HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {service.token}\r\n"
     with socket.create_connection(("127.0.0.1", service.client.base_url.port), timeout=240) as connection:

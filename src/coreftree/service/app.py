@@ -106,11 +106,13 @@ async def _reply(lanes: Lanes, body: RequestBody, request: Request) -> Reply:
         reply.cancel()
 
 
-async def _invalid(_: Request, error: RequestValidationError) -> Response:
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
     fault = error.errors()[0]
     place, message = fault["loc"][1:], fault["msg"].removeprefix("Value error, ")
     if fault["type"] == "json_invalid":
         cause, remedy = f"the body is not valid JSON at character {place[0]}", _JSON
+    elif not place and "json" not in request.headers.get("content-type", "").lower():
+        cause, remedy = "the request's Content-Type is not JSON", _JSON
     elif not place and fault["type"] != "value_error":
         cause, remedy = "the body is not a JSON object", _JSON
     elif fault["type"] == "extra_forbidden":
