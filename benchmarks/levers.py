@@ -35,7 +35,7 @@ WITHOUT: dict[str, dict[str, Any]] = {
     },
     "speakers and quotations": {"without_features": ["quoted", "voices", "participant"]},
     "constraints": {"constraints": False},
-    "the name guard": {"name_guard": False},
+    "the decoder's fitted features": {"name_guard": False},
     "induced templates": {"induction": False},
     "word features": {"words": "drop"},
 }

@@ -1,4 +1,8 @@
-"""Links by mention type, and how many join heads seen together (Moosavi & Strube 2017, Tables 4 to 6)."""
+"""Links by mention type, and how many join heads seen together (Moosavi & Strube 2017, Tables 4 to 6).
+
+A missed link runs from a pronoun to the nearest earlier mention of its entity, and from any other mention
+to the nearest name, or else nominal.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""The same documents about other people and places: each name replaced by one that training never saw."""
+"""The same documents about other people and places: each name replaced by one that training never saw.
+
+A name gets one substitute that neither corpus holds, with its gender and, where possible, its initial.
+Titles, short acronyms and common nouns stay. Given trees stay too, and predicted ones are predicted anew.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""`coreftree-scorer`: the arguments and output lines of the CoNLL reference scorer, `scorer.pl` 8.01."""
+"""`coreftree-scorer`: the arguments and output lines of the CoNLL reference scorer, `scorer.pl` 8.01.
+
+Unlike the original, it reads every format, lines up files that differ, goes on after ten repeated mentions,
+lists no entities, and exits with 2 on bad usage. Both truncate, so a figure that lies exactly on a hundredth
+can differ by 0.01.
+"""
 
 from __future__ import annotations
 

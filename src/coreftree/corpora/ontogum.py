@@ -1,4 +1,7 @@
-"""OntoGUM (Zhu, Pradhan & Zeldes 2021): the GUM corpus (Zeldes 2017) with chains in OntoNotes' style."""
+"""OntoGUM (Zhu, Pradhan & Zeldes 2021): the GUM corpus (Zeldes 2017) with chains in OntoNotes' style.
+
+Reddit is left out, as the repository lacks its text.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""QurAna (Sharaf & Atwell 2012): the Quran's pronouns and their referents, joined to the Quranic treebank."""
+"""QurAna (Sharaf & Atwell 2012): the Quran's pronouns and their referents, joined to the Quranic treebank.
+
+A chapter is a document. Those whose number ends in 0 or 5 are test, and in 3 dev. Aligning by verse and
+letters places 24,495 of the 24,679 pronouns. Clitics and subject suffixes are tokens.
+"""
 
 from __future__ import annotations
 

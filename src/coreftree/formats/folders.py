@@ -1,4 +1,7 @@
-"""Choose the files of a folder, so that each document is read once."""
+"""Choose the files of a folder, so that each document is read once.
+
+An OntoNotes tree gives `*_conll` before skeletons, then the wanted annotation, then the latest version.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,15 @@
 """Learning from gold chains which tags, phrase labels and name labels mark mentions, pronouns and names.
 
 Fernandes et al. 2014, section 7.4, draw their pronoun lists so. No label is known by its spelling.
+
+- Nouns are the tags that best give each mention one head.
+- Names are noun tags whose words have capitals, lie in marked names, or recur in one document only.
+- Pronouns are tags of few, widespread words that are often a mention by themselves.
+- A paradigm ("ich", "mich") holds pronouns that nearly always corefer when no punctuation parts them.
+- Noun phrases are labels whose phrases are often a mention, or one plus a function word.
+
+Trees then become dependencies, since many treebanks have no phrase for a lone noun. Tags without trees are
+read in noun chunks. An unseen tag counts as the one that begins most like it.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""One scale of positions for the two versions of a document: words if they agree, else characters."""
+"""One scale of positions for the two versions of a document: words if they agree, else characters.
+
+A format without empty nodes is not marked down for leaving them out of a longer span.
+"""
 
 from __future__ import annotations
 

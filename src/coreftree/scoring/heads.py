@@ -1,4 +1,8 @@
-"""Where a mention's head stands, for head and partial matching."""
+"""Where a mention's head stands, for head and partial matching.
+
+Unless both versions have dependencies, one tree serves both, the key's by preference. A response mention
+that borrows a tree and has a key mention's span takes its head.
+"""
 
 from __future__ import annotations
 

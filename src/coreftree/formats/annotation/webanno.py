@@ -1,4 +1,7 @@
-"""Read WebAnno TSV 3, which INCEpTION exports: chain layers, and relation layers over spans or tokens."""
+"""Read WebAnno TSV 3, which INCEpTION exports: chain layers, and relation layers over spans or tokens.
+
+The text between sentences becomes spaces.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Read CoNLL-2012 files (Pradhan et al. 2012) and their looser relatives."""
+"""Read CoNLL-2012 files (Pradhan et al. 2012) and their looser relatives.
+
+Coreference is the last column, and a closing bracket ends its chain's latest open mention. A row of 5 to 11
+columns has document, part, word number and word, then tag and parse. In one of 2 to 4, the word comes just
+before coreference. A row of any width may instead open with the word's number and the word.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,12 @@
-"""How one document's key and response chains intersect: all that any metric needs to know."""
+"""How one document's key and response chains intersect: all that any metric needs to know.
+
+The official scorers disagree on repeated spans:
+- A span twice in one chain counts once for CorefUD's, and much as in two chains for the reference scorer.
+- A response span in two chains counts in both for CorefUD's, whose recall looks in the last. For the
+  reference scorer the first chain keeps it, and if the key lacks it, every copy is wrong.
+- A key span in two chains counts in both. CorefUD's precision looks in the last, as do the reference
+  scorer's MUC, B³ and LEA.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,8 @@
 """Se1 as Fernandes et al. have it: the verdict of a learned mention-pair classifier.
 
 Like that of dos Santos & Carvalho 2011, it reads the basic features and the verdict of a rule baseline.
+
+It is a logistic regression, cross-fitted in four folds so that it judges no document that it learned from.
 """
 
 from __future__ import annotations
