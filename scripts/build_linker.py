@@ -1,4 +1,4 @@
-"""Build the tables of `coreftree.link`, and fit its scorer.
+"""Build the tables of `coreftree.link` and of pseudonyms, and fit the scorer.
 
     PYTHONPATH=benchmarks python scripts/build_linker.py --data DATA --work WORK [--wordnet FOLDER]
 
@@ -12,8 +12,10 @@ import argparse
 import gzip
 import json
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import linker_pairs
@@ -23,20 +25,28 @@ from coreftree.linking.context import stem, words_in
 from coreftree.linking.names import read_name
 from coreftree.linking.scorer import features
 from coreftree.linking.tables import TABLES, WEIGHTS
+from coreftree.linking.words import word_key
 
 PASSAGE, MOST_PASSAGES = 100, 3000
 GROUPS, LOCATIONS = "14", "15"
-PENALTY = 1.0
+ADDRESS = re.compile(r"(?<![!-~])[!-~]*(?:@|://|www\.)[!-~]*")
+GERMAN_ARTICLES = {"eine", "einen", "einem", "einer", "eines", "ein", "kein", "keine", "seine", "ihre"}
+PENALTY, CASELESS = 1.0, 1500
+
+
+def _prose(data: Path, without: tuple[str, ...]) -> Iterator[list[list[str]]]:
+    """The words of each text, for each language or kind of prose. An address has names in small letters."""
+    for path in sorted((data / "prose").glob("*.jsonl.gz")):
+        if not path.name.startswith(without):
+            with gzip.open(path) as lines:
+                yield [words_in(ADDRESS.sub("", json.loads(line)["text"])) for line in lines]
 
 
 def rarities(data: Path) -> dict[str, int]:
     """By the share of passages that have a stem, in the kind of prose that uses it most."""
     shares: dict[str, float] = defaultdict(float)
-    for path in sorted((data / "prose").glob("*.jsonl.gz")):
-        if path.name.startswith(("meetings", "science")):
-            continue  # Their few subjects would make the words of those subjects seem common.
-        with gzip.open(path) as lines:
-            texts = [words_in(json.loads(line)["text"]) for line in lines]
+    # The few subjects of these would make the words of those subjects seem common.
+    for texts in _prose(data, without=("meetings", "science")):
         passages = [words[n : n + PASSAGE] for words in texts for n in range(0, len(words), PASSAGE)]
         passages = passages[:: len(passages) // MOST_PASSAGES + 1]
         stems = {word: stem(word) for word in set().union(*passages)}
@@ -48,6 +58,26 @@ def rarities(data: Path) -> dict[str, int]:
     return {term: weight for term, weight in weights.items() if weight < 15}
 
 
+def common_words(data: Path) -> str:
+    """The words that prose writes in small letters, or in a script without capitals the most frequent.
+
+    A German noun has a capital, but unlike a name it follows "ein".
+    """
+    common = set()
+    for texts in _prose(data, without=("meetings",)):
+        counts = Counter(word for words in texts for word in set(words))
+        small, every, caseless = Counter[str](), Counter[str](), Counter[str]()
+        for word, count in counts.items():
+            every[key := word_key(word)] += count
+            small[key] += count * word.islower()
+            caseless[key] += count * (word.lower() == word.upper())
+        common.update(key for key, count in small.items() if count >= max(2, every[key] / 20))
+        nouns = (b for words in texts for a, b in pairwise(words) if a in GERMAN_ARTICLES and b.istitle())
+        common.update(map(word_key, nouns))
+        common.update(key for key, count in caseless.most_common(CASELESS) if count >= 10)
+    return " ".join(sorted(common))
+
+
 def synonyms(wordnet: Path) -> dict[str, list[int]]:
     """The proper names that WordNet gives for one place or body."""
     things = defaultdict(list)
@@ -55,6 +85,24 @@ def synonyms(wordnet: Path) -> dict[str, list[int]]:
         for key in keys:
             things[key].append(number)
     return dict(sorted(things.items()))
+
+
+def lands(wordnet: Path) -> str:
+    """The one-word names of countries and continents, and the adjectives that belong to them."""
+    nouns = {fields[0]: fields for fields in _entries(wordnet / "data.noun")}
+
+    def targets(fields: list[str], *pointers: str) -> list[str]:
+        return [target for pointer, target in pairwise(fields[: fields.index("|")]) if pointer in pointers]
+
+    def names(fields: list[str]) -> list[str]:
+        return fields[4 : 4 + 2 * int(fields[3], 16) : 2]
+
+    places = [at for at, f in nouns.items() if {"continent"} <= {*names(f)} or {"country", "land"} <= {*names(f)}]
+    for place in places:
+        places += targets(nouns[place], "~", "~i")
+    adjectives = [f for f in _entries(wordnet / "data.adj") if not set(targets(f, "\\")).isdisjoint(places)]
+    found = (name for fields in (*map(nouns.__getitem__, places), *adjectives) for name in names(fields))
+    return " ".join(sorted({word_key(name) for name in found if name.istitle() and name.isalpha()}))
 
 
 def _entries(file: Path) -> Iterator[list[str]]:
@@ -119,6 +167,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.wordnet:
         tables = {"rarity": rarities(options.data), "synonyms": synonyms(options.wordnet)}
+        tables |= {"common": common_words(options.data), "lands": lands(options.wordnet)}
         TABLES.write_bytes(gzip.compress(json.dumps(tables, ensure_ascii=False).encode(), mtime=0))
     options.work.mkdir(parents=True, exist_ok=True)
     weights = fit(list(linker_pairs.examples(options.data, options.work)))

@@ -75,6 +75,22 @@ def test_a_country_is_one_entity_under_all_its_names():
         ("o Norvale Ltd", "o Norvale LLC", False),
         ("p Maria Oduya", "p Mario Oduya", False),
         ("l South Sudan", "l Sudan", False),
+        ("p Bill Oduya", "p William J. Oduya", True),
+        ("o Norvale GmbH", "o Norvale", True),
+        ("o Norvale S.A.", "o Norvale", True),
+        ("o ООО «Норваль»", "o Норвалем", True),
+        ("p Frau Heike Brandts", "p Heike Brandt", True),
+        ("l Deutschlands", "l Deutschland", True),
+        ("l Москве", "l Москва", True),
+        ("l Ирана", "l Ирак", False),
+        ("p Павла Ковалёва", "p Павел Ковалев", True),
+        ("p Анна Ковалева", "p Павел Ковалев", False),
+        ("p Νίκου Παππά", "p Νίκος Παππάς", True),
+        ("p وعبدالرحمن الخطيب", "p عبد الرحمن الخطيب", True),
+        ("l بالقاهرة", "l القاهرة", True),
+        ("p 王建国先生", "p 王建国", True),
+        ("p 王建国", "p 李建国", False),
+        ("o 诺维尔有限公司", "o 诺维尔", True),
         ("o Apollo 11", "o Apollo 13", False),
     ],
 )
@@ -101,9 +117,21 @@ def test_forms_of_a_name(first, second, same):
              "قال الجراح [p احمد الخطيب] إن زراعة القلب نجحت."],
             [{"0 أحمد الخطيب", "1 الخطيب", "2 احمد الخطيب"}],
         ),
+        (
+            ["Хирург [p Павел Ковалев] провел пересадку сердца в клинике.",
+             "Пересадка сердца в клинике удалась хирургу [p Ковалеву].",
+             "Гол нападающего [p Павла Ковалева] принес команде кубок и победу в финале турнира."],
+            [{"0 Павел Ковалев", "1 Ковалеву"}, {"2 Павла Ковалева"}],
+        ),
+        (
+            ["Die Chirurgin [p Heike Brandt] leitet die Herzklinik und ihre Transplantationen.",
+             "Nach der Transplantation verließ [p Frau Brandt] die Herzklinik.",
+             "Die Stürmerin [p Heike Brandt] traf im Pokalfinale zweimal per Elfmeter."],
+            [{"0 Heike Brandt", "1 Frau Brandt"}, {"2 Heike Brandt"}],
+        ),
     ],
 )  # fmt: skip
-def test_other_scripts(texts, members):
+def test_other_languages(texts, members):
     assert groups(texts) == set(map(frozenset, members))
 
 
@@ -170,6 +198,11 @@ def test_the_users_own_entities_go_by_their_names():
     linked = coreftree.link(map(result, NAMESAKES), known=known)
     assert [(e.name, len(e.members)) for e in linked if e.id == 7] == [("Perth Royal Hospital", 2)]
     assert "Nowhere Ltd" not in {e.name for e in linked}
+
+
+def test_an_entity_that_is_listed_twice_is_one():
+    first, *_ = coreftree.link(map(result, NAMESAKES), known=["Dana Whitlock"] * 2)
+    assert (first.name, len(first.members)) == ("Dana Whitlock", 4)
 
 
 def test_threshold():

@@ -6,10 +6,10 @@ import glob
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import count, groupby, takewhile
 from operator import itemgetter
 from pathlib import Path, PurePath
 
@@ -68,6 +68,7 @@ class Copies:
         self._names = {file.path: _absolute(file.path).relative_to(top) for file in self.files}
         self._stems = Counter(_plain_name(name).as_posix().casefold() for name in self._names.values())
         self._inputs = {_identity(path) for path in (*self._names, *also_read)} - {None}
+        self._format = format
         self._check(format)
 
     def _check(self, format: str | None) -> None:
@@ -81,6 +82,17 @@ class Copies:
                 if target.is_dir() or not nearest.is_dir():
                     cause = "this is a folder" if target.is_dir() else f"{nearest} is a file"
                     raise CoreftreeError(f"cannot write: {cause}", _ELSEWHERE, target)
+
+    def rename(self, clean: Callable[[str], str]) -> None:
+        """Pass each folder's and file's name through `clean`. Names that become alike get a number."""
+        taken = set(self._names.values())
+        for path, name in self._names.items():
+            folder, stem = Path(*map(clean, name.parent.parts)), clean(name.stem)
+            numbered = (folder / f"{stem}{f' ({n})' * (n > 1)}{name.suffix}" for n in count(1))
+            self._names[path] = new = next(each for each in numbered if each == name or each not in taken)
+            taken.add(new)
+        self._stems = Counter(_plain_name(name).as_posix().casefold() for name in self._names.values())
+        self._check(self._format)
 
     def _target(self, path: str, format: str) -> Path:
         name = self._names[path]

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from coreftree._version import __version__
 from coreftree.batch.options import JobOptions
@@ -17,6 +17,7 @@ from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.formats.unread import UnreadDocument
 from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.result import Result
 from coreftree.workers import with_warnings
 
 # Python catches warnings for a whole process, and a Dask worker may have several threads.
@@ -61,7 +62,7 @@ class Job:
     version: str
 
     @classmethod
-    def of(cls, resolver: Resolver, options: JobOptions) -> Job:
+    def of(cls, resolver: Resolver, options: JobOptions) -> Self:
         # Wrong options are refused now, rather than once for each document.
         options.check()
         resolver.pipe([], threshold=options.threshold or 0.0, layers=options.layers, author=options.author)
@@ -109,8 +110,11 @@ class Job:
             author=options.author,
         )
         results = list(piped)
-        part = render_part(results, options, [batch[index].path for index in documents])
+        part = self.part(results, [batch[index].path for index in documents])
         return part, sum(len(result.document.words) for result in results)
+
+    def part(self, results: Sequence[Result], paths: Sequence[str]) -> OutputPart:
+        return render_part(results, self.options, paths)
 
 
 def _faults(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from coreftree import formats
 from coreftree.batch.copies import copy_line
 from coreftree.batch.options import JobOptions, has_records
+from coreftree.document import Document
 from coreftree.formats import FORMATS
 from coreftree.formats.conllu.writer import gap_after
 from coreftree.formats.documents.html import prose_of_page
@@ -34,6 +35,8 @@ class OutputPart(NamedTuple):
     """How many CorefUD entity numbers it uses up."""
     aside: str = ""
     """The explanations, where the format has no room for them."""
+    held: Sequence[Any] = ()
+    """In place of the text, the documents that wait for their pseudonyms."""
 
 
 def render_part(results: Sequence[Result], options: JobOptions, paths: Sequence[str]) -> OutputPart:
@@ -50,9 +53,12 @@ def render_part(results: Sequence[Result], options: JobOptions, paths: Sequence[
         )
     aside = "".join(line for result in results for line in _explanations(result)) if options.explain else ""
     if options.copies:
-        text = "".join(_copy(result, options, path) for result, path in zip(results, paths, strict=True))
+        pairs = zip(results, paths, strict=True)
+        text = "".join(
+            copy_of(result.document, rewritten_text(result, options), path) for result, path in pairs
+        )
     elif format == "txt":
-        text = "".join(_texts(results, options))
+        text = "".join(joined_texts((result.document, rewritten_text(result, options)) for result in results))
     elif is_packed(format):
         text = "".join(line_for(format, result.document, {}) for result in results)
     else:
@@ -90,7 +96,7 @@ def record_of(result: Result, options: JobOptions) -> dict[str, Any]:
         if not meta:
             del fields["meta"]
     if options.rewrites or FORMATS[options.format].kind == "table":
-        rewritten = _rewritten(result, options)
+        rewritten = rewritten_text(result, options)
         fields["rewritten"] = str(rewritten)
         if options.rewrites:
             fields["edits"] = [edit._asdict() for edit in rewritten.edits]
@@ -103,7 +109,7 @@ def record_of(result: Result, options: JobOptions) -> dict[str, Any]:
     return fields
 
 
-def _rewritten(result: Result, options: JobOptions) -> Rewritten:
+def rewritten_text(result: Result, options: JobOptions) -> Rewritten:
     # A record has its chunks in a field of their own. Bare text has only this way to show them.
     by_chunk = options.chunk_size and options.format == "txt"
     chunks = [(chunk.start, chunk.end) for chunk in _chunks(result, options)] if by_chunk else None
@@ -125,20 +131,19 @@ def _threshold(options: JobOptions) -> float:
     return 0.5 if options.threshold is None else options.threshold
 
 
-def _copy(result: Result, options: JobOptions, path: str) -> str:
-    text, format = str(_rewritten(result, options)), formats.format_of(result.document)
-    if format == "eml" and (structure := result.document.own_structure) and structure.markup == "html":
+def copy_of(document: Document, text: str, path: str) -> str:
+    format = formats.format_of(document)
+    if format == "eml" and (structure := document.own_structure) and structure.markup == "html":
         text = prose_of_page(text)[0].prose  # The copy is a .txt file, in which tags would be clutter.
     return copy_line(path, format, text)
 
 
-def _texts(results: Iterable[Result], options: JobOptions) -> Iterator[str]:
+def joined_texts(texts: Iterable[tuple[Document, str]]) -> Iterator[str]:
     """A file of prose stays as it was to its last character. Any other gives each document a line."""
     ended, losses = True, Losses("txt")
-    for result in results:
-        text = str(_rewritten(result, options))
-        if FORMATS[formats.format_of(result.document)].kind != "prose":
-            losses.add(_BOUNDARIES, result.document, "\n" in text)
+    for document, text in texts:
+        if FORMATS[formats.format_of(document)].kind != "prose":
+            losses.add(_BOUNDARIES, document, "\n" in text)
             text += "\n"
         yield text if ended else "\n" + text
         ended = not text or text.endswith("\n")

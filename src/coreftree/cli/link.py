@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 
+from coreftree.cli.train import Parser
 from coreftree.errors import CoreftreeError, about
 
 
@@ -32,6 +33,8 @@ def link(
     model: Annotated[
         str | None, typer.Option("--model", "-m", metavar="NAME|PATH", help="What resolves the texts.")
     ] = None,
+    language: Annotated[str | None, typer.Option(metavar="CODE", help="The texts' language.")] = None,
+    parser: Parser = None,
     input_format: Annotated[
         str | None, typer.Option(metavar="FORMAT", help="Default: by content and extension.")
     ] = None,
@@ -74,8 +77,9 @@ def link(
     with ExitStack() as stack:
         stack.callback(progress.stop)
         members = MemberFile(stack.enter_context(tempfile.TemporaryFile()))
+        reader = partial(read_batch, (model, language, parser))
         work = batches(unread, lambda document: document.size)
-        for read, failures, tokens in parallel_map(partial(read_batch, model), work, count_jobs(jobs)):
+        for read, failures, tokens in parallel_map(reader, work, count_jobs(jobs)):
             for document, entities in read:
                 members.add(document.name, collection.add(document, entities))
             progress.say("".join(f"error: {failure}\n" for failure in failures))

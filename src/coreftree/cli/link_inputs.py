@@ -17,8 +17,8 @@ Read = tuple[Document, list[Entity]]
 
 
 @cache
-def _resolver(model: str | None) -> Resolver:
-    return load() if model is None else load(model)
+def _resolver(model: str | None, language: str | None, parser: str | None) -> Resolver:
+    return load(*filter(None, [model]), language=language, parser=parser)
 
 
 @cache
@@ -28,8 +28,13 @@ def _warn_once(path: str) -> None:
     )
 
 
-def read_batch(model: str | None, batch: list[UnreadDocument]) -> tuple[list[Read], list[Failure], int]:
-    """The documents in their order, those that failed, and how many words were read."""
+def read_batch(
+    model: tuple[str | None, str | None, str | None], batch: list[UnreadDocument]
+) -> tuple[list[Read], list[Failure], int]:
+    """The documents in their order, those that failed, and how many words were read.
+
+    `model` is a name, a language and a parser.
+    """
     documents, entities, failures = {}, {}, []
     for index, unread in enumerate(batch):
         try:
@@ -42,7 +47,7 @@ def read_batch(model: str | None, batch: list[UnreadDocument]) -> tuple[list[Rea
         elif unread.format == "json" and '"chains": [{"main"' in unread.raw:
             _warn_once(unread.path)
     if texts := {index: documents[index] for index in documents if index not in entities}:
-        for index, outcome in _resolved(_resolver(model), texts):
+        for index, outcome in _resolved(_resolver(*model), texts):
             if isinstance(outcome, CoreftreeError):
                 failures.append(Failure(batch[index].id, outcome))
             else:

@@ -72,6 +72,13 @@ def resolve(
             metavar="FILE", help="Entities that you know, in JSON: name, aliases, type, gender, id."
         ),
     ] = None,
+    pseudonyms: Annotated[
+        str | None,
+        typer.Option(metavar="TYPES", help="Number these in place of their names: person,organization."),
+    ] = None,
+    key: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Where to write who has which pseudonym.")
+    ] = None,
     author: Annotated[
         str | None, typer.Option(metavar="NAME", help="Who says I or we. Default: a record's author field.")
     ] = None,
@@ -121,7 +128,8 @@ def resolve(
     from coreftree import formats
     from coreftree.batch.inputs import open_inputs
     from coreftree.batch.job import Job
-    from coreftree.batch.options import JobOptions
+    from coreftree.batch.options import JobOptions, has_records
+    from coreftree.batch.pseudonymous_run import PseudonymousRun
     from coreftree.batch.run import resolve_all
     from coreftree.cli.progress import Progress
     from coreftree.formats.source import InputFile
@@ -131,6 +139,8 @@ def resolve(
 
     if not inputs and sys.stdin.isatty():
         raise CoreftreeError("there is no input", 'Try: echo "Anna lost her keys." | coreftree resolve')
+    if key and pseudonyms is None:
+        raise CoreftreeError("--key has no pseudonyms to list", "Add --pseudonyms person.")
     mapper = _mapper(jobs, scheduler)
     file = None if output == "-" else output
     opened = open_inputs(
@@ -143,21 +153,29 @@ def resolve(
         also_read=list(filter(None, [model, known])),
     )
     own, on_screen = opened.format, file is None and sys.stdout.isatty()
+    listed = read_known(known) if known and pseudonyms is None else None
     options = JobOptions(
         "", threshold, explain, layers, gold_mentions, rewrite=rewrite, mentions=cast("Any", mentions),
-        speakers=speakers, chunk_size=chunk_size, entities=entities, known=known and read_known(known),
+        speakers=speakers, chunk_size=chunk_size, entities=entities, known=listed,
         author=author, copies=opened.copies is not None,
     )  # fmt: skip
     usual = "terminal" if formats.FORMATS[own].kind == "prose" and on_screen else default_output(own)
+    if pseudonyms is not None:
+        usual = "txt" if formats.FORMATS[own].kind == "prose" else usual if has_records(usual) else "json"
     chosen = formats.output_format(file, to, options.default_format(usual), own=own)
     options = options._replace(format=chosen, colour=chosen == "terminal" and not os.environ.get("NO_COLOR"))
     named = () if model is None else (model,)
-    job = Job.of(load(*named, language=language, parser=parser), options)
+    resolver = load(*named, language=language, parser=parser)
     progress = Progress(quiet=quiet or on_screen)
     try:
-        tally = resolve_all(job, opened, output, mapper=mapper, listener=progress, resume=resume)
+        if pseudonyms is None:
+            job = Job.of(resolver, options)
+            tally = resolve_all(job, opened, output, mapper=mapper, listener=progress, resume=resume)
+        else:
+            run = PseudonymousRun(resolver, options, pseudonyms, known, resume=resume)
+            tally = run.write(opened, output, key, mapper=mapper, listener=progress)
     except KeyboardInterrupt:
-        if file is not None:
+        if file is not None and pseudonyms is None:
             progress.say("stopped; the same command with --resume goes on from here\n")
         raise
     finally:

@@ -93,7 +93,7 @@ class ProseView:
                 structure.is_unbroken(a, b) and self._is_inert(a, b, new) for a, b, new in parts
             ):
                 ranges = [(*self.source_range(a, b), new) for a, b, new in parts]
-                return [(a, b, self._escaped(new, a, b)) for a, b, new in ranges]
+                return [(a, b, self.escaped(new, a, b)) for a, b, new in ranges]
         return []
 
     def _is_inert(self, start: int, end: int, text: str) -> bool:
@@ -115,7 +115,7 @@ class ProseView:
             or (not text[-1:].isalnum() and closing.match(structure.text, last))
         )
 
-    def _escaped(self, text: str, offset: int, end: int) -> str:
+    def escaped(self, text: str, offset: int, end: int) -> str:
         structure = self.structure
         index = bisect_right(structure.blocks, offset, key=lambda block: block.start) - 1
         markup = (structure.blocks[index].markup if index >= 0 else None) or structure.markup

@@ -71,6 +71,10 @@ class Language:
     titles: Mapping[str, str] = field(default_factory=dict)
     """Words before a person's name, with the gender that they imply: Masc, Fem or none."""
     company_suffixes: Words = frozenset()
+    name_prefixes: tuple[str, ...] = ()
+    """The words that are written onto the front of a name, the longest first."""
+    name_endings: Words | None = None
+    """The endings that a name can take. None allows any few letters."""
     contrasts: Words = frozenset()
     """Modifiers that set a thing apart from another of its kind."""
     layout: LayoutWords = field(default_factory=LayoutWords)

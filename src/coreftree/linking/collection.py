@@ -33,6 +33,8 @@ class CollectedEntity(NamedTuple):
     confidence: float | None
     evidence: str
     members: list[int]
+    known: int
+    """Its place among the known entities, or `FREE`."""
 
 
 def _id(mark: int) -> str:
@@ -40,10 +42,12 @@ def _id(mark: int) -> str:
 
 
 class Collection:
-    def __init__(self, threshold: float = THRESHOLD) -> None:
+    """With `by_name`, a saved entity also takes those of its name that its evidence does not claim."""
+
+    def __init__(self, threshold: float = THRESHOLD, *, by_name: bool = False) -> None:
         if isinstance(threshold, bool) or not isinstance(threshold, Real) or not 0 <= threshold <= 1:
             raise CoreftreeError(f"threshold cannot be {threshold!r}", "Give a probability from 0 to 1.")
-        self.threshold = float(threshold)
+        self.threshold, self._by_name = float(threshold), by_name
         self.profiles = Profiles()
         self._known: list[Known] = []
         self._marks: dict[int, array[int]] = {}
@@ -77,6 +81,10 @@ class Collection:
             self.profiles.add_sample(NameForm(known.name, known.type, known.aliases), mark, sample)
             self._pinned.append(number - 1)
 
+    def was_saved(self, number: int) -> bool:
+        """Whether a known entity comes from an earlier run."""
+        return number in self._marks
+
     def add(self, document: Document, entities: Sequence[Entity]) -> list[Entity]:
         """Take in a document. Gives back those of its entities that will be members: the named ones."""
         named = self.profiles.add_document(document, entities)
@@ -88,7 +96,7 @@ class Collection:
         return named
 
     def entities(self, weights: Mapping[str, float] | None = None) -> Iterator[CollectedEntity]:
-        """Those with the most members first. A saved entity is kept even if no document has it."""
+        """The known ones in their order, then those with the most members. A saved one is never dropped."""
         forms, columns = self.profiles.forms, self.profiles.columns()
         pinned = self._pins(columns.mark)
         root, known, confidence = cluster(forms, columns, pinned, weights or fitted(), self.threshold)
@@ -96,7 +104,7 @@ class Collection:
         order = np.lexsort((columns.mark, root))
         roots, starts, sizes = np.unique(root[order], return_index=True, return_counts=True)
         members = np.bincount(root[self._first_member :], minlength=len(root))[roots]
-        for n in np.lexsort((columns.mark[order[starts]], -members)):
+        for n in np.lexsort((columns.mark[order[starts]], -members, known[roots], known[roots] == FREE)):
             profiles = order[starts[n] : starts[n] + sizes[n]]
             sure = round(float(confidence[roots[n]]), 4) if sizes[n] > 1 else None
             marks, named = columns.mark[profiles].tolist(), [forms[f] for f in columns.form[profiles]]
@@ -123,7 +131,7 @@ class Collection:
         bearers: dict[str, set[int]] = {}
         homes = {int(known[r]): int(r) for r in np.unique(root) if known[r] != FREE}
         for number, entity in enumerate(self._known):
-            if number not in self._marks and not (_marks_in(entity.id) and number in homes):
+            if self._by_name or not (number in self._marks or (_marks_in(entity.id) and number in homes)):
                 for name in (entity.name, *entity.aliases):
                     bearers.setdefault(NameForm(name, entity.type, ()).main.key, set()).add(number)
         if not bearers:
@@ -134,7 +142,9 @@ class Collection:
             fullest[at] = max(fullest.get(at, forms[form]), forms[form], key=_fullness)
         moved = np.arange(len(root), dtype=np.int32)
         for at, full in fullest.items():
-            fitting = [n for n in bearers.get(full.main.key, ()) if _may_be(self._known[n], full)]
+            # A list may have the very same entity twice, and then its first entry counts.
+            named = {self._known[n]: n for n in sorted(bearers.get(full.main.key, ()), reverse=True)}
+            fitting = [number for entity, number in named.items() if _may_be(entity, full)]
             if known[at] == FREE and len(fitting) == 1:
                 moved[at] = home = homes.setdefault(fitting[0], at)
                 known[home], confidence[home] = fitting[0], min(confidence[home], confidence[at])
@@ -172,6 +182,7 @@ class Collection:
             confidence,
             str(evidence),
             sorted(profile - self._first_member for profile in profiles if profile >= self._first_member),
+            number,
         )
 
 

@@ -17,13 +17,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coreftree.learning.compiled import compiled
-from coreftree.linking.names import IDEOGRAPHS, LETTER, fold
-from coreftree.linking.tables import language_of, tables
+from coreftree.linking.tables import tables
+from coreftree.linking.words import LETTER, UNSPACED, word_key
 
 TOPIC, CAST, NEAR, OWN = 64, 24, 16, 4
 """The widths of the rows for a text's words, its names, the words around an entity, and the entity's name."""
 
-_WORD = re.compile(rf"(?=([{IDEOGRAPHS}]{{2}}))|((?!\d){LETTER}{{3,}})")
+_WORD = re.compile(rf"(?=([{UNSPACED}]{{2}}))|((?!\d){LETTER}{{3,}})")
 _STEM = 6
 
 
@@ -34,9 +34,8 @@ def words_in(text: str) -> list[str]:
 
 def stem(word: str) -> str:
     """Cutting a word short takes off most endings, in any language."""
-    language = language_of(word)
-    folded = language.base_form(fold(word, language))
-    return (folded.removesuffix("s") if len(folded) > 3 else folded)[:_STEM]
+    key = word_key(word)
+    return (key.removesuffix("s") if len(key) > 3 else key)[:_STEM]
 
 
 @lru_cache(maxsize=1 << 17)

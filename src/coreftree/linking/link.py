@@ -55,7 +55,7 @@ def link(
     known: Iterable[LinkedEntity | Mapping[str, Any] | str] | None = None,
     threshold: float = THRESHOLD,
 ) -> list[LinkedEntity]:
-    """The named entities of a collection, those with the most members first.
+    """The named entities of a collection: the known ones, then those with the most members first.
 
     `results` is read once, so `resolver.pipe(texts)` needs no list. Entities in `known`, such as an earlier
     run's, keep their ids and names. No link less sure than `threshold` is made.
@@ -68,4 +68,6 @@ def link(
         if not hasattr(result, "entities"):
             raise CoreftreeError("link takes a list of results", "Try `link(resolver.pipe(texts))`.")
         members += [(index, entity) for entity in collection.add(result.document, result.entities)]
-    return [LinkedEntity(*found[:-1], [members[n] for n in found.members]) for found in collection.entities()]
+    return [
+        LinkedEntity(*e[: len(ENTITY_FIELDS)], [members[n] for n in e.members]) for e in collection.entities()
+    ]

@@ -3,20 +3,29 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from coreftree.languages import Language
-from coreftree.linking.tables import language_of, tables
+from coreftree.languages import ENGLISH
+from coreftree.linking.tables import tables
+from coreftree.linking.words import (
+    LEGAL_FORMS_BEFORE,
+    LETTER,
+    NEXT_LETTER,
+    UNSPACED,
+    folded,
+    is_unspaced,
+    language_of,
+    untitled,
+    word_key,
+)
+from coreftree.surface.words import LEGAL_FORMS, NICKNAMES
 
-IDEOGRAPHS = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff"
-"""The scripts without spaces, in which each character counts as a word of a name."""
-LETTER = rf"(?:[^\W_{IDEOGRAPHS}]|[\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0966-\u0dff])"
-_WORD = re.compile(rf"[{IDEOGRAPHS}]|{LETTER}+(?:['’]{LETTER}+)*[+#]*")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_WORD = re.compile(rf"[{UNSPACED}]|{LETTER}{NEXT_LETTER}*(?:'{LETTER}+)*[+#]*")
+_COMPANIES = LEGAL_FORMS.keys() - {"fc", "afc"}
+"""Without its "FC", a club's name is that of its town."""
 _LONGEST = 12
 
 
@@ -50,30 +59,22 @@ class KeyedName(NamedTuple):
     spaced: bool
 
 
-def fold(word: str, language: Language) -> str:
-    word = language.normalise(word)
-    return word if word.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", word.casefold()))
-
-
 @lru_cache(maxsize=1 << 16)
 def read_name(text: str, person: bool) -> KeyedName:
-    language = language_of(text)
-    written = _WORD.findall(text)
-    words = [language.base_form(fold(word, language)).removesuffix("'s").replace("'", "") for word in written]
-    gender, first = "", 0
-    while first < len(words) - 1:
-        if person and words[first] in language.titles:
-            gender = gender or language.titles[words[first]]
-        elif language.determiners.get(words[first]) != "definite":
-            break
-        first += 1
-    written, words = written[first:], words[first:]
+    start, end, gender = untitled(text) if person else (0, len(text), "")
+    written = _WORD.findall(text[start:end].replace("’", "'"))
+    if len(written) > 1 and ENGLISH.determiners.get(written[0].lower()) == "definite":
+        del written[0]
+    words = [word_key(word).removesuffix("'s").replace("'", "") for word in written]
+    if len(words) > 1 and not person:
+        words[-1] = LEGAL_FORMS.get(words[-1], words[-1])
     capitals = [word for word, form in zip(words, written, strict=True) if not form.islower()]
-    initials = dict.fromkeys("".join(word[:1] for word in some) for some in (words, capitals))
-    key = "".join(words)
-    spaced = not re.search(f"[{IDEOGRAPHS}]", key)
-    acronym = 2 <= len(key) <= 7 and "".join(written).isupper() and len(words) in (1, len(key))
-    return KeyedName(key, (key,) if acronym else tuple(words), gender, tuple(initials), acronym, spaced)
+    initials = tuple(dict.fromkeys("".join(word[:1] for word in some) for some in (words, capitals)))
+    letters = "".join(written)
+    if 2 <= len(letters) <= 7 and letters.isupper() and len(words) in (1, len(letters)):
+        key = folded(letters).removesuffix("'s").replace("'", "")
+        return KeyedName(key, (key,), gender, initials, True, True)
+    return KeyedName("".join(words), tuple(words), gender, initials, False, not is_unspaced(letters))
 
 
 def wanted(name: KeyedName, person: bool) -> Iterator[str]:
@@ -81,12 +82,15 @@ def wanted(name: KeyedName, person: bool) -> Iterator[str]:
     yield name.key
     if name.is_acronym:
         yield f"^{name.key}"
+    if person and len(name.words) > 1 and name.words[0] in NICKNAMES:
+        yield "".join([NICKNAMES[name.words[0]], *name.words[1:]])
     yield from (key for key, _ in _shared(name, person))
 
 
 def offered(name: KeyedName, person: bool) -> dict[str, NameMatch]:
     """The keys under which other names find this one, each with what the finder would be to it."""
-    offers = sorted([(name.key, NameMatch.EQUAL), *_shared(name, person), *_shorter(name, person)])
+    trimmed = ((key, NameMatch.TRIMMED) for key in _trimmed(name, person))
+    offers = sorted([(name.key, NameMatch.EQUAL), *trimmed, *_shared(name, person), *_shorter(name, person)])
     return dict(reversed(offers))
 
 
@@ -102,22 +106,35 @@ def _shared(name: KeyedName, person: bool) -> Iterator[tuple[str, NameMatch]]:
             yield f"~{outline}", NameMatch.SPELLING
 
 
+def _trimmed(name: KeyedName, person: bool) -> Iterator[str]:
+    """The name without a legal form, or without what its sentence wrote onto it."""
+    words, join = name.words, "".join
+    if not words or (person and len(words) == 1):
+        return
+    if len(words[-1]) > 4 and words[-1].endswith("s"):  # "Angela Merkels", "Deutschlands"
+        yield name.key[:-1]
+    for prefix in language_of(words[0]).name_prefixes:
+        if words[0].startswith(prefix) and len(words[0]) > len(prefix) + 2:
+            yield join([word_key(words[0].removeprefix(prefix)), *words[1:]])
+    if not person and len(words) > 1:
+        dotted = 1 + (len(words) > 2 and len(join(words[-2:])) == 2)  # "S.A."
+        if join(words[-dotted:]) in _COMPANIES:
+            yield join(words[:-dotted])
+        if words[0] in LEGAL_FORMS_BEFORE:
+            yield join(words[1:])
+
+
 def _shorter(name: KeyedName, person: bool) -> Iterator[tuple[str, NameMatch]]:
     words, join = name.words, "".join
     if not 1 < len(words) <= _LONGEST:
         return
     language = language_of(name.key)
-    if words[-1] in language.company_suffixes:
+    if not person and words[-1] in _COMPANIES:
         words = words[:-1]
-        yield join(words), NameMatch.TRIMMED
-    elif not person and len(words[-1]) > 9:  # "Corporation"
-        for size in (3, 4):
-            if words[-1][:size] in language.company_suffixes:
-                yield join(words[:-1]), NameMatch.TRIMMED
-                yield join(words[:-1]) + words[-1][:size], NameMatch.TRIMMED
     for cut in range(1, len(words)):
         if len(start := join(words[:cut])) > 1 or (person and not name.spaced):
-            yield start, NameMatch.START
+            is_whole = not person and language.shortens and language.shortens(start, name.key)
+            yield start, NameMatch.TRIMMED if is_whole else NameMatch.START
         if len(end := join(words[cut:])) > 1:
             yield end, NameMatch.END
     if language.shortens:

@@ -15,7 +15,7 @@ from coreftree.document import Document
 from coreftree.entities.entity import Entity
 from coreftree.linking.context import CAST, NEAR, OWN, TOPIC, row
 from coreftree.linking.names import KeyedName, NameMatch, offered, read_name
-from coreftree.linking.tables import language_of
+from coreftree.linking.words import language_of
 
 _WINDOW, _WINDOWS = 60, 6
 _GENDERS = {"Masc": 1, "Fem": -1}

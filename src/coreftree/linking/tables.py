@@ -8,9 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from coreftree.languages import Language, get_language, written_in
-from coreftree.languages.scripts import main_script
-
 TABLES = Path(__file__).parent.parent / "bundled" / "linker-tables.json.gz"
 WEIGHTS = TABLES.with_name("linker-weights.json")
 
@@ -20,14 +17,14 @@ class LinkerTables(NamedTuple):
     """How little each common stem is used, from 0 to 15."""
     synonyms: dict[str, list[int]]
     """For the key of a place's or a body's name, the numbers of the things that it can stand for."""
+    common: frozenset[str]
+    """The ordinary words, which are no sign of a name by themselves."""
+    lands: frozenset[str]
+    """The English words for countries, continents and their peoples."""
 
 
 @cache
 def tables() -> LinkerTables:
     stored = json.loads(gzip.decompress(TABLES.read_bytes()))
-    return LinkerTables(stored["rarity"], stored["synonyms"])
-
-
-def language_of(words: str) -> Language:
-    """Goes by the script, so that a name is read alike whatever the language of the text around it."""
-    return written_in(main_script(words) or "") or get_language("xx")
+    common, lands = (frozenset(stored[name].split()) for name in ("common", "lands"))
+    return LinkerTables(stored["rarity"], stored["synonyms"], common, lands)

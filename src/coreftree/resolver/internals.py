@@ -29,6 +29,10 @@ def analysis_of(result: Result) -> Analysis | None:
     return result._analyse()
 
 
+def language_of(result: Result) -> str:
+    return result._resolver.language
+
+
 def view_of(result: Result) -> View:
     """What `views.html.render_page` shows of a result."""
     return result._view()

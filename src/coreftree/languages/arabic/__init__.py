@@ -167,6 +167,8 @@ ARABIC = Language(
     describe_noun=_describe_noun,
     pronouns=_PRONOUNS,
     speech_verbs=_listed("قال قالت يقول تقول أضاف أضافت أكد أكدت أعلن أعلنت صرح صرحت أوضح أوضحت سأل سألت"),
+    name_prefixes=("ولل", "فلل", "وب", "ول", "فب", "فل", "لل", "و", "ف", "ب", "ل", "ك"),
+    name_endings=words("ا"),
     contrasts=_listed("أول ثاني ثالث رابع خامس سادس سابع ثامن تاسع عاشر آخر أخير سابق لاحق قديم جديد"),
     settings={
         "distance": 4,

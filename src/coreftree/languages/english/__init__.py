@@ -144,6 +144,7 @@ ENGLISH = Language(
         "dr dr. doctor prof prof. professor president senator judge justice captain minister governor": "",
     }),
     company_suffixes=words("inc inc. corp corp. co co. ltd ltd. llc plc"),
+    name_endings=words("s es"),
     contrasts=words(
         "first second third fourth fifth last next other another previous former latter left right upper "
         "lower north south east west northern southern eastern western old new older younger"

@@ -1,0 +1,1 @@
+"""Other names in place of the entities' own, wherever those stand."""

@@ -1,0 +1,176 @@
+"""Where the names of a vocabulary stand in any string: prose, markup, an address or a file's name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple
+
+from coreftree.languages import Language
+from coreftree.linking.tables import tables
+from coreftree.linking.words import TITLES_AFTER, language_of, word_key
+from coreftree.pseudonyms.vocabulary import Phrase, Reach, Vocabulary, is_distinctive, word_ranges
+
+_WITHIN = re.compile(r"[^\w\n\0;:!?<>()\[\]{}\"“”|。，、]{0,3}|_|[ \t\r]*\n[ \t]*")
+"""What can stand between two words of one name."""
+_BETWEEN_PARTS = re.compile(r"[ \u00a0]?|[-._+·]")
+_EDGE = re.compile(r"[\s<>\u2e80-\u9fff\uff00-\uffef]")
+_ADDRESS = re.compile(r"[@=/\\#]|[^\W_]_+[^\W_]|\w\w\.[a-z]|[a-z]\.[a-z]{2}")
+_TITLES_AFTER = tuple(TITLES_AFTER)
+_LONGEST_PHRASE, _LONGEST_WORD, _LONGEST_ENDING = 24, 40, 3
+
+
+class Hit(NamedTuple):
+    start: int
+    end: int
+    bearers: frozenset[int]
+    """All whose name it could be."""
+
+
+def in_address(text: str, start: int, end: int) -> bool:
+    """Whether a range is part of a URL, a mail address, a path, an attribute or the like."""
+    before = _EDGE.split(text[max(0, start - 80) : start])[-1]
+    after = _EDGE.split(text[end : end + 80], maxsplit=1)[0]
+    return bool(_ADDRESS.search(f"{before}{'x' * min(2, end - start)}{after}"))
+
+
+def merged(text: str, hits: Iterable[Hit]) -> list[Hit]:
+    """Neighbours that can be parts of one name become one."""
+    whole: list[Hit] = []
+    for hit in sorted(hits, key=lambda hit: hit.start):
+        last = whole[-1] if whole else None
+        if last and last.bearers & hit.bearers and _BETWEEN_PARTS.fullmatch(text, last.end, hit.start):
+            whole[-1] = Hit(last.start, hit.end, last.bearers & hit.bearers)
+        else:
+            whole.append(hit)
+    return whole
+
+
+class NameSearch:
+    """`present` holds the bearers that the document has. With `is_address`, the whole text is one."""
+
+    def __init__(
+        self,
+        text: str,
+        vocabulary: Vocabulary,
+        present: Container[int],
+        language: Language,
+        *,
+        is_address: bool = False,
+    ) -> None:
+        self._text, self._vocabulary, self._present, self._language = text, vocabulary, present, language
+        self._is_address = is_address
+        self._words = list(word_ranges(text))
+        self._keys = [word_key(text[start:end]) for start, end in self._words]
+
+    def hits(self) -> Iterator[Hit]:
+        """In text order, the longest phrase first."""
+        done = 0
+        for index, (start, _) in enumerate(self._words):
+            if start >= done and (hit := self._phrase(index) or self._surname(index) or self._inside(index)):
+                done = hit.end
+                yield hit
+
+    def _phrase(self, first: int, key: str = "", start: int = -1) -> Hit | None:
+        """The phrase that starts at a word, or with `key` at `start` within it."""
+        phrase, found = (key or self._keys[first],), None
+        if phrase[0] not in self._vocabulary.first_words:
+            return None
+        start = self._words[first][0] if start < 0 else start
+        for last in range(first, min(first + _LONGEST_PHRASE, len(self._words))):
+            if last > first:
+                if not _WITHIN.fullmatch(self._text, self._words[last - 1][1], self._words[last][0]):
+                    break
+                if self._text.startswith(". ", self._words[last - 1][1]) and len(phrase[-1]) > 3:
+                    break  # A sentence ends here.
+                phrase += (self._keys[last],)
+            found = self._hit(start, self._words[last][1], phrase) or found
+        return found
+
+    def _hit(self, start: int, end: int, phrase: Phrase) -> Hit | None:
+        if not (reaches := self._vocabulary.phrases.get(phrase)):
+            return None
+        least = Reach.OWN_TEXTS if self._looks_like_name(start, end, phrase) else Reach.ANYWHERE
+        bearers = frozenset(
+            bearer
+            for bearer, reach in reaches.items()
+            if reach >= least and (reach > Reach.OWN_TEXTS or bearer in self._present)
+        )
+        return Hit(start, end, bearers) if bearers else None
+
+    def _looks_like_name(self, start: int, end: int, phrase: Phrase) -> bool:
+        text, written = self._text, self._text[start:end]
+        if text.endswith(("<", "</"), 0, start) or text.startswith("=", end):
+            return False  # A tag or an attribute, such as <mark> for Mark or <li> for Li.
+        if phrase in self._vocabulary.acronyms:
+            return written.isupper()
+        if not written[0].islower():
+            return True
+        return len(written) > 2 and (self._is_address or in_address(text, start, end))
+
+    def _surname(self, index: int) -> Hit | None:
+        """A surname of one character is a name only beside a title or the like."""
+        key, (start, end) = self._keys[index], self._words[index]
+        if not (names := self._vocabulary.by_surname.get(key)):
+            return None
+        titled, shortens = self._text.startswith(_TITLES_AFTER, end), language_of(key).shortens
+        ranges = ((max(0, index - 1), index + 1), *((index, index + size) for size in (2, 3, 4)))
+        forms = ["".join(self._keys[first:last]) for first, last in ranges]
+        bearers = frozenset(
+            bearer
+            for name, bearer in names.items()
+            if bearer in self._present
+            and (titled or (shortens and any(form not in name and shortens(form, name) for form in forms)))
+        )
+        return Hit(start, end, bearers) if bearers else None
+
+    def _inside(self, index: int) -> Hit | None:
+        """A name that is only a part of a written word."""
+        key = self._keys[index]
+        if not 3 < len(key) <= _LONGEST_WORD:
+            return None
+        if hit := self._after_prefix(index):
+            return hit
+        return (self._before_ending(index) or self._in_compound(index)) if is_distinctive(key) else None
+
+    def _after_prefix(self, index: int) -> Hit | None:
+        key, (start, end) = self._keys[index], self._words[index]
+        if key.upper() != key:
+            return None
+        letters = [place for place in range(start, end) if self._text[place].isalpha()]
+        # In another script without capitals, such as Hebrew, any letter or two may be a prefix.
+        for prefix in language_of(key).name_prefixes or (key[:1], key[:2]):
+            if key.startswith(prefix) and len(letters) > len(prefix) + 2:
+                rest = word_key(self._text[(cut := letters[len(prefix)]) : end])
+                hit = self._phrase(index, rest, cut)
+                # A common word that ends in a short name is seldom that name: كريم is no "like Reem".
+                if hit and (is_distinctive(key) or len(rest) > 3 or hit.end > end):
+                    return hit
+        return None
+
+    def _before_ending(self, index: int) -> Hit | None:
+        key, (start, end) = self._keys[index], self._words[index]
+        endings = self._language.name_endings
+        for ending in sorted(endings or ["s"]):
+            if key.endswith(ending) and (hit := self._hit(start, end - len(ending), (key[: -len(ending)],))):
+                return hit
+        if endings is None and not self._text[start].islower():
+            stems = (key[:-size] for size in range(1, _LONGEST_ENDING + 1))
+            if bearers := next(filter(None, map(self._vocabulary.stems.get, stems)), None):
+                return Hit(start, end, frozenset(bearers))
+        return None
+
+    def _in_compound(self, index: int) -> Hit | None:
+        """ "mkowal" in an address, or the German "Kowalstraße"."""
+        key, (start, end), distinctive = self._keys[index], self._words[index], self._vocabulary.distinctive
+        parts = (key[a : a + size] for size in range(len(key) - 1, 3, -1) for a in range(len(key) - size + 1))
+        if not (part := next(filter(distinctive.__contains__, parts), None)):
+            return None
+        hit, text = Hit(start, end, frozenset(distinctive[part])), self._text
+        if self._is_address or in_address(text, start, end) or (len(part) > 5 and text[start].islower()):
+            return hit
+        rest = key.removeprefix(part)
+        if self._language.name_endings is None and len(rest) > 3 and rest in tables().common:
+            is_cut = word_key(text[start : start + len(part)]) == part
+            return hit._replace(end=start + len(part)) if is_cut else hit
+        return None

@@ -1,0 +1,170 @@
+"""The names to hide, with each part of them that could stand for their bearer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import pairwise
+
+from coreftree.languages import ENGLISH
+from coreftree.languages.language import words as listed
+from coreftree.linking.tables import tables
+from coreftree.linking.words import (
+    INVISIBLE,
+    LEGAL_FORMS_BEFORE,
+    LETTER,
+    NEXT_LETTER,
+    SYLLABLES,
+    TITLES,
+    UNSPACED,
+    is_unspaced,
+    language_of,
+    untitled,
+    word_key,
+)
+from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, PARTICLES
+
+LONGEST = 8
+"""The words, or characters of a script without spaces, in the longest part that is looked for."""
+
+_WORD = re.compile(rf"[{UNSPACED}]|(?!\d){LETTER}(?:[{INVISIBLE}]?(?!\d){NEXT_LETTER})*|\d+")
+_SYLLABIC = re.compile(f"[{SYLLABLES}]+")
+_DOUBLE_SURNAMES = listed("欧阳 司马 诸葛 上官 东方 皇甫 尉迟 公孙 慕容 司徒 夏侯 令狐")
+_JOINING = PARTICLES | GENERATIONS | set(map(word_key, listed("عبد أبو بن ابن بنت آل أم الله الدين фон де")))
+"""The words that name nobody without the rest of their name."""
+_OF_MANY_NAMES = _JOINING | TITLES.keys() | LEGAL_FORMS.keys() | LEGAL_FORMS_BEFORE
+_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+
+Phrase = tuple[str, ...]
+
+
+class Reach(IntEnum):
+    """Where a phrase is taken for its bearer's name."""
+
+    OWN_TEXTS = 0
+    """"Brown": in the documents that have the bearer, and only if it is written as a name."""
+    AS_A_NAME = 1
+    """"General Motors": in every document, if it is written as a name."""
+    ANYWHERE = 2
+    """"Kowal": in any case, with endings, and inside addresses."""
+
+
+def word_ranges(text: str) -> Iterator[tuple[int, int]]:
+    """The words, cut also where a capital follows a small letter: "kowalReport"."""
+    for match in _WORD.finditer(text):
+        word, start = match[0], match.start()
+        if word[1:].islower() or word.isupper() or word.lower() == word:
+            yield match.span()
+        else:
+            cuts = [n for n in range(1, len(word)) if word[n].isupper() and word[n - 1].islower()]
+            yield from ((start + a, start + b) for a, b in pairwise([0, *cuts, len(word)]))
+
+
+def keys_of(name: str) -> Phrase:
+    return tuple(word_key(name[start:end]) for start, end in word_ranges(name))
+
+
+def is_distinctive(key: str) -> bool:
+    return len(key) > 2 and not key.isdigit() and key not in tables().common and key not in _OF_MANY_NAMES
+
+
+class Vocabulary:
+    """Bearers are numbers that the caller gives."""
+
+    def __init__(self) -> None:
+        self.phrases: dict[Phrase, dict[int, Reach]] = {}
+        self.first_words: set[str] = set()
+        self.distinctive: dict[str, set[int]] = {}
+        self.stems: dict[str, set[int]] = {}
+        """The distinctive words, also without a last vowel, which an ending may take the place of."""
+        self.acronyms: set[Phrase] = set()
+        """Those that are names only in capitals, as "WHO" is."""
+        self.by_surname: dict[str, dict[str, int]] = {}
+        """In a script without spaces, people's names by their first character."""
+        self._added: set[tuple[int, str]] = set()
+
+    def add(self, bearer: int, name: str, *, person: bool) -> None:
+        if (bearer, name) in self._added:
+            return
+        self._added.add((bearer, name))
+        if person:
+            name = name[slice(*untitled(name)[:2])]
+        words = [name[start:end] for start, end in word_ranges(name)]
+        if len(words) > 1 and ENGLISH.determiners.get(words[0].lower()) == "definite":
+            del words[0]
+        if is_unspaced(name):
+            self._add_unspaced(bearer, name, person)
+            words = [word for word in words if not is_unspaced(word)]
+        if not words:
+            return
+        # An address has "mueller" for "Müller", and "mcdonald" for "McDonald".
+        for spelling in {tuple(words), tuple(word.lower().translate(_SPELLED_OUT) for word in words)}:
+            self._add_spaced(bearer, words, tuple(map(word_key, spelling)), person)
+
+    def _add_spaced(self, bearer: int, words: list[str], keys: Phrase, person: bool) -> None:
+        rare = list(map(is_distinctive, keys))
+        cased = not "".join(words).islower()
+        if not person and len(words) > 1:
+            # "England" is not the Bank of England, nor "agriculture" the Ministère de l'agriculture.
+            ordinary = [keys[n] in tables().lands or bool(cased and n and w.islower()) for n, w in enumerate(words)]
+            rare = [is_rare and not is_ordinary for is_rare, is_ordinary in zip(rare, ordinary, strict=True)]
+        # A part neither starts nor ends with the "of" or "van" of a name that has capitals.
+        edges = [n for n, word in enumerate(words) if rare[n] or not (cased and word.islower())]
+        parts = {(a, b + 1) for a in edges for b in edges if a <= b < a + LONGEST} | {(0, len(keys))}
+        for start, end in parts:
+            phrase, whole = keys[start:end], end - start == len(keys)
+            letters = "".join(phrase)
+            if any(rare[start:end]) or (person and whole and len(phrase) > 1 and len(letters) > 5):
+                self._enter(phrase, bearer, Reach.ANYWHERE)
+                if len(phrase) in (2, 3) and len(letters) > 5:
+                    self._enter((letters,), bearer, Reach.ANYWHERE)
+            elif len(letters) > 1 and not letters.isdigit() and (whole or (person and {*phrase} - _JOINING)):
+                self._enter(phrase, bearer, Reach.AS_A_NAME if whole and len(phrase) > 1 else Reach.OWN_TEXTS)
+                if not person and "".join(words).isupper() and len(letters) < 5:
+                    self.acronyms.add(phrase)
+
+    def _add_unspaced(self, bearer: int, name: str, person: bool) -> None:
+        keys, common = keys_of(name), tables().common
+        if len(keys) > 1:
+            self._enter(keys, bearer, Reach.ANYWHERE)
+        pieces = re.findall(f"[{UNSPACED}]+", name)
+        if not person:
+            pieces = [stretch for piece in pieces for stretch in _uncommon_stretches(piece)]
+        elif _SYLLABIC.fullmatch(name):
+            self._add_syllables(bearer, "".join(keys))
+            return
+        for piece in (piece for piece in pieces if len(piece) > 1):
+            self._enter(keys_of(piece), bearer, Reach.OWN_TEXTS if word_key(piece) in common else Reach.ANYWHERE)
+
+    def _add_syllables(self, bearer: int, name: str) -> None:
+        """A person's surname comes first, and has one character or two."""
+        self.by_surname.setdefault(name[0], {})[name] = bearer
+        cut = 2 if len(name) in (4, 5) or name[:2] in _DOUBLE_SURNAMES else 1
+        shortens = language_of(name).shortens
+        for part in (part for part in (name[:cut], name[cut:]) if len(part) > 1):
+            # A foreign name has no such parts, and a piece of it may be one of another word.
+            is_sure = part not in tables().common and shortens and shortens(part, name)
+            self._enter(keys_of(part), bearer, Reach.ANYWHERE if is_sure else Reach.OWN_TEXTS)
+
+    def _enter(self, phrase: Phrase, bearer: int, reach: Reach) -> None:
+        bearers = self.phrases.setdefault(phrase, {})
+        bearers[bearer] = max(reach, bearers.get(bearer, reach))
+        self.first_words.add(phrase[0])
+        if len(phrase) == 1 and reach == Reach.ANYWHERE:
+            self.distinctive.setdefault(phrase[0], set()).add(bearer)
+            for stem in {phrase[0], re.sub("[aeiouy]$", "", phrase[0])} if len(phrase[0]) > 3 else ():
+                self.stems.setdefault(stem, set()).add(bearer)
+
+
+def _uncommon_stretches(name: str) -> list[str]:
+    """What is left without the common pairs of characters, which are taken from the end: 华为 of 华为技术公司."""
+    stretches, end = [""], len(name)
+    while end > 0:
+        if end > 1 and word_key(name[end - 2 : end]) in tables().common:
+            stretches.append("")
+            end -= 2
+        else:
+            end -= 1
+            stretches[-1] = name[end] + stretches[-1]
+    return stretches
