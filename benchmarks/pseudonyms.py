@@ -2,8 +2,8 @@
 
     python benchmarks/pseudonyms.py DATA [--model NAME]
 
-Each judgment is a run of its own, from plain text. A surname is the last word of a gold PERSON mention, unless
-that is an initial, and counts once in each judgment. It is gone if it stands nowhere in the output.
+Each judgment is a run of its own, from plain text. A surname is the last word of a gold PERSON mention,
+unless that is an initial, and counts once in each judgment. It is gone if it stands nowhere in the output.
 """
 
 from __future__ import annotations
@@ -36,7 +36,9 @@ def main() -> None:
         edits += len(text.edits)
         on_people += sum(any(a < edit.end and edit.start < b for a, b in people) for edit in text.edits)
     print(f"surnames gone: {gone} of {surnames}, {100 * gone / surnames:.1f}%")
-    print(f"replacements that are in a gold person's name: {on_people} of {edits}, {100 * on_people / edits:.1f}%")
+    print(
+        f"replacements in gold names: {on_people} of {edits}, {100 * on_people / edits:.1f}%"
+    )
 
 
 if __name__ == "__main__":

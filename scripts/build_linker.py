@@ -97,7 +97,9 @@ def lands(wordnet: Path) -> str:
     def names(fields: list[str]) -> list[str]:
         return fields[4 : 4 + 2 * int(fields[3], 16) : 2]
 
-    places = [at for at, f in nouns.items() if {"continent"} <= {*names(f)} or {"country", "land"} <= {*names(f)}]
+    places = [
+        at for at, f in nouns.items() if {"continent"} <= {*names(f)} or {"country", "land"} <= {*names(f)}
+    ]
     for place in places:
         places += targets(nouns[place], "~", "~i")
     adjectives = [f for f in _entries(wordnet / "data.adj") if not set(targets(f, "\\")).isdisjoint(places)]

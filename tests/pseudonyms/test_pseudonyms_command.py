@@ -21,7 +21,7 @@ INPUTS = {
     "a.jsonl": json.dumps({"id": "mkowal-1", "text": TEXT, "Oduya": [{"by": "M. Kowal"}]}),
     "a.csv": f'id,text,owner\nkowal7,"{TEXT}",Tom Oduya\n',
     "a.eml": MAIL,
-    "a.vtt": "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Marta Kowal>It works.\n\n00:02.000 --> 00:03.000\n<v Oduya>No.\n",
+    "a.vtt": "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Marta Kowal>It works.\n<v Oduya>No.\n",
 }
 
 
@@ -62,7 +62,9 @@ def test_a_name_found_last_leaves_the_first_file_and_the_paths(cli, write, tmp_p
     write("docs/a.txt", "please ask kowal about it")
     write("docs/kowal/Kowal notes.txt", TEXT)
     assert cli("resolve", tmp_path / "docs", *PEOPLE, "--to", "txt", "-o", f"{tmp_path}/out/").status == 0
-    copies = {path.relative_to(tmp_path).as_posix(): path.read_text() for path in tmp_path.glob("out/**/*.txt")}
+    copies = {
+        path.relative_to(tmp_path).as_posix(): path.read_text() for path in tmp_path.glob("out/**/*.txt")
+    }
     assert set(copies) == {"out/a.txt", "out/Person-1/Person-1 notes.txt"}
     assert copies["out/a.txt"] == "please ask Person 1 about it"
 
@@ -91,7 +93,7 @@ def test_the_key(cli, write, tmp_path):
         ("Sunny Day", "We met sunny day on the lawn.", "We met Person 1 on the lawn."),
         ("王建国", "昨天王建国见了王先生。", "昨天Person 1见了Person 1先生。"),
         ("سامي الخطيب", "قلت لسامي إن البيت للخطيب", "قلت لPerson 1 إن البيت للPerson 1"),
-        ("Павел Ковалев", "Я видел Павла Ковалева вчера.", "Я видел Person 1 вчера."),
+        ("Павел Ковалев", "дом Павла Ковалева, наверное", "дом Person 1, наверное"),
     ],
 )
 def test_names_that_another_tool_found(cli, write, name, text, expected):

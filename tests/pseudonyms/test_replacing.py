@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import coreftree
 from coreftree import CoreftreeError, Document, Entity
+from coreftree.document.structure import Cover
 from coreftree.entities.entity import EntityName
 from coreftree.formats.documents import with_markup
 from coreftree.languages import get_language
@@ -19,7 +20,7 @@ def replaced(text, name, *, kind="person", language="en", markup=None, pseudonym
     found = [EntityName(name, *match.span()) for match in re.finditer(re.escape(name), text)][:1]
     entity = Entity(name, kind, (), (), names=tuple(found))
     document = with_markup(Document.from_text(text), markup)
-    return with_pseudonyms(document, [entity], get_language(language), lambda _: pseudonym, (), ())
+    return with_pseudonyms(document, [entity], get_language(language), lambda _: pseudonym, (), Cover([]))
 
 
 @pytest.mark.parametrize(
@@ -39,7 +40,8 @@ def replaced(text, name, *, kind="person", language="en", markup=None, pseudonym
         ("pl", "Marta Kowal", "Marta Kowal i list do Marty Kowalowi.", "X i list do X."),
         ("ru", "Павлом Ковалёвым", "С Павлом Ковалёвым говорил господин Ковалев о доме Павла. Павел ушёл.",
          "С X говорил господин X о доме X. X ушёл."),
-        ("zh", "王建国", "王建国见了国王。王先生说王建國的车坏了，老王很急。", "X见了国王。X先生说X的车坏了，老X很急。"),
+        ("zh", "王建国", "王建国见了国王。王先生说王建國的车坏了，老王很急。",
+         "X见了国王。X先生说X的车坏了，老X很急。"),
         ("zh", "王建国先生", "王建国先生来了，王教授很忙。", "X先生来了，X教授很忙。"),
         ("zh", "欧阳明轩", "欧阳明轩来了。欧阳老师就是明轩。", "X来了。X老师就是X。"),
         ("zh", "蒂姆·诺瓦克", "蒂姆·诺瓦克说诺瓦克家很大。", "X说X家很大。"),
@@ -60,7 +62,7 @@ def test_a_persons_name(language, name, text, expected):
 @pytest.mark.parametrize(
     ("language", "name", "text", "expected"),
     [
-        ("en", "Norvale Pumps Inc.", "Norvale Pumps Inc. sells pumps. Norvale grew.", "X sells pumps. X grew."),
+        ("en", "Norvale Pumps Inc.", "Norvale Pumps Inc. has pumps. Norvale won.", "X has pumps. X won."),
         ("en", "Bank of England", "The Bank of England is a bank in England.", "The X is a bank in England."),
         ("en", "WHO", "The WHO met. Who told the WHO?", "The X met. Who told the X?"),
         ("zh", "诺维尔技术公司", "诺维尔技术公司有技术，诺维尔是大公司。", "X有技术，X是大公司。"),
@@ -87,8 +89,8 @@ def test_a_digit_does_not_join_the_number():
     assert replaced("王建国3岁了。", "王建国", language="zh", pseudonym="Person 1") == "Person 1 3岁了。"
 
 
-PIECES = ["Kowal", "KOWAL", "kowal", "Marta", " ", "\n", "\n\n", ". ", "'s ", "-", "_", "/", "**", "# ", "`", "<b>",
-          "</b>", "<a href='", "'>", "](", "[", "&amp;", "的", "1"]  # fmt: skip
+PIECES = ["Kowal", "KOWAL", "kowal", "Marta", " ", "\n", "\n\n", ". ", "'s ", "-", "_", "/", "**", "# ",
+          "`", "<b>", "</b>", "<a href='", "'>", "](", "[", "&amp;", "的", "1"]  # fmt: skip
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14), st.sampled_from([None, "markdown", "html"]))
@@ -123,9 +125,17 @@ def test_pronouns_on_request_and_a_relative_who_is_not_replaced(resolver):
     )
 
 
+def test_a_speaker_who_is_no_entity(resolver):
+    result = resolver("Marta Kowal: It works.\nInterviewer: Does it?\nMarta Kowal: Yes.\nInterviewer: Good.")
+    new = result.rewrite(replace=lambda entity: "X" if entity.type == "person" else None)
+    assert new == "X: It works.\nInterviewer: Does it?\nX: Yes.\nInterviewer: Good."
+
+
 def test_protected_words_stay(resolver):
     result = resolver('Marta Kowal left. "I saw Kowal," Tom said.')
-    assert result.rewrite(replace=only_marta, protect="quotations") == 'Ada Stone left. "I saw Kowal," Tom said.'
+    assert (
+        result.rewrite(replace=only_marta, protect="quotations") == 'Ada Stone left. "I saw Kowal," Tom said.'
+    )
 
 
 @pytest.mark.parametrize(("replace", "message"), [("X", "cannot be a str"), (lambda entity: 1, "gave 1")])

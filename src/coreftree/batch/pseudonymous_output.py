@@ -21,7 +21,6 @@ from coreftree.formats.tables.rows import TableRow
 from coreftree.formats.writing import line_for
 from coreftree.languages import get_language
 from coreftree.pseudonyms.changes import Concealer
-from coreftree.pseudonyms.correspondents import correspondents
 from coreftree.pseudonyms.roster import Roster
 from coreftree.rewriting.rewritten import Edit, Rewritten
 
@@ -32,12 +31,10 @@ class Held(NamedTuple):
     path: str
     document: Document
     entities: Sequence[Entity]
+    correspondents: Sequence[Entity]
     language: str
     edits: Sequence[Edit]
     """Those that name its pronouns, if that was asked for."""
-
-    def named(self) -> list[Entity]:
-        return [*self.entities, *correspondents(self.document, self.entities)]
 
 
 class _Concealed:
@@ -62,13 +59,18 @@ class _Concealed:
         start, end = self._range(mention.start, mention.end)
         return {"start": start, "end": end, "text": self.text[start:end]}
 
+    def _name(self, entity: Entity) -> str:
+        return self._pseudonyms.get(id(entity)) or self._concealer.clean(entity.name)
+
     def _entity(self, entity: Entity) -> dict[str, Any]:
-        pseudonym, clean = self._pseudonyms.get(id(entity)), self._concealer.clean
         return {
-            "name": pseudonym or clean(entity.name),
+            "name": self._name(entity),
             "type": entity.type,
             "named": entity.named,
-            "aliases": [] if pseudonym else list(map(clean, entity.aliases)),
+            "aliases": []
+            if id(entity) in self._pseudonyms
+            else list(map(self._concealer.clean, entity.aliases)),
+            **({"members": list(map(self._name, entity.members))} if entity.members else {}),
             "mentions": list(map(self._mention, entity.mentions)),
         }
 

@@ -20,7 +20,6 @@ from coreftree.batch.options import JobOptions, has_records
 from coreftree.batch.output import OutputPart, rewritten_text
 from coreftree.batch.pseudonymous_output import Held, lines_of
 from coreftree.batch.run import Listener, Mapper, Tally
-from coreftree.entities.known import KnownEntities
 from coreftree.errors import CoreftreeError, about
 from coreftree.files import atomic_write, check_writable, is_special
 from coreftree.formats import check_apart, write_text
@@ -28,11 +27,13 @@ from coreftree.formats.json.records import dumps
 from coreftree.formats.writing import is_packed, pack
 from coreftree.languages import get_language
 from coreftree.pseudonyms.changes import Concealer
+from coreftree.pseudonyms.correspondents import correspondents
 from coreftree.pseudonyms.roster import Roster
-from coreftree.resolver.internals import language_of
+from coreftree.resolver.internals import entities_of
 from coreftree.resolver.known_file import known_items
 from coreftree.resolver.resolver import Resolver
 from coreftree.resolver.result import Result
+from coreftree.surface.known import KnownEntities
 from coreftree.workers import batches
 
 _TYPES = ("person", "organization", "place", "event", "object", "abstract", "animal")
@@ -81,7 +82,8 @@ class HoldingJob(Job):
         held = []
         for result, path in zip(results, paths, strict=True):
             edits = rewritten_text(result, self.options).edits if self.options.rewrites else ()
-            held.append(Held(path, result.document, result.entities, language_of(result), edits))
+            others, language = list(correspondents(entities_of(result))), entities_of(result).language
+            held.append(Held(path, result.document, result.entities, others, language, edits))
         return OutputPart("", held=held)
 
 
@@ -119,7 +121,9 @@ class PseudonymousRun:
                 Path(stream.name).chmod(0o600)
                 stream.write("".join(map(dumps, roster.key)).encode(errors="backslashreplace"))
             lines = lines_of(_unspooled(spool, tally.resolved), roster, options)
-            _write(lines, inputs, output, options.format, partial(cleaner.clean, is_address=True))
+            with warnings.catch_warnings(record=True) as caught:
+                _write(lines, inputs, output, options.format, partial(cleaner.clean, is_address=True))
+            listener.say("".join(cleaner.clean(f"warning: {each.message}\n") for each in caught))
         return tally
 
 
@@ -132,7 +136,7 @@ def _read(
             messages += [f"warning: {warning}" for warning in outcome.warnings]
             messages += [f"error: {failure}" for failure in outcome.failures]
             for held in outcome.part.held if outcome.part else ():
-                pickle.dump((held, roster.add(held.document, held.named())), spool)
+                pickle.dump((held, roster.add(held.document, [*held.entities, *held.correspondents])), spool)
             tally.resolved += outcome.resolved
             tally.skipped += len(outcome.failures)
             tally.tokens += outcome.tokens

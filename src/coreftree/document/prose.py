@@ -116,6 +116,7 @@ class ProseView:
         )
 
     def escaped(self, text: str, offset: int, end: int) -> str:
+        """The text as the markup around this range of the source needs it."""
         structure = self.structure
         index = bisect_right(structure.blocks, offset, key=lambda block: block.start) - 1
         markup = (structure.blocks[index].markup if index >= 0 else None) or structure.markup

@@ -10,6 +10,7 @@ import unicodedata
 from functools import lru_cache
 
 from coreftree.languages import ENGLISH, Language, get_language, written_in
+from coreftree.languages.chinese.nouns import TITLES as CHINESE_TITLES
 from coreftree.languages.language import table
 from coreftree.languages.scripts import main_script
 
@@ -69,10 +70,7 @@ TITLES = dict(ENGLISH.titles) | _keyed({
 })  # fmt: skip
 """The words before a person's name, with the gender that they show. The languages' own lists are features of
 stored models, and cannot grow."""
-TITLES_AFTER = table({
-    "先生": "Masc", "女士 小姐 太太 夫人": "Fem",
-    "教授 博士 医生 醫生 老师 老師 律师 律師 经理 經理 主任 さん 様 씨 님": "",
-})  # fmt: skip
+TITLES_AFTER = table({f"{CHINESE_TITLES} さん 씨 님": "", "先生": "Masc", "女士 小姐 太太 夫人": "Fem"})
 LEGAL_FORMS_BEFORE = frozenset(map(word_key, ("ооо", "оао", "зао", "пао", "ао", "شركة")))
 
 
@@ -81,5 +79,7 @@ def untitled(name: str) -> tuple[int, int, str]:
     start, gender = 0, ""
     while (first := _FIRST_WORD.match(name, start)) and (key := word_key(first[1])) in TITLES:
         start, gender = first.end(), gender or TITLES[key]
-    last = next((title for title in TITLES_AFTER if name[start + 1 :].endswith(title)), "")
-    return start, len(name.removesuffix(last).rstrip()), gender or TITLES_AFTER.get(last, "")
+    last = folded(name[start + 1 :][-2:])
+    if len(last) == 2 and last in TITLES_AFTER:
+        return start, len(name[:-2].rstrip()), gender or TITLES_AFTER[last]
+    return start, len(name), gender

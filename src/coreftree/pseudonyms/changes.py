@@ -121,7 +121,7 @@ class Concealer:
         """The pseudonym takes the place of the name's first stretch, and the markup between them stays."""
         structure = view.structure
         start, end = structure.source_start(hit.start), structure.source_end(hit.end)
-        pseudonym = view.escaped(_fitted(self._pseudonym(hit, start), structure.prose, hit), start)
+        pseudonym = view.escaped(_fitted(self._pseudonym(hit, start), structure.prose, hit), start, end)
         if structure.is_unbroken(hit.start, hit.end):
             yield start, end, pseudonym
             return
@@ -148,7 +148,7 @@ class Concealer:
         return changes
 
     def _pseudonym(self, hit: Hit, offset: int, naming: str = "") -> str:
-        """Of several bearers: the one whose whole name is in `naming`, or else the one that was named last."""
+        """Of several bearers: the one whose whole name is in `naming`, or else the one named last."""
         bearers = hit.bearers & self._present or hit.bearers
         if naming and len(bearers) > 1:
             bearers = frozenset(b for b, e in self._hidden if b in bearers and e.name in naming) or bearers
@@ -183,9 +183,20 @@ class Concealer:
         names, view = Cover(change[:2] for change in changes), ProseView(document)
         for start, end, _, text, *_ in edits:
             if not names.overlaps(start, end):
-                spared = [found.span() for name in kept if name in text for found in re.finditer(re.escape(name), text)]
+                spared = [
+                    found.span()
+                    for name in kept
+                    if name in text
+                    for found in re.finditer(re.escape(name), text)
+                ]
                 inner = self._anywhere(_masked(text, spared), start)
-                yield start, end, str(Rewritten.apply(text, ((a, b, view.escaped(new, start)) for a, b, new in inner)))
+                yield (
+                    start,
+                    end,
+                    str(
+                        Rewritten.apply(text, ((a, b, view.escaped(new, start, end)) for a, b, new in inner))
+                    ),
+                )
 
 
 def _fitted(pseudonym: str, text: str, hit: Hit, *, is_address: bool = False) -> str:

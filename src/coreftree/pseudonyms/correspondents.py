@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from email.utils import getaddresses
 
-from coreftree.document import Document
+from coreftree.entities.entities import Entities
 from coreftree.entities.entity import Entity
-from coreftree.pseudonyms.vocabulary import is_distinctive, word_key, word_ranges
+from coreftree.pseudonyms.vocabulary import keys_of
+from coreftree.surface.words import PERSON
 
 
-def _keys(name: str) -> frozenset[str]:
-    return frozenset(word_key(name[start:end]) for start, end in word_ranges(name))
-
-
-def correspondents(document: Document, entities: Sequence[Entity]) -> Iterator[Entity]:
+def correspondents(entities: Entities) -> Iterator[Entity]:
     """Those that are not among its entities. A label such as "Interviewer" or "Speaker 2" names nobody."""
-    fields = [value for name in ("from", "to", "cc") if isinstance(value := document.meta.get(name), str)]
-    listed = [name for field in fields for name, address in getaddresses([field]) if "@" in address]
-    labels = [
-        label for label in (*dict.fromkeys(document.speakers or ()), document.meta.get("author")) if label
-    ]
-    seen = [_keys(entity.name) for entity in entities if entity.named]
-    for name in filter(None, (*listed, *(label for label in labels if isinstance(label, str)))):
-        keys = _keys(name)
-        if (name in listed or any(map(is_distinctive, keys))) and not any(keys <= other for other in seen):
-            seen.append(keys)
-            yield Entity(name=name, type="person", aliases=(), mentions=())
+    meta = entities.view.source.meta
+    fields = [value for name in ("from", "to", "cc") if isinstance(value := meta.get(name), str)]
+    listed = [(name, PERSON) for field in fields for name, address in getaddresses([field]) if "@" in address]
+    labelled = [(each.label, each.type or PERSON) for each in entities.surface.outside if each.names]
+    seen = [(set(keys_of(e.name)), e.type) for e in entities.public.values() if e.named]
+    for name, kind in (*listed, *labelled):
+        keys = set(keys_of(name))
+        if keys and not any(keys <= other and kind == its_kind for other, its_kind in seen):
+            seen.append((keys, kind))
+            yield Entity(name=name, type=kind, aliases=(), mentions=())

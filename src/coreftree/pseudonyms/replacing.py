@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from coreftree.document import Document
-from coreftree.document.structure import Cover, Range
+from coreftree.document.structure import Cover
 from coreftree.entities.entity import Entity
 from coreftree.errors import CoreftreeError
 from coreftree.languages import Language
@@ -23,7 +23,7 @@ def with_pseudonyms(
     language: Language,
     replace: Replace,
     edits: Iterable[Edit],
-    protected: Sequence[Range],
+    protected: Cover,
 ) -> Rewritten:
     """The text with the names that `replace` gives, and with those other `edits` that touch none of them."""
     if not callable(replace):
@@ -40,8 +40,7 @@ def with_pseudonyms(
     concealer = Concealer(vocabulary, pseudonyms, hidden, language)
     kept = [e for n, e in enumerate(entities) if n not in pseudonyms and _is_another(e, hidden)]
     changes = concealer.changes(document, [(name.start, name.end) for e in kept for name in e.names])
-    cover = Cover(protected)
-    changes = [change for change in changes if not cover.overlaps(*change[:2])]
+    changes = [change for change in changes if not protected.overlaps(*change[:2])]
     others = concealer.beside(document, changes, edits, [entity.name for entity in kept])
     return Rewritten.apply(document.text, sorted([*changes, *others]))
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from coreftree.document import Document
 from coreftree.entities.entity import Entity
-from coreftree.entities.known import Known, checked_entity
 from coreftree.errors import warn
 from coreftree.linking.collection import Collection
 from coreftree.linking.words import language_of
 from coreftree.pseudonyms.changes import names_of
 from coreftree.pseudonyms.vocabulary import Vocabulary, is_distinctive, keys_of
+from coreftree.surface.known import Known, checked_entity
 
 
 def _is_name(alias: str) -> bool:
@@ -62,7 +62,9 @@ class Roster:
             if entity.members[0] not in self.bearers and (wanted := self._wanted(entity.members)):
                 kind = entity.type if entity.type in self._types else wanted
                 self._enter(kind, entity.id, entity.name, (), entity.members)
-        if (new := len(self.pseudonyms) - listed) and any(map(self._collection.was_saved, self._known.values())):
+        if (new := len(self.pseudonyms) - listed) and any(
+            map(self._collection.was_saved, self._known.values())
+        ):
             remedy = "link these documents too, with the same --known, to keep them"
             warn(f"--known lacks {new:,} of the entities, so their numbers hold for this run only; {remedy}")
 

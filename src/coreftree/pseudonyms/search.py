@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from coreftree.languages import Language
 from coreftree.linking.tables import tables
-from coreftree.linking.words import TITLES_AFTER, language_of, word_key
+from coreftree.linking.words import TITLES_AFTER, folded, language_of, word_key
 from coreftree.pseudonyms.vocabulary import Phrase, Reach, Vocabulary, is_distinctive, word_ranges
 
 _WITHIN = re.compile(r"[^\w\n\0;:!?<>()\[\]{}\"“”|。，、]{0,3}|_|[ \t\r]*\n[ \t]*")
@@ -16,7 +16,7 @@ _WITHIN = re.compile(r"[^\w\n\0;:!?<>()\[\]{}\"“”|。，、]{0,3}|_|[ \t\r]*
 _BETWEEN_PARTS = re.compile(r"[ \u00a0]?|[-._+·]")
 _EDGE = re.compile(r"[\s<>\u2e80-\u9fff\uff00-\uffef]")
 _ADDRESS = re.compile(r"[@=/\\#]|[^\W_]_+[^\W_]|\w\w\.[a-z]|[a-z]\.[a-z]{2}")
-_TITLES_AFTER = tuple(TITLES_AFTER)
+_TITLES_AFTER, _FAMILIAR = tuple(TITLES_AFTER), ("老", "小", "阿")
 _LONGEST_PHRASE, _LONGEST_WORD, _LONGEST_ENDING = 24, 40, 3
 
 
@@ -113,15 +113,10 @@ class NameSearch:
         key, (start, end) = self._keys[index], self._words[index]
         if not (names := self._vocabulary.by_surname.get(key)):
             return None
-        titled, shortens = self._text.startswith(_TITLES_AFTER, end), language_of(key).shortens
-        ranges = ((max(0, index - 1), index + 1), *((index, index + size) for size in (2, 3, 4)))
-        forms = ["".join(self._keys[first:last]) for first, last in ranges]
-        bearers = frozenset(
-            bearer
-            for name, bearer in names.items()
-            if bearer in self._present
-            and (titled or (shortens and any(form not in name and shortens(form, name) for form in forms)))
-        )
+        titled = folded(self._text[end : end + 2]).startswith(_TITLES_AFTER)
+        if not titled and not self._text.endswith(_FAMILIAR, 0, start):
+            return None
+        bearers = frozenset(filter(self._present.__contains__, names))
         return Hit(start, end, bearers) if bearers else None
 
     def _inside(self, index: int) -> Hit | None:
@@ -129,9 +124,9 @@ class NameSearch:
         key = self._keys[index]
         if not 3 < len(key) <= _LONGEST_WORD:
             return None
-        if hit := self._after_prefix(index):
+        if hit := self._after_prefix(index) or self._before_ending(index):
             return hit
-        return (self._before_ending(index) or self._in_compound(index)) if is_distinctive(key) else None
+        return self._in_compound(index) if is_distinctive(key) else None
 
     def _after_prefix(self, index: int) -> Hit | None:
         key, (start, end) = self._keys[index], self._words[index]
@@ -142,15 +137,16 @@ class NameSearch:
         for prefix in language_of(key).name_prefixes or (key[:1], key[:2]):
             if key.startswith(prefix) and len(letters) > len(prefix) + 2:
                 rest = word_key(self._text[(cut := letters[len(prefix)]) : end])
-                hit = self._phrase(index, rest, cut)
-                # A common word that ends in a short name is seldom that name: كريم is no "like Reem".
-                if hit and (is_distinctive(key) or len(rest) > 3 or hit.end > end):
+                if hit := self._phrase(index, rest, cut):
                     return hit
         return None
 
     def _before_ending(self, index: int) -> Hit | None:
         key, (start, end) = self._keys[index], self._words[index]
         endings = self._language.name_endings
+        if not is_distinctive(key):  # "the Browns"
+            is_name = key.endswith("s") and self._text[start].isupper()
+            return self._hit(start, end - 1, (key[:-1],)) if is_name else None
         for ending in sorted(endings or ["s"]):
             if key.endswith(ending) and (hit := self._hit(start, end - len(ending), (key[: -len(ending)],))):
                 return hit

@@ -80,8 +80,8 @@ class Vocabulary:
         """The distinctive words, also without a last vowel, which an ending may take the place of."""
         self.acronyms: set[Phrase] = set()
         """Those that are names only in capitals, as "WHO" is."""
-        self.by_surname: dict[str, dict[str, int]] = {}
-        """In a script without spaces, people's names by their first character."""
+        self.by_surname: dict[str, set[int]] = {}
+        """In a script without spaces, people by the first character of their names."""
         self._added: set[tuple[int, str]] = set()
 
     def add(self, bearer: int, name: str, *, person: bool) -> None:
@@ -107,7 +107,9 @@ class Vocabulary:
         cased = not "".join(words).islower()
         if not person and len(words) > 1:
             # "England" is not the Bank of England, nor "agriculture" the Ministère de l'agriculture.
-            ordinary = [keys[n] in tables().lands or bool(cased and n and w.islower()) for n, w in enumerate(words)]
+            ordinary = [
+                keys[n] in tables().lands or bool(cased and n and w.islower()) for n, w in enumerate(words)
+            ]
             rare = [is_rare and not is_ordinary for is_rare, is_ordinary in zip(rare, ordinary, strict=True)]
         # A part neither starts nor ends with the "of" or "van" of a name that has capitals.
         edges = [n for n, word in enumerate(words) if rare[n] or not (cased and word.islower())]
@@ -135,11 +137,13 @@ class Vocabulary:
             self._add_syllables(bearer, "".join(keys))
             return
         for piece in (piece for piece in pieces if len(piece) > 1):
-            self._enter(keys_of(piece), bearer, Reach.OWN_TEXTS if word_key(piece) in common else Reach.ANYWHERE)
+            self._enter(
+                keys_of(piece), bearer, Reach.OWN_TEXTS if word_key(piece) in common else Reach.ANYWHERE
+            )
 
     def _add_syllables(self, bearer: int, name: str) -> None:
         """A person's surname comes first, and has one character or two."""
-        self.by_surname.setdefault(name[0], {})[name] = bearer
+        self.by_surname.setdefault(name[0], set()).add(bearer)
         cut = 2 if len(name) in (4, 5) or name[:2] in _DOUBLE_SURNAMES else 1
         shortens = language_of(name).shortens
         for part in (part for part in (name[:cut], name[cut:]) if len(part) > 1):
@@ -158,7 +162,7 @@ class Vocabulary:
 
 
 def _uncommon_stretches(name: str) -> list[str]:
-    """What is left without the common pairs of characters, which are taken from the end: 华为 of 华为技术公司."""
+    """What is left once common pairs of characters are taken off from the end: 华为 of 华为公司."""
     stretches, end = [""], len(name)
     while end > 0:
         if end > 1 and word_key(name[end - 2 : end]) in tables().common:

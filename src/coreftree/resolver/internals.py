@@ -5,6 +5,7 @@ Nothing else outside this room reads their private members. None of it is public
 
 from __future__ import annotations
 
+from coreftree.entities.entities import Entities
 from coreftree.resolver.model import Analysis, Model
 from coreftree.resolver.resolver import Resolver
 from coreftree.resolver.result import Result
@@ -29,8 +30,9 @@ def analysis_of(result: Result) -> Analysis | None:
     return result._analyse()
 
 
-def language_of(result: Result) -> str:
-    return result._resolver.language
+def entities_of(result: Result) -> Entities:
+    """What its public entities are made from."""
+    return result._entities
 
 
 def view_of(result: Result) -> View:

@@ -13,6 +13,8 @@ from coreftree.entities.entities import Entities
 from coreftree.entities.entity import Entity, Quote
 from coreftree.errors import CoreftreeError
 from coreftree.formats.json.format import record
+from coreftree.pseudonyms.correspondents import correspondents
+from coreftree.pseudonyms.replacing import Replace, with_pseudonyms
 from coreftree.resolver.explaining import Explainer
 from coreftree.resolver.model import Analysis, Model
 from coreftree.rewriting.chunks import Chunk, Chunker, sentence_ranges
@@ -100,19 +102,22 @@ class Result:
     def rewrite(
         self,
         *,
-        mentions: Selection = "pronouns",
+        mentions: Selection | None = None,
         threshold: float = 0.5,
         protect: Protected = (),
         protect_code: bool = True,
         chunks: Chunks | None = None,
         speakers: bool = False,
+        replace: Replace | None = None,
     ) -> Rewritten:
         """The text with pronouns replaced by names: a string that also lists its edits and maps offsets.
 
         Links less sure than `threshold` are left, and so are the character ranges in `protect`, or all
-        "quotations". Given
-        `chunks`, each entity is named once in each chunk. `speakers` adds "I", "we" and "you".
+        "quotations". Given `chunks`, each entity is named once in each chunk. `speakers` adds "I", "we" and
+        "you". `replace` gives an entity's pseudonym or None. With it alone, pronouns stay.
         """
+        if mentions is None:
+            mentions = "pronouns" if replace is None or speakers or chunks is not None else ()
         rewriter = Rewriter(
             self._entities,
             mentions=mentions,
@@ -121,7 +126,12 @@ class Result:
             protect=protect,
             protect_code=protect_code,
         )
-        return rewriter.text(chunks)
+        text = rewriter.text(chunks)
+        if replace is None:
+            return text
+        everyone = [*self.entities, *correspondents(self._entities)]
+        language = self._entities.surface.columns.language
+        return with_pseudonyms(self.document, everyone, language, replace, text.edits, rewriter.protected)
 
     def chunks(
         self,

@@ -55,7 +55,8 @@ class Rewriter:
         self._fully = isinstance(mentions, str) and mentions == "all"
         if isinstance(protect, str) and protect == "quotations":
             protect = [view.source_range(*quotation[:2]) for quotation in entities.surface.columns.quotations]
-        wanted, protected = _selection(entities, mentions), Cover(ranges.checked_ranges(protect, "protect"))
+        wanted = _selection(entities, mentions)
+        self.protected = protected = Cover(ranges.checked_ranges(protect, "protect"))
         listed = not isinstance(mentions, str)
 
         def wanted_speaker(mention: Mention) -> bool:

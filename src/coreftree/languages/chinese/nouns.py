@@ -11,7 +11,7 @@ def _ending(listing: str) -> re.Pattern[str]:
     return re.compile(f"(?:{'|'.join(listing.split())})$")
 
 
-_TITLES = (
+TITLES = (
     "先生 女士 小姐 太太 夫人 老师 教授 博士 医生 大夫 律师 经理 主任 校长 院长 局长 部长 市长 主席 总统 "
     "总理 同志 同学 师傅 老板 教练 警官 阿姨 叔叔 爷爷 奶奶 大爷 大妈 总 老 姐 哥"
 )
@@ -47,9 +47,9 @@ _PLACES = words(
     "北京 上海 天津 重庆 南京 武汉 广州 深圳 杭州 西安 厦门 香港 台湾 浙江 四川 山东 东京 纽约 伦敦"
 )
 
-_ADDRESS = re.compile(f"[老小阿](.)|(.)(?:{'|'.join(_TITLES.split())})")
+_ADDRESS = re.compile(f"[老小阿](.)|(.)(?:{'|'.join(TITLES.split())})")
 _DESIGNATOR = re.compile(
-    f"(?:科技|技术|股份|控股|有限|公司|集团)+|[市省县镇村]|共和国|{'|'.join(_TITLES.split())}"
+    f"(?:科技|技术|股份|控股|有限|公司|集团)+|[市省县镇村]|共和国|{'|'.join(TITLES.split())}"
 )
 _INSTITUTION = words("大学 学院 银行 航空 汽车 酒店 医院")
 _DEMONSTRATIVE = re.compile(r"[这那该此本][一]?[个位名家所座只条辆本部款种项场支]?(.+)")
