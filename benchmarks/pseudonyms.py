@@ -36,9 +36,7 @@ def main() -> None:
         edits += len(text.edits)
         on_people += sum(any(a < edit.end and edit.start < b for a, b in people) for edit in text.edits)
     print(f"surnames gone: {gone} of {surnames}, {100 * gone / surnames:.1f}%")
-    print(
-        f"replacements in gold names: {on_people} of {edits}, {100 * on_people / edits:.1f}%"
-    )
+    print(f"replacements in gold names: {on_people} of {edits}, {100 * on_people / edits:.1f}%")
 
 
 if __name__ == "__main__":
