@@ -2,7 +2,7 @@
 
     python benchmarks/linking.py DATA [--model NAME] [--only ecb scale] [--documents N]
 
-ecb     The ECB+ topics that the scorer was not fitted on are resolved from plain text and linked as one
+ecb     The ECB+ topics that the scorer was not fitted on, then the others, are resolved and linked as one
         collection. Each gold entity's first capitalised name in each document is given the named entity that
         has it as a mention, and the pairs from two documents of one topic are scored.
 scale   Wikinews openings are resolved with en-fast, then copied until there are N, and `coreftree link` reads
@@ -30,14 +30,14 @@ import coreftree
 _SEEDS = 500
 
 
-def accuracy(data: Path, model: str) -> None:
-    records = ecb.topics(data, fitted=False)
+def accuracy(data: Path, model: str, *, fitted: bool) -> None:
+    records = ecb.topics(data, fitted=fitted)
     results = list(coreftree.load(model).pipe(record["text"] for record in records))
     ids = {id(entity): linked.id for linked in coreftree.link(results) for _, entity in linked.members}
     names = list(ecb.gold_names(records))
     named = [[entity for entity in result.entities if entity.named] for result in results]
     linkings = {
-        "equal names": {name: name.text for name in names},
+        "equal gold names": {name: name.text for name in names},
         "link": {name: ids.get(id(ecb.entity_at(name, named[name.document]))) for name in names},
     }
     for system, labels in linkings.items():
@@ -84,7 +84,9 @@ def main() -> None:
     parser.add_argument("--documents", type=int, default=100_000)
     options = parser.parse_args()
     if "ecb" in options.only:
-        accuracy(options.data, options.model)
+        for fitted in (False, True):
+            print("Topics that the scorer was", "fitted on" if fitted else "not fitted on")
+            accuracy(options.data, options.model, fitted=fitted)
     if "scale" in options.only:
         scale(options.data, options.documents)
 

@@ -25,7 +25,7 @@ import coreftree
 from coreftree import Document, Entity
 from coreftree.linking.candidates import ProfilePairs, candidates
 from coreftree.linking.names import NameMatch, offered, read_name
-from coreftree.linking.profiles import ProfileColumns, Profiles
+from coreftree.linking.profiles import NameForm, ProfileColumns, Profiles
 from coreftree.linking.records import recorded_entities
 
 SOURCES = [
@@ -33,7 +33,10 @@ SOURCES = [
     "Wikinews, through TNE train (CC BY 2.5), labelled by its names",
 ]
 NEWS, OPENING, PAIRS_FOR_A_NAME = 1600, 220, 3
-ODDS = {"person": 0.7, "surname": 3.0, "given name": 8.0, "place": 0.03, "acronym": 0.4, "thing": 0.12}
+ODDS = {
+    "person": 0.7, "surname": 3.0, "given name": 8.0, "place": 0.03, "acronym": 0.4, "everyday noun": 3.0,
+    "thing": 0.12,
+}  # fmt: skip
 """How many namesakes there are for each true pair. No corpus tells: they say how cautious the linker is."""
 UNSURE = 0.3
 """The weight of a pair that is taken for two things because no document uses both its names for one."""
@@ -180,7 +183,9 @@ def _from_news(texts: list[Text]) -> Iterator[LinkExamples]:
                     labelled[a, b, match] = False, UNSURE
             elif match <= NameMatch.TRIMMED or (match == NameMatch.ACRONYM and (short, full) in joined):
                 acronym = read_name(first.name, False).is_acronym
-                add(a, b, match, "place" if types == {"place"} else "acronym" if acronym else "thing")
+                odds = "place" if types == {"place"} else "acronym" if acronym else "thing"
+                is_generic = NameForm(first.name, first.type, ()).is_generic
+                add(a, b, match, "everyday noun" if is_generic else odds)
             elif (short, full) not in joined:
                 labelled[a, b, match] = False, 1.0 if types == {"place"} else UNSURE
     # Relatives share a surname and much of their context.

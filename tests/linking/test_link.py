@@ -54,6 +54,16 @@ def test_a_surname_joins_the_bearer_of_its_context_and_ties_no_two_together():
     assert set(map(frozenset, expected)) < groups(texts)
 
 
+def test_a_wife_does_not_join_her_husband():
+    texts = [SURGEON.replace("Dana", "Mr. Owen"), SURGEON.replace("Dana", "Owen") + " It took hours."]
+    assert frozenset({"2 Mrs. Whitlock"}) in groups([*texts, SURGEON.replace("Dana", "Mrs.")])
+
+
+def test_an_everyday_noun_is_no_one_body():
+    texts = ["[o Police] in Oslo seized smuggled salmon.", "Riots at a Lima stadium were ended by [o Police]."]
+    assert len(groups(texts)) == 2
+
+
 def test_a_country_is_one_entity_under_all_its_names():
     texts = ["Prices rose in the [l UK].", "The [l United Kingdom] voted.", "Storms hit [l Britain]."]
     [country] = coreftree.link(map(result, [*texts, "[l U.K.] farmers sell wool."]))
@@ -76,6 +86,9 @@ def test_a_country_is_one_entity_under_all_its_names():
         ("p Maria Oduya", "p Mario Oduya", False),
         ("l South Sudan", "l Sudan", False),
         ("p Bill Oduya", "p William J. Oduya", True),
+        ("p Jo Oduya", "p Josephine Oduya", True),
+        ("p Ann Oduya Opens Plant|Ann Oduya", "p Ann Oduya", True),
+        ("o Harbour Water Organisation", "o Harbor Water Organization", True),
         ("o Norvale GmbH", "o Norvale", True),
         ("o Norvale S.A.", "o Norvale", True),
         ("o ООО «Норваль»", "o Норвалем", True),

@@ -34,7 +34,8 @@ def wants(form: NameForm) -> set[str]:
 
 
 def offers(form: NameForm) -> dict[str, NameMatch]:
-    return {name.key: NameMatch.ALIAS for name in form.others} | offered(form.main, form.person)
+    own = offered(form.main, form.person)
+    return own | {name.key: min(NameMatch.ALIAS, own.get(name.key, NameMatch.ALIAS)) for name in form.others}
 
 
 def candidates(forms: list[NameForm], columns: ProfileColumns) -> Iterator[ProfilePairs]:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from coreftree.learning.compiled import compiled
 from coreftree.linking.candidates import Ints, candidates, offers, wants
-from coreftree.linking.profiles import PERSON, NameForm, ProfileColumns
+from coreftree.linking.profiles import GENDERS, PERSON, NameForm, ProfileColumns
 from coreftree.linking.scorer import Floats, probabilities
 
 FREE = -1
@@ -136,6 +136,7 @@ def _join_groups(
     """Two clusters join only if their fullest names fit, so "Lee" never ties Ann Lee to Ben Lee."""
     parent, known, sure = (column.tolist() for column in clusters)
     fullest: dict[int, int] = {}
+    votes = np.bincount(clusters.root, columns.gender, len(parent)).tolist()
 
     def find(profile: int) -> int:
         while parent[profile] != profile:
@@ -154,10 +155,12 @@ def _join_groups(
             a, b = find(a), find(b)
             if a == b or (known[a] != known[b] and FREE not in (known[a], known[b])):
                 continue
+            if GENDERS.get(forms[short].main.gender, 0) * votes[b] < 0:
+                continue  # Mrs. Lee is no "he", whatever context they share.
             short, full = fullest.get(a, short), fullest.get(b, full)
             if finds(short, full) or finds(full, short):
                 fullest[b] = full if finds(short, full) else short
                 parent[a], known[b] = b, max(known[a], known[b])
-                sure[b] = min(sure[a], sure[b], probability)
+                sure[b], votes[b] = min(sure[a], sure[b], probability), votes[a] + votes[b]
     clusters.root[:] = [find(profile) for profile in range(len(parent))]
     clusters.known[:], clusters.confidence[:] = known, sure

@@ -26,6 +26,8 @@ from coreftree.surface.words import LEGAL_FORMS, NICKNAMES
 _WORD = re.compile(rf"[{UNSPACED}]|{LETTER}{NEXT_LETTER}*(?:'{LETTER}+)*[+#]*")
 _COMPANIES = LEGAL_FORMS.keys() - {"fc", "afc"}
 """Without its "FC", a club's name is that of its town."""
+_AMERICAN = {"isation": "ization", "our": "or", "tre": "ter", "ence": "ense", "mme": "m"}
+_BRITISH = re.compile(f"(?<=...)({'|'.join(_AMERICAN)})$")
 _LONGEST = 12
 
 
@@ -84,6 +86,8 @@ def wanted(name: KeyedName, person: bool) -> Iterator[str]:
         yield f"^{name.key}"
     if person and len(name.words) > 1 and name.words[0] in NICKNAMES:
         yield "".join([NICKNAMES[name.words[0]], *name.words[1:]])
+    if person and len(name.words) == 2 and len(name.words[0]) == 2:
+        yield f"{name.key[0]}.{name.words[1]}"
     yield from (key for key, _ in _shared(name, person))
 
 
@@ -107,7 +111,7 @@ def _shared(name: KeyedName, person: bool) -> Iterator[tuple[str, NameMatch]]:
 
 
 def _trimmed(name: KeyedName, person: bool) -> Iterator[str]:
-    """The name without a legal form, or without what its sentence wrote onto it."""
+    """The name without a legal form, a British spelling, or what its sentence wrote onto it."""
     words, join = name.words, "".join
     if not words or (person and len(words) == 1):
         return
@@ -117,6 +121,7 @@ def _trimmed(name: KeyedName, person: bool) -> Iterator[str]:
         if words[0].startswith(prefix) and len(words[0]) > len(prefix) + 2:
             yield join([word_key(words[0].removeprefix(prefix)), *words[1:]])
     if not person and len(words) > 1:
+        yield join(_BRITISH.sub(lambda ending: _AMERICAN[ending[0]], word) for word in words)
         dotted = 1 + (len(words) > 2 and len(join(words[-2:])) == 2)  # "S.A."
         if join(words[-dotted:]) in _COMPANIES:
             yield join(words[:-dotted])
@@ -146,6 +151,8 @@ def _shorter(name: KeyedName, person: bool) -> Iterator[tuple[str, NameMatch]]:
         first, middle, last = words[0], words[1:-1], words[-1]
         for size in (1, *range(3, min(7, len(first))), len(first)):
             yield first[:size] + last, NameMatch.TRIMMED
+        if len(first) > 5:  # A given name of two letters may be short for a long one, as "Jo" is.
+            yield f"{first[0]}.{last}", NameMatch.SPELLING
         yield join([first, *(word[:1] for word in middle), last]), NameMatch.TRIMMED
         yield join([*(word[:1] for word in words[:-1]), last]), NameMatch.TRIMMED
     else:

@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 
 from coreftree.document import Document
 from coreftree.entities.entity import Entity
-from coreftree.linking.context import CAST, NEAR, OWN, TOPIC, row
+from coreftree.linking.context import CAST, NEAR, OWN, TOPIC, row, stem
 from coreftree.linking.names import KeyedName, NameMatch, offered, read_name
+from coreftree.linking.tables import tables
 from coreftree.linking.words import language_of
 
 _WINDOW, _WINDOWS = 60, 6
-_GENDERS = {"Masc": 1, "Fem": -1}
+_EVERYDAY = 8
+GENDERS = {"Masc": 1, "Fem": -1}
 
 
 class NameForm(NamedTuple):
@@ -37,12 +39,25 @@ class NameForm(NamedTuple):
         return read_name(self.name, self.person)
 
     @property
+    def is_generic(self) -> bool:
+        """Whether it is an everyday noun, such as "Police", which names another body in each country."""
+        name = self.main
+        if self.type != "organization" or len(name.words) != 1 or name.is_acronym:
+            return False
+        return name.key in tables().common and tables().rarity.get(stem(name.key), 15) <= _EVERYDAY
+
+    @property
     def others(self) -> list[KeyedName]:
-        """The aliases that are no part of the name, since a part says no more than the name does."""
+        """The aliases that say something of their own. A mere part of the name does not.
+
+        The exception is a person's full name within a longer one, which has run on into a headline.
+        """
         parts = offered(self.main, self.person)
         names = (read_name(alias, self.person) for alias in self.aliases)
         return [
-            name for name in names if name.key and parts.get(name.key, NameMatch.ALIAS) == NameMatch.ALIAS
+            name
+            for name in names
+            if (name.key and name.key not in parts) or (self.person and name.spaced and len(name.words) > 1)
         ]
 
 
@@ -66,8 +81,8 @@ def _is_name(alias: str) -> bool:
 def _gender(entity: Entity, name: KeyedName) -> int:
     language = language_of(entity.name)
     said = [language.pronouns.get(language.normalise(mention.text), "") for mention in entity.mentions[:50]]
-    vote = sum(sign for features in said for gender, sign in _GENDERS.items() if f"={gender}|" in features)
-    return _GENDERS.get(name.gender) or (vote > 0) - (vote < 0)
+    vote = sum(sign for features in said for gender, sign in GENDERS.items() if f"={gender}|" in features)
+    return GENDERS.get(name.gender) or (vote > 0) - (vote < 0)
 
 
 class Profiles:
@@ -150,6 +165,7 @@ class Profiles:
             kind=np.array([number[form.type or ""] for form in self.forms], np.int32),
             bare=sizes[:, 0],
             tiny=sizes[:, 1],
+            generic=np.array([form.is_generic for form in self.forms], bool),
         )
 
 
@@ -172,6 +188,7 @@ class ProfileColumns(NamedTuple):
     """Whether each form's name is a single word."""
     tiny: NDArray[np.bool_]
     """Whether it has just one or two letters."""
+    generic: NDArray[np.bool_]
 
 
 def _prose(document: Document, start: int, end: int) -> str:

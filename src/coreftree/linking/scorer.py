@@ -26,6 +26,7 @@ def features(columns: ProfileColumns, pairs: ProfilePairs) -> dict[str, NDArray[
     person = (kind_a == PERSON) | (kind_b == PERSON)
     place = (kind_a == PLACE) & (kind_b == PLACE)
     bare, every = columns.bare[columns.form[a]], np.ones(len(a))
+    generic = columns.generic[columns.form[a]] | columns.generic[columns.form[b]]
     name, extent = match.name.lower(), "whole name" if match <= NameMatch.SPELLING else "part of a name"
     found = {
         extent: every,
@@ -36,6 +37,7 @@ def features(columns: ProfileColumns, pairs: ProfilePairs) -> dict[str, NDArray[
         f"{name}, a person's one word": bare & person,
         f"{name}, two letters": columns.tiny[columns.form[a]],
         f"{extent}, a person and a thing": person & differ,
+        f"{extent}, an everyday noun": generic,
         "other genders": columns.gender[a] * columns.gender[b] < 0,
     }
     if match > NameMatch.SPELLING:
@@ -45,7 +47,7 @@ def features(columns: ProfileColumns, pairs: ProfilePairs) -> dict[str, NDArray[
         found[f"{name}, rarity of a thing's short name"] = (own_a & 15).max(axis=1) / 15 * ~person
         found[f"{name}, rarity of what it loses"] = lost.sum(axis=1) / 15 * ~person
     # Context says more of some names than of others.
-    groups = {"people": person, "things": ~person & ~place, "places": place}
+    groups = {"people": person, "things": ~person & ~place, "places": place, "everyday nouns": generic}
     for measure, values in _similarities(columns, pairs).items():
         found |= {f"{extent}, {group}, {measure}": values * holds for group, holds in groups.items()}
     return found
