@@ -80,6 +80,12 @@ def test_linked_entities_keep_their_numbers_in_separate_runs(cli, write, tmp_pat
     assert out == "Mrs. Person 3 left." and "this run only" in err
 
 
+def test_a_record_that_nests_too_deeply_is_skipped(cli, write):
+    deep = f'{{"text": "Tom Oduya left.", "by": {"[" * 500}"Oduya"{"]" * 500}}}'
+    status, out, err = cli("resolve", write("a.jsonl", f"{deep}\n{json.dumps({'text': TEXT})}"), *PEOPLE)
+    assert (status, out.count("\n")) == (1, 1) and "nest" in err
+
+
 def test_the_key(cli, write, tmp_path):
     cli("resolve", write("a.txt", TEXT), *PEOPLE, "--key", key := tmp_path / "key.jsonl")
     listed = [(each["pseudonym"], each["name"]) for each in map(json.loads, key.read_text().splitlines())]

@@ -37,6 +37,7 @@ from coreftree.surface.known import KnownEntities
 from coreftree.workers import batches
 
 _TYPES = ("person", "organization", "place", "event", "object", "abstract", "animal")
+_DEEPEST = 100
 
 
 def _chosen_types(listing: str, known: Sequence[Any]) -> list[str]:
@@ -74,6 +75,15 @@ def _check_key(key: str, output: str, also_read: Sequence[str]) -> None:
     check_apart(key, also_read)
 
 
+def _check_depth(value: Any, room: int = _DEEPEST) -> None:
+    """Fields are searched for names by recursion."""
+    if not room:
+        raise CoreftreeError(f"its fields nest more than {_DEEPEST} deep", "Flatten them, or leave them out.")
+    if isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            _check_depth(item, room - 1)
+
+
 @dataclass(frozen=True)
 class HoldingJob(Job):
     """It renders nothing yet, and gives back what the second pass needs."""
@@ -81,6 +91,7 @@ class HoldingJob(Job):
     def part(self, results: Sequence[Result], paths: Sequence[str]) -> OutputPart:
         held = []
         for result, path in zip(results, paths, strict=True):
+            _check_depth(result.document.meta)
             edits = rewritten_text(result, self.options).edits if self.options.rewrites else ()
             others, language = list(correspondents(entities_of(result))), entities_of(result).language
             held.append(Held(path, result.document, result.entities, others, language, edits))
