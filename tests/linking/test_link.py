@@ -60,7 +60,10 @@ def test_a_wife_does_not_join_her_husband():
 
 
 def test_an_everyday_noun_is_no_one_body():
-    texts = ["[o Police] in Oslo seized smuggled salmon.", "Riots at a Lima stadium were ended by [o Police]."]
+    texts = [
+        "[o Police] in Oslo seized smuggled salmon.",
+        "Riots at a Lima stadium were ended by [o Police].",
+    ]
     assert len(groups(texts)) == 2
 
 

@@ -69,6 +69,16 @@ def test_a_name_found_last_leaves_the_first_file_and_the_paths(cli, write, tmp_p
     assert copies["out/a.txt"] == "please ask Person 1 about it"
 
 
+@pytest.mark.parametrize(("surname", "elsewhere"), [("Sunday", "Sunday"), ("Kowal", "Person 1")])
+def test_a_word_that_mostly_means_something_else_goes_only_from_its_bearers_text(
+    cli, write, surname, elsewhere
+):
+    texts = [f"Dr. Marta {surname} left.", *(f"The {surname} Market has {n} stalls." for n in range(2, 8))]
+    path = write("a.jsonl", "\n".join(json.dumps({"text": text}) for text in texts))
+    first, second, *_ = cli("resolve", path, *PEOPLE, "--to", "txt").out.splitlines()
+    assert (first, second) == ("Dr. Person 1 left.", f"The {elsewhere} Market has 2 stalls.")
+
+
 def test_linked_entities_keep_their_numbers_in_separate_runs(cli, write, tmp_path):
     first = write("docs/a.txt", TEXT)
     second = write("docs/b.txt", "Tom Oduya left Norvale Inc. in Leeds after Marta Kowal sold the firm.")

@@ -37,6 +37,10 @@ class CollectedEntity(NamedTuple):
     """Its place among the known entities, or `FREE`."""
 
 
+def _is_probability(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= 1
+
+
 def _id(mark: int) -> str:
     return f"e{mark:016x}"
 
@@ -45,7 +49,7 @@ class Collection:
     """With `by_name`, a saved entity also takes those of its name that its evidence does not claim."""
 
     def __init__(self, threshold: float = THRESHOLD, *, by_name: bool = False) -> None:
-        if isinstance(threshold, bool) or not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+        if not _is_probability(threshold):
             raise CoreftreeError(f"threshold cannot be {threshold!r}", "Give a probability from 0 to 1.")
         self.threshold, self._by_name = float(threshold), by_name
         self.profiles = Profiles()

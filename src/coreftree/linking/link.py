@@ -69,5 +69,8 @@ def link(
             raise CoreftreeError("link takes a list of results", "Try `link(resolver.pipe(texts))`.")
         members += [(index, entity) for entity in collection.add(result.document, result.entities)]
     return [
-        LinkedEntity(*e[: len(ENTITY_FIELDS)], [members[n] for n in e.members]) for e in collection.entities()
+        LinkedEntity(
+            e.id, e.name, e.type, e.aliases, e.confidence, e.evidence, [members[n] for n in e.members]
+        )
+        for e in collection.entities()
     ]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from coreftree.document import Document
 from coreftree.entities.entity import Entity
 from coreftree.linking.context import CAST, NEAR, OWN, TOPIC, row, stem
-from coreftree.linking.names import KeyedName, NameMatch, offered, read_name
+from coreftree.linking.names import KeyedName, offered, read_name
 from coreftree.linking.tables import tables
 from coreftree.linking.words import language_of
 

@@ -32,8 +32,10 @@ def _decoded(text: str) -> Structure:
     builder, done = ProseBuilder(text, None), 0
     for match in _ESCAPE.finditer(text):
         escape = match[0]
-        decode = {"&": html.unescape, "%": unquote}.get(escape[0])
-        plain = decode(escape) if decode else chr(int(escape[2:], 16)) if escape[1] == "u" else "\n"
+        if escape[0] == "\\":
+            plain = chr(int(escape[2:], 16)) if escape[1] == "u" else "\n"
+        else:
+            plain = html.unescape(escape) if escape[0] == "&" else unquote(escape)
         builder.keep(done, match.start())
         builder.put(*match.span(), plain)
         done = match.end()

@@ -12,6 +12,7 @@ from coreftree.errors import warn
 from coreftree.linking.collection import Collection
 from coreftree.linking.words import language_of
 from coreftree.pseudonyms.changes import names_of
+from coreftree.pseudonyms.usage import Usage
 from coreftree.pseudonyms.vocabulary import Vocabulary, is_distinctive, keys_of
 from coreftree.surface.known import Known, checked_entity
 
@@ -33,6 +34,8 @@ class Roster:
         self._known: dict[Known, int] = {}
         for number, item in enumerate(known):
             self._known.setdefault(checked_entity(item, number + 1), number)
+        own = (known for known, number in self._known.items() if not self._collection.was_saved(number))
+        self._usage = Usage([name for known in own for name in (known.name, *known.aliases)])
         self._members: list[tuple[str | None, tuple[str, ...]]] = []
         self.vocabulary = Vocabulary()
         self.pseudonyms: list[str] = []
@@ -45,10 +48,13 @@ class Roster:
         """Gives back the named entities, each with its number as a member."""
         named = list(enumerate(self._collection.add(document, entities), len(self._members)))
         self._members += [(entity.type, names_of(entity)) for _, entity in named]
+        hidden = [name for _, e in named if e.type in self._types for name in names_of(e)]
+        self._usage.add(document.text, hidden, [e.name for _, e in named if e.type not in self._types])
         return named
 
     def settle(self) -> None:
         """Known entities are numbered in their order, whether or not this run has them. Others follow."""
+        self.vocabulary.widespread = self._usage.widespread()
         linked = list(self._collection.entities())
         members = {entity.known: entity for entity in linked}
         for known, number in self._known.items():
@@ -60,7 +66,7 @@ class Roster:
         listed = len(self.pseudonyms)
         for entity in sorted((e for e in linked if e.members), key=lambda entity: entity.members[0]):
             if entity.members[0] not in self.bearers and (wanted := self._wanted(entity.members)):
-                kind = entity.type if entity.type in self._types else wanted
+                kind = entity.type if entity.type and entity.type in self._types else wanted
                 self._enter(kind, entity.id, entity.name, (), entity.members)
         if (new := len(self.pseudonyms) - listed) and any(
             map(self._collection.was_saved, self._known.values())

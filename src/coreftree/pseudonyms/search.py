@@ -7,8 +7,10 @@ from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from coreftree.languages import Language
+from coreftree.linking.context import words_in
 from coreftree.linking.tables import tables
 from coreftree.linking.words import TITLES_AFTER, folded, language_of, word_key
+from coreftree.pseudonyms.usage import joined_key
 from coreftree.pseudonyms.vocabulary import Phrase, Reach, Vocabulary, is_distinctive, word_ranges
 
 _WITHIN = re.compile(r"[^\w\n\0;:!?<>()\[\]{}\"“”|。，、]{0,3}|_|[ \t\r]*\n[ \t]*")
@@ -67,13 +69,24 @@ class NameSearch:
         """In text order, the longest phrase first."""
         done = 0
         for index, (start, _) in enumerate(self._words):
-            if start >= done and (hit := self._phrase(index) or self._surname(index) or self._inside(index)):
+            hit = start >= done and (self._phrase(index) or self._surname(index) or self._inside(index))
+            if hit and not self._is_widespread(hit):
                 done = hit.end
                 yield hit
 
+    def _is_widespread(self, hit: Hit) -> bool:
+        widespread = self._vocabulary.widespread
+        if not widespread or any(bearer in self._present for bearer in hit.bearers):
+            return False
+        written = self._text[hit.start : hit.end]
+        keys = [(word_key(word), word.islower()) for word in words_in(written)]
+        telling = [key for key, is_small in keys if not is_small or is_distinctive(key)]
+        return bool(telling) and (widespread.issuperset(telling) or joined_key(written) in widespread)
+
     def _phrase(self, first: int, key: str = "", start: int = -1) -> Hit | None:
         """The phrase that starts at a word, or with `key` at `start` within it."""
-        phrase, found = (key or self._keys[first],), None
+        phrase: Phrase = (key or self._keys[first],)
+        found = None
         if phrase[0] not in self._vocabulary.first_words:
             return None
         start = self._words[first][0] if start < 0 else start

@@ -82,6 +82,8 @@ class Vocabulary:
         """Those that are names only in capitals, as "WHO" is."""
         self.by_surname: dict[str, set[int]] = {}
         """In a script without spaces, people by the first character of their names."""
+        self.widespread: set[str] = set()
+        """The words that are names only in their bearers' documents, whatever their reach."""
         self._added: set[tuple[int, str]] = set()
 
     def add(self, bearer: int, name: str, *, person: bool) -> None:
