@@ -11,7 +11,7 @@ from coreftree.linking.context import words_in
 from coreftree.linking.tables import tables
 from coreftree.linking.words import TITLES_AFTER, folded, language_of, word_key
 from coreftree.pseudonyms.usage import joined_key
-from coreftree.pseudonyms.vocabulary import Phrase, Reach, Vocabulary, is_distinctive, word_ranges
+from coreftree.pseudonyms.vocabulary import Phrase, Scope, Vocabulary, is_distinctive, word_ranges
 
 _WITHIN = re.compile(r"[^\w\n\0;:!?<>()\[\]{}\"“”|。，、]{0,3}|_|[ \t\r]*\n[ \t]*")
 """What can stand between two words of one name."""
@@ -69,10 +69,10 @@ class NameSearch:
         """In text order, the longest phrase first."""
         done = 0
         for index, (start, _) in enumerate(self._words):
-            hit = start >= done and (self._phrase(index) or self._surname(index) or self._inside(index))
-            if hit and not self._is_widespread(hit):
+            if start >= done and (hit := self._phrase(index) or self._surname(index) or self._inside(index)):
                 done = hit.end
-                yield hit
+                if not self._is_widespread(hit):
+                    yield hit
 
     def _is_widespread(self, hit: Hit) -> bool:
         widespread = self._vocabulary.widespread
@@ -101,13 +101,13 @@ class NameSearch:
         return found
 
     def _hit(self, start: int, end: int, phrase: Phrase) -> Hit | None:
-        if not (reaches := self._vocabulary.phrases.get(phrase)):
+        if not (scopes := self._vocabulary.phrases.get(phrase)):
             return None
-        least = Reach.OWN_TEXTS if self._looks_like_name(start, end, phrase) else Reach.ANYWHERE
+        least = Scope.OWN_TEXTS if self._looks_like_name(start, end, phrase) else Scope.ANYWHERE
         bearers = frozenset(
             bearer
-            for bearer, reach in reaches.items()
-            if reach >= least and (reach > Reach.OWN_TEXTS or bearer in self._present)
+            for bearer, scope in scopes.items()
+            if scope >= least and (scope > Scope.OWN_TEXTS or bearer in self._present)
         )
         return Hit(start, end, bearers) if bearers else None
 

@@ -39,7 +39,7 @@ _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "�
 Phrase = tuple[str, ...]
 
 
-class Reach(IntEnum):
+class Scope(IntEnum):
     """Where a phrase is taken for its bearer's name."""
 
     OWN_TEXTS = 0
@@ -73,7 +73,7 @@ class Vocabulary:
     """Bearers are numbers that the caller gives."""
 
     def __init__(self) -> None:
-        self.phrases: dict[Phrase, dict[int, Reach]] = {}
+        self.phrases: dict[Phrase, dict[int, Scope]] = {}
         self.first_words: set[str] = set()
         self.distinctive: dict[str, set[int]] = {}
         self.stems: dict[str, set[int]] = {}
@@ -83,7 +83,7 @@ class Vocabulary:
         self.by_surname: dict[str, set[int]] = {}
         """In a script without spaces, people by the first character of their names."""
         self.widespread: set[str] = set()
-        """The words that are names only in their bearers' documents, whatever their reach."""
+        """The words that are names only in their bearers' documents, whatever their scope."""
         self._added: set[tuple[int, str]] = set()
 
     def add(self, bearer: int, name: str, *, person: bool) -> None:
@@ -120,18 +120,18 @@ class Vocabulary:
             phrase, whole = keys[start:end], end - start == len(keys)
             letters = "".join(phrase)
             if any(rare[start:end]) or (person and whole and len(phrase) > 1 and len(letters) > 5):
-                self._enter(phrase, bearer, Reach.ANYWHERE)
+                self._enter(phrase, bearer, Scope.ANYWHERE)
                 if len(phrase) in (2, 3) and len(letters) > 5:
-                    self._enter((letters,), bearer, Reach.ANYWHERE)
+                    self._enter((letters,), bearer, Scope.ANYWHERE)
             elif len(letters) > 1 and not letters.isdigit() and (whole or (person and {*phrase} - _JOINING)):
-                self._enter(phrase, bearer, Reach.AS_A_NAME if whole and len(phrase) > 1 else Reach.OWN_TEXTS)
+                self._enter(phrase, bearer, Scope.AS_A_NAME if whole and len(phrase) > 1 else Scope.OWN_TEXTS)
                 if not person and "".join(words).isupper() and len(letters) < 5:
                     self.acronyms.add(phrase)
 
     def _add_unspaced(self, bearer: int, name: str, person: bool) -> None:
         keys, common = keys_of(name), tables().common
         if len(keys) > 1:
-            self._enter(keys, bearer, Reach.ANYWHERE)
+            self._enter(keys, bearer, Scope.ANYWHERE)
         pieces = re.findall(f"[{UNSPACED}]+", name)
         if not person:
             pieces = [stretch for piece in pieces for stretch in _uncommon_stretches(piece)]
@@ -140,7 +140,7 @@ class Vocabulary:
             return
         for piece in (piece for piece in pieces if len(piece) > 1):
             self._enter(
-                keys_of(piece), bearer, Reach.OWN_TEXTS if word_key(piece) in common else Reach.ANYWHERE
+                keys_of(piece), bearer, Scope.OWN_TEXTS if word_key(piece) in common else Scope.ANYWHERE
             )
 
     def _add_syllables(self, bearer: int, name: str) -> None:
@@ -151,13 +151,13 @@ class Vocabulary:
         for part in (part for part in (name[:cut], name[cut:]) if len(part) > 1):
             # A foreign name has no such parts, and a piece of it may be one of another word.
             is_sure = part not in tables().common and shortens and shortens(part, name)
-            self._enter(keys_of(part), bearer, Reach.ANYWHERE if is_sure else Reach.OWN_TEXTS)
+            self._enter(keys_of(part), bearer, Scope.ANYWHERE if is_sure else Scope.OWN_TEXTS)
 
-    def _enter(self, phrase: Phrase, bearer: int, reach: Reach) -> None:
+    def _enter(self, phrase: Phrase, bearer: int, scope: Scope) -> None:
         bearers = self.phrases.setdefault(phrase, {})
-        bearers[bearer] = max(reach, bearers.get(bearer, reach))
+        bearers[bearer] = max(scope, bearers.get(bearer, scope))
         self.first_words.add(phrase[0])
-        if len(phrase) == 1 and reach == Reach.ANYWHERE:
+        if len(phrase) == 1 and scope == Scope.ANYWHERE:
             self.distinctive.setdefault(phrase[0], set()).add(bearer)
             for stem in {phrase[0], re.sub("[aeiouy]$", "", phrase[0])} if len(phrase[0]) > 3 else ():
                 self.stems.setdefault(stem, set()).add(bearer)
