@@ -39,7 +39,7 @@ class Row:
     quotation: Quotation | None = None
     """Set on a quotation's own row, whose antecedent is the speaker."""
     pronoun: str = ""
-    """"I", "we", "you", "they", "third" for one of the singular, or "other"."""
+    """"I", "we", "you", "they", "there", "third" for one of the singular, or "other"."""
     gender: str = ""
     plural: bool = False
     subject: int = -1
@@ -53,6 +53,8 @@ class Row:
     options: Sequence[Alternative] = ()
     """The chosen one first. It is empty if there was nothing to choose."""
     probability: float = 1.0
+    refitted: bool = False
+    """Whether the weights decide more than the scorer does, so that the scorer's calibration does not apply."""
     referent: Referent | None = None
     rule: str = ""
     """The statement that drew its link."""
@@ -66,6 +68,10 @@ class Row:
     @property
     def antecedent(self) -> Row | None:
         return self.options[0].antecedent if self.options else None
+
+
+Offer = tuple[Row, str]
+"""A row whose chain is worth weighing, with a feature of that chain."""
 
 
 class PartialCluster:

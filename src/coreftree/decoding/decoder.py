@@ -11,10 +11,17 @@ from collections.abc import Callable, Iterable
 from math import exp, log
 from typing import Literal
 
+from coreftree.decoding.chat import Chat, pronoun_class
 from coreftree.decoding.clusters import Alternative, PartialCluster, Row
-from coreftree.decoding.features import agreement_features, name_features, rank_matches, relations
+from coreftree.decoding.features import (
+    agreement_features,
+    description_features,
+    name_features,
+    rank_matches,
+    relations,
+)
 from coreftree.decoding.rows import ScoredCandidates, make_rows
-from coreftree.decoding.salience import Salience
+from coreftree.decoding.salience import PLACE_IN_LIST, Salience
 from coreftree.decoding.speech import Speech, is_speaker_features
 from coreftree.decoding.weights import Weights
 from coreftree.surface.comparison import MATCHES, search_terms
@@ -23,7 +30,7 @@ from coreftree.surface.spans import Key, NameSpan, Referent
 
 Mode = Literal["weighed", "summed", "best", "given"]
 """How links are chosen: with the features; by the summed odds of each chain's arcs; by the best arc; or
-as they were given, which no statement overrules. In the last three, features only place unlinked names."""
+as they were given, which no statement overrules. In the last three, features only place lone names."""
 Observer = Callable[[Row, list[Alternative], str], None]
 """It is shown each decision to be made: the row, its options, and the feature that scales their odds."""
 _FLOOR, _FLOOR_FOR_NAMES = -5.0, -3.0
@@ -54,6 +61,7 @@ class Decoder:
         )
         self.candidates, self.rows = make_rows(candidates, surface, unit, merge=mode == "weighed")
         self._speech, self._salience = Speech(surface, self.rows), Salience(surface, self.rows)
+        self._chat = Chat(surface, self.rows)
         self._heads = {row.head: row for row in reversed(self.rows) if row.candidate >= 0}
         self._by_referent: dict[Referent, PartialCluster] = {}
         self._by_term: dict[str | Key, dict[PartialCluster, None]] = {}
@@ -219,7 +227,7 @@ class Decoder:
             for cluster in similar
             if cluster not in present and cluster is not own
         ]
-        kept, matching = [], []
+        kept, matching, c = [], [], self._surface.columns
         for option in options:
             assert option.cluster is not None
             found = relations(name, option.cluster, self._unspaced) if name.kind == "name" else []
@@ -239,6 +247,10 @@ class Decoder:
                 option.features.append("the name is beyond the scorer's reach")
             if self._is_own_subject(row, option.cluster):
                 option.features.append("the name is an object, and the chain has its subject")
+            elif (
+                subject := self._heads.get(c.subject(c.heads[row.head]))
+            ) and subject.cluster is option.cluster:
+                option.features.append("the chain has the subject of the name's own clause")
             kept.append(option)
         rank_matches(matching)
         return kept
@@ -250,23 +262,54 @@ class Decoder:
         )
         if row.pronoun == "you" and (hearer := self._salience.hearer(row)):
             heard = self._by_referent[hearer[0]]
-            self._merge(options, Alternative(heard, heard.last, features=[hearer[1]]))
+            self._merge(
+                options,
+                Alternative(
+                    heard, heard.last, features=[hearer[1] + ", not yet mentioned" * (not heard.last)]
+                ),
+            )
         elif row.pronoun == "they" and (group := self._salience.group(row)):
+            options = self._offered(
+                row, options, ((one, "it is only one of several just named") for one in group.members)
+            )
             self._merge(options, group)
         elif row.pronoun == "I" and quoted:
             self._merge(options, Alternative(quoted.cluster, quoted.antecedent))
+        if in_chat := self._chat.covers(row):
+            options = self._offered(row, options, self._chat.offers(row))
+        ordinal = any(PLACE_IN_LIST in option.features for option in options)
         inside_name = row.head in self._surface.index.at
         for option in options:
             if (cluster := option.cluster) is None:
                 continue
             if inside_name:
                 option.features.append("the mention is a part of a longer name")
-            if option.odds is None:
+            if ordinal:
+                option.features.append("the mention picks from a list")
+            if in_chat:
+                # Each pronoun goes back to the words themselves, so that doubts do not pile up over a chat.
+                nouns = (other for other in cluster.rows[:-50:-1] if not (other.pronoun or other.quotation))
+                option.antecedent = next(nouns, option.antecedent)
+            if option.odds is None and in_chat:
+                option.odds = _FLOOR if row.in_chain else None
+            elif option.odds is None:
                 option.features.append(f"the scorer does not offer it for {_kind(row)}")
             if quoted:
                 option.features += is_speaker_features(row, quoted, cluster)
+            elif row.pronoun in _SPEAKING and option.antecedent and self._surface.columns.quotation(row.head):
+                inside = "another" if self._surface.columns.quotation(option.antecedent.head) else "no"
+                if self._surface.columns.speaker(option.antecedent.head) != self._surface.columns.speaker(
+                    row.head
+                ):
+                    option.features.append(
+                        f"a quoted {_kind(row)} has no speaker, and the antecedent is in {inside} quotation"
+                    )
             if self._is_own_subject(row, cluster):
+                subject = _kind(self._heads[row.subject])
                 option.features.append(f"{_kind(row)} is an object, and the chain has its subject")
+                option.features.append(f"{_kind(row)} is an object, and the chain has its subject, {subject}")
+            if not row.pronoun:
+                option.features += description_features(row, cluster, self._surface.columns)
             if (
                 row.pronoun in ("third", "you")
                 and cluster.speaker
@@ -292,11 +335,15 @@ class Decoder:
 
     def _scaled(self, row: Row) -> str:
         """Where the features know what the scorer does not, its odds get a weight too."""
-        if self._mode != "weighed" or not (
-            row.name or (row.pronoun in _SPEAKING and self._speech.speaker(row.head))
-        ):
+        if self._mode != "weighed":
             return ""
-        return "the scorer's odds for " + ("a name" if row.name else f'a quoted "{row.pronoun}"')
+        if row.name:
+            return "the scorer's odds for a name"
+        if self._chat.covers(row):
+            return f"the scorer's odds for {pronoun_class(row)} in a chat"
+        if row.pronoun in _SPEAKING and self._speech.speaker(row.head):
+            return f"the scorer's odds for a quoted {_kind(row)}"
+        return "the scorer's odds for an ordinal" * (self._surface.ordinal(row.start, row.end) is not None)
 
     def _choose(self, row: Row, options: list[Alternative]) -> None:
         weights, scaled = self._weights, self._scaled(row)
@@ -307,6 +354,7 @@ class Decoder:
             option.score = scale * (option.odds or 0) + sum(
                 [weights.get(feature, 0) for feature in option.features]
             )
+        row.refitted = bool(scaled) and not row.name
         if self._observer:
             self._observer(row, options, scaled)
         # A tie goes to the root.
@@ -320,4 +368,4 @@ class Decoder:
 def _kind(row: Row) -> str:
     if row.pronoun in (*_SPEAKING, "they"):
         return f'"{row.pronoun}"'
-    return "a pronoun" if row.pronoun else "a description"
+    return "a pronoun" if row.pronoun else "a name" if row.name else "a description"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from coreftree.decoding.clusters import Alternative, PartialCluster, Row
+from coreftree.surface.columns import Columns
 from coreftree.surface.comparison import CONFLICTS, MATCHES, RELATIONS, relation
 from coreftree.surface.spans import NameSpan, TypeVotes
 from coreftree.surface.words import ORGANIZATION, PERSON, PLACE
@@ -13,6 +14,7 @@ RANKS = {name: rank for rank, name in enumerate(RELATIONS)}
 _SAME = MATCHES[:2]
 _SURE = 2.0
 """The margin in votes from which a type counts as sure."""
+_REMEMBERED = 40
 _SEXES = ("masculine", "feminine")
 _WIVES = ("mrs", "madame", "mme", "lady")
 
@@ -144,6 +146,16 @@ def agreement_features(row: Row, cluster: PartialCluster) -> Iterator[str]:
         kind, margin = cluster.type
         if margin >= _SURE and (kind == PERSON if gender == "neuter" else kind in (ORGANIZATION, PLACE)):
             yield f"a {gender} pronoun for a {kind}"
+
+
+def description_features(row: Row, cluster: PartialCluster, c: Columns) -> Iterator[str]:
+    """A new noun for someone who has a name is often another person."""
+    if cluster.names and cluster.type[0] == PERSON:
+        nouns = {c.lower[other.head] for other in cluster.rows[-_REMEMBERED:] if not other.pronoun}
+        described = c.lower[row.head] in nouns or any(
+            c.lower[row.head] in n.nouns for n, _ in cluster.names.values()
+        )
+        yield f"a {'familiar' if described else 'new'} noun for a named person"
 
 
 def rank_matches(options: list[Alternative]) -> None:

@@ -50,7 +50,7 @@ def make_rows(
     one's row, which gets the arcs of all.
     """
     columns = (*candidates[:8], candidates.excluded)
-    rows, bearers = [], dict[NameSpan, list[int]]()
+    rows, candidates_of = [], dict[NameSpan, list[int]]()
     for index, (start, end, head, pronoun, person, number, gender, subject, excluded) in enumerate(
         zip(*(column.tolist() for column in columns), strict=True)
     ):
@@ -59,23 +59,28 @@ def make_rows(
         if pronoun and head not in surface.index.at:
             row.pronoun = _pronoun(person, number)
         elif not excluded and (name := surface.index.of_mention(start, end, head)):
-            bearers.setdefault(name, []).append(index)
+            candidates_of.setdefault(name, []).append(index)
     named = np.zeros(len(rows), bool)
-    named[[index for indices in bearers.values() for index in indices]] = True
+    named[[index for indices in candidates_of.values() for index in indices]] = True
     strength = _add_arcs(rows, candidates, unit, named)
     extra = []
     for name in surface.names:
-        if name not in bearers:
+        if name not in candidates_of:
             extra.append(Row(name.start, name.end, name.head, name=name, in_chain=False))
             continue
-        row = rows[max(bearers[name], key=strength.__getitem__)]
-        for index in bearers[name] if merge else ():
+        row = rows[max(candidates_of[name], key=strength.__getitem__)]
+        for index in candidates_of[name] if merge else ():
             if index != row.candidate and not candidates.kept[index]:
                 row.arcs, rows[index] = [*row.arcs, *rows[index].arcs], row
         row.name = name
+        if merge and not candidates.kept[row.candidate] and name.start <= row.head < name.end:
+            row.start, row.end = min(row.start, name.start), max(row.end, name.end)
         linked = strength[row.candidate] > 0 or bool(candidates.kept[row.candidate])
         row.in_chain = linked or (merge and not name.defining and _is_argument(surface, row, name))
     extra += [Row(q.first, q.last, q.first, quotation=q, in_chain=False) for q in surface.columns.quotations]
+    for token in range(surface.columns.size) if merge and surface.columns.is_chat else ():
+        if surface.is_place_adverb(token):
+            extra.append(Row(token, token + 1, token, pronoun="there", in_chain=False))
     wanted = (
         row for index, row in enumerate(rows) if row.candidate == index and not candidates.excluded[index]
     )

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
-from coreftree.decoding.clusters import Alternative, Row
-from coreftree.decoding.speech import Offer
+from coreftree.decoding.clusters import Alternative, Offer, Row
 from coreftree.surface.reader import Reader
 from coreftree.surface.spans import Referent
 from coreftree.surface.words import ORGANIZATION, PERSON
 
+PLACE_IN_LIST = "it has this place among those just listed"
 _REACH = 400
 """Tokens within which "the band" may still mean the band last named."""
 _NEAR = 60
@@ -25,11 +24,6 @@ class Salience:
         self._described: dict[str, Row] = {}
         """The latest row of a name that each noun describes."""
         self._headings, self._items = self._subjects("heading"), self._subjects("item")
-        self._turns: list[tuple[int, str]] = []
-        start = 0
-        for label, tokens in groupby(self._columns.document.speakers or ()):
-            self._turns.append((start, label))
-            start += sum(1 for _ in tokens)
 
     def _subjects(self, kind: str) -> list[Row]:
         """The first noun phrase of each block of a kind."""
@@ -65,7 +59,7 @@ class Salience:
                 items = self._list_before(row)
                 picked = items or self._peers(row, sentences=3)
                 if index < len(picked) and len(picked) > 1:
-                    yield picked[index], "it has this place among those just listed"
+                    yield picked[index], PLACE_IN_LIST
             named = self._described.get(c.lower[row.head])
             if (
                 named
@@ -137,10 +131,14 @@ class Salience:
 
     def hearer(self, row: Row) -> tuple[Referent, str] | None:
         """For a "you" in a labelled turn, the speaker of the turn before, or else of the next."""
-        place = bisect_right(self._turns, row.head, key=lambda turn: turn[0]) - 1
-        speakers = self._surface.speakers
-        if len(speakers) < 2 or self._columns.quotation(row.head):
+        c, speakers = self._columns, self._surface.speakers
+        if len(speakers) < 2 or c.quotation(row.head):
             return None
-        other = speakers.get(self._turns[place - 1 if place else 1][1])
+        place, own = bisect_right(c.turns, row.head), c.speaker(row.head)[0]
+        around = (
+            c.speaker(start)[0]
+            for start in (*c.turns[max(0, place - 9) : place][::-1], *c.turns[place : place + 9])
+        )
+        other = speakers.get(next((label for label in around if label != own), ""))
         which = "of two speakers" if len(speakers) == 2 else "speaker before"
         return (other.root, f'"you" is the other {which}') if other else None

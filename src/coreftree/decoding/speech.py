@@ -5,13 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from coreftree.decoding.clusters import PartialCluster, Row
+from coreftree.decoding.clusters import Offer, PartialCluster, Row
 from coreftree.surface.quotations import Quotation
 from coreftree.surface.reader import Reader
 from coreftree.surface.words import ORGANIZATION, PERSON
 
-Offer = tuple[Row, str]
-"""A row whose chain is worth weighing, with a feature of that chain."""
 _BEFORE, _AFTER = 120, 40
 """Tokens around a quotation in which its speaker is looked for."""
 _STOPS = frozenset(".!?。！？")

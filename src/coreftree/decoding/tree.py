@@ -26,7 +26,7 @@ class TreeNode(NamedTuple):
     end: int
     head: int
     kind: str
-    """"mention" if it may be in a chain, "name" for any other name, or "quotation"."""
+    """"mention" if it may be in a chain, "name" for any other name or a "there", or "quotation"."""
     parent: int
     """An earlier node, or -1. A quotation's is its speaker, who may come later."""
     confidence: float

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,8 @@ Weights = Mapping[str, float]
 """In log-odds, by the feature's phrase. A feature that is not listed weighs nothing."""
 DEFAULTS_PATH = Path(__file__).parent.parent / "bundled" / "decoder.json"
 _STEPS = 400
+_LEAST_SEEN = 3
+"""A feature of fewer decisions gets no weight."""
 
 
 @cache
@@ -37,12 +40,15 @@ class Observation(NamedTuple):
 
 def fit_weights(choices: Sequence[Observation], prior: Weights, strength: float) -> dict[str, float]:
     """Maximise the probability of the right options, under a Gaussian prior with this mean and precision."""
+    seen = Counter(name for choice in choices for name in {one for names in choice.features for one in names})
     numbers = {name: number for number, name in enumerate(prior)}
     odds, right, cells = list[float](), list[bool](), list[tuple[int, int, float]]()
     offsets = np.cumsum([0, *(len(choice.odds) + 1 for choice in choices)])
     for choice in choices:
         for option, (own, names) in enumerate(zip(choice.odds, choice.features, strict=True), len(odds) + 1):
-            valued = [(name, 1.0) for name in names] + [(choice.scale, own)] * bool(choice.scale)
+            valued = [(name, 1.0) for name in names if name in prior or seen[name] >= _LEAST_SEEN] + [
+                (choice.scale, own)
+            ] * bool(choice.scale)
             cells += [(option, numbers.setdefault(name, len(numbers)), value) for name, value in valued]
         odds += [0, *choice.odds]
         right += [not any(choice.right), *choice.right]

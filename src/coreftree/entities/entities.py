@@ -121,7 +121,7 @@ class Entities:
             name = surface.index.at.get(node.name)
             mention = chained.get((node.start, node.end)) if node.kind == "mention" else None
             names = bool(name or node.stated or node.members or node.referent >= 0)
-            if node.kind == "quotation" or not (mention or names or number in wanted):
+            if node.kind == "quotation" or not (mention or names or number in wanted or node.parent != ROOT):
                 continue
             profile = self._owners[number] = self._owners.get(node.parent) or Profile()
             path, named = paths.get(node.parent, (Path(), False))
@@ -140,7 +140,12 @@ class Entities:
                 path = Path() if repeats or node.confidence >= _DOUBTFUL else Path().through(node.confidence)
             paths[number] = path, named or names
             if mention or not name:
-                mentions[number] = mention or document.mention(node.start, node.end, head=node.head)
+                mentions[number] = mention or document.mention(
+                    node.start,
+                    node.end,
+                    head=node.head,
+                    confidence=node.confidence if node.parent != ROOT else None,
+                )
                 if not (named or names):
                     unnamed.setdefault(profile, []).append(len(profile.references))
                 profile.references.append(Reference(mentions[number], name, path.certainty))

@@ -18,6 +18,8 @@ from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, NICKNAMES, PARTICL
 _SHORT = 6
 """Tokens. A longer mention usually carries a clause or an apposition."""
 _TRIED = 5
+_OPENING = 12
+"""Among an entity's first so many names, one occurrence of a full name is enough."""
 
 
 def choose_main(document: Document, mentions: Sequence[Mention], *, language: str = "en") -> int:
@@ -38,7 +40,8 @@ def fullest(spans: Sequence[NameSpan]) -> NameSpan | None:
         shouted = span.text.isupper() and len(span.key) > 1
         secondary = span.defining and not names[0].text.isupper()
         # In a book, one stray long name must not rename someone who is named hundreds of times.
-        usual = 50 * counts[span.key] >= len(names)
+        introduced = any(span.key == first.key for first in names[:_OPENING])
+        usual = 50 * counts[span.key] >= len(names) and (introduced or counts[span.key] > 1)
         size = sum(word not in LEGAL_FORMS for word in span.key), len(span.key)
         spelling = not shouted, counts[span.key], spellings[span.written], sum(map(len, span.key))
         return not secondary, usual, not span.text.isupper() or shouted, *size, *spelling

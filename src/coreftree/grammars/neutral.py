@@ -70,7 +70,7 @@ class Grammar(TokenReader):
     """What a word without a tag is taken for. Only a grammar that knows its pronouns can say "noun"."""
 
     uninflected = False
-    """Whether an entity's name can stand anywhere. If not, a mention's own words are used, with their case."""
+    """Whether an entity's name can stand anywhere. If not, a mention's own words and case are used."""
 
     def conjoined(self, names: list[str]) -> str:
         return ", ".join(names)
@@ -98,6 +98,15 @@ class Grammar(TokenReader):
     def gender(self, token: int) -> str:
         """ "masculine" or "feminine", for a pronoun that shows a person's gender."""
         return ""
+
+    def is_elliptical(self, tokens: list[int], *, named: bool) -> bool:
+        """Whether a question leaves something to be supplied, as "And in Rome?" does.
+
+        `named` says that it has gained a name, in the place of tokens that are not among these.
+        """
+        tags = [self.upos(token) for token in tokens]
+        topic = named or not {"NOUN", "PROPN"}.isdisjoint(tags)
+        return tags[:1] == ["CCONJ"] or {"VERB", "AUX"}.isdisjoint(tags) or not topic
 
     def is_fixed(self, token: int) -> bool:
         """Whether the pronoun stands where only a pronoun can."""

@@ -167,6 +167,8 @@ class Model:
         else:
             decision = _among_options(mentions, linked, self.unit)
             confidences = (self.calibration or Calibration()).confidences(decision)
+        refitted = [row for row in linked if row.refitted]
+        confidences[[row.candidate for row in refitted]] = [row.probability for row in refitted]
         confidences[[row.candidate for row in linked if row.rule]] = STATED
         return decision, confidences
 

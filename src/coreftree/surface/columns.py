@@ -16,6 +16,8 @@ from coreftree.mentions.lexicon import UNLISTED, LexiconEntry, load_lexicon
 from coreftree.surface.quotations import Quotation, find_quotations
 
 _MARGIN = 8
+_ASKERS = ("user", "human")
+"""The roles that chat interfaces give to whoever asks."""
 _TYPE_OF_LABEL = table({"PERSON PER": "person", "ORG": "organization", "GPE LOC FAC": "place"})
 _LOOSE_HYPHEN = re.compile(r" ([-–]) | (?=['’]s\b|,)")
 
@@ -142,6 +144,25 @@ class Columns:
             if deprel == "conj":
                 found.setdefault(self.heads[token], []).append(token)
         return found
+
+    @cached_property
+    def turns(self) -> list[int]:
+        """The first token of each labelled turn. In a chat, each line of the user is one."""
+        speakers = self.document.speakers or ()
+        return [
+            token
+            for token in self.document.sentence_starts
+            if speakers
+            and (
+                not token
+                or speakers[token] != speakers[token - 1]
+                or (speakers[token].lower() in _ASKERS and "\n" in self.gap(token - 1))
+            )
+        ]
+
+    @cached_property
+    def is_chat(self) -> bool:
+        return any(label.lower() in _ASKERS for label in set(self.document.speakers or ()))
 
     def quotation(self, token: int) -> Quotation | None:
         """The quotation that a token is in, its marks included."""

@@ -115,6 +115,10 @@ class Reader:
         """The names of a mention that only lists them: "Mayor Ann Lee and architect Tom Ode"."""
         return []
 
+    def is_place_adverb(self, token: int) -> bool:
+        """Whether a word stands for a place that was mentioned, as "there" does."""
+        return False
+
     def is_vocative(self, span: NameSpan) -> bool:
         return self.columns.deprels[span.head] == "vocative"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -30,7 +31,7 @@ def key_of(words: Iterable[str]) -> Key:
     """What two spellings of one name share: "Acme, Incorporated" and "ACME Inc." give the same."""
     key = [
         "and" if word == "&" else _unaccented(word)
-        for word in map(fold, words)
+        for word in (fold(re.sub("['’]S$", "", word) if word[-1:] == "S" else word) for word in words)
         if word[:1].isalnum() or word == "&"
     ]
     if len(key) > 1:
@@ -213,7 +214,10 @@ class NameIndex:
         c, span = self.columns, self.at.get(head)
         if span is None:
             span = self._apposed(head, end) if end - head > 1 and c.upos[head] in ("NOUN", "PROPN") else None
-        elif any(not word[:1].isalnum() and word not in ",-" for word in c.words[span.start : span.end]):
+        elif any(
+            not (word[:1].isalnum() or word in ",-") or word == "and"
+            for word in c.words[span.start : span.end]
+        ):
             # Parsers cut a name at a symbol, so any piece of "E*Trade Corp." stands for all of it.
             return None if self._is_list(span, head, end) else span
         elif span.end > end and not (start <= span.head < end and end - start > 1):

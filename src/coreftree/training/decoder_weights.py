@@ -29,6 +29,8 @@ class LabelledScores(NamedTuple):
     """Clean prose, with the model's layers and the gold chains."""
     speakers: Sequence[tuple[int, int, int]] | None = None
     """If only the speakers' chains are marked: the characters of each quotation, and its chain's index."""
+    anaphors: frozenset[int] | None = None
+    """If only some mentions' antecedents are marked, the offsets of those."""
 
 
 def labelled_scores(model: Model, parsed: Document) -> LabelledScores | None:
@@ -69,9 +71,15 @@ def _observations(
     choices = []
     for row, options, scale in seen:
         entity = gold.get(row, _NONE)
+        if example.anaphors is not None and example.document.starts[row.start] not in example.anaphors:
+            continue
+        if any(
+            _is_unmentioned_speaker(option) and _identity(option, row, gold) == _NONE for option in options
+        ):
+            continue  # The labels cannot tell who a speaker is who never says "I".
         if entity == _NONE and not (row.quotation and partial):
             # Corpora mark no name that is a modifier, and a quotation's speaker only through its "I".
-            if not row.in_chain or (partial and not row.name):
+            if not (row.in_chain or row.pronoun) or (partial and not row.name):
                 continue
             options = [option for option in options if not partial or _identity(option, row, gold) != _NONE]
         if not any(option.features for option in options):
@@ -107,6 +115,10 @@ def _right(options: list[Alternative], row: Row, gold: dict[Row, int]) -> list[b
     return named if any(named) else right
 
 
+def _is_unmentioned_speaker(option: Alternative) -> bool:
+    return bool(option.cluster and option.cluster.speaker and not option.antecedent)
+
+
 def _before(option: Alternative, row: Row) -> list[Row]:
     """The rows that an option's chain had when the row was decided."""
     rows = option.cluster.rows if option.cluster else []
@@ -116,17 +128,12 @@ def _before(option: Alternative, row: Row) -> list[Row]:
 def _identity(option: Alternative, row: Row, gold: dict[Row, int]) -> int:
     """The gold entity of a chain: that of most of its names so far, or else of the antecedent."""
     rows, earlier = option.cluster.rows if option.cluster else [], _before(option, row)
-    names = Counter(gold[other] for other in earlier if other.name and other in gold)
-    if names:
+    if names := Counter(gold[other] for other in earlier if other.name and other in gold):
         return names.most_common(1)[0][0]
-    return next(
-        (
-            gold[other]
-            for other in ([option.antecedent] if option.antecedent else rows)
-            if other in gold and other is not row
-        ),
-        _NONE,
-    )
+    if _is_unmentioned_speaker(option):
+        return next((gold[other] for other in rows if other.pronoun == "I" and other in gold), _NONE)
+    members = [option.antecedent] if option.antecedent else rows
+    return next((gold[other] for other in members if other in gold and other is not row), _NONE)
 
 
 def _gold_entities(rows: Sequence[Row], surface: Reader, example: LabelledScores) -> dict[Row, int]:

@@ -24,6 +24,7 @@ from coreftree.grammars.english.words import (
     GENITIVES,
     KIN,
     PREPOSITIONS,
+    ordinal,
 )
 from coreftree.grammars.neutral import JOINED, Change, Kind, Name, capitalised
 from coreftree.grammars.tokens import word_set
@@ -60,6 +61,14 @@ _NEVER_POSSESSED = (
         "a an and or but so if because when while how what why where whether up down out off away again too "
         "here there yesterday today tomorrow now some any my your his her our their it is was"
     )
+)
+_POINTING = word_set("this that these those there")
+_LEANING = _POINTING | word_set(
+    "else other others another also too instead then next afterwards such one ones"
+)
+_GOING = word_set(
+    "go goes went gone going get gets got getting move moves moved moving travel travels travelled traveled "
+    "travelling traveling fly flies flew flying drive drives drove driving return returned walk sail sent"
 )
 _TWO_OBJECTS = word_set(
     "give gives gave given giving show shows showed shown tell tells told send sends sent offer offered "
@@ -125,6 +134,8 @@ class English(EnglishNames):
         first = mention.token_start
         if self.is_personal(first) and mention.token_end == first + 1:
             change = self._for_pronoun(first, name)
+        elif self._is_pro_form(mention):
+            change = self._for_pro_form(mention, name)
         else:
             change = self._for_phrase(mention, name)
         return change if change is None or in_name else self.fitted(mention, change)
@@ -189,6 +200,26 @@ class English(EnglishNames):
             )
         return with_singular_verb(self, token, name) if singular else Change(start, end, name.text)
 
+    def _is_pro_form(self, mention: Mention) -> bool:
+        words = [self.lower(token) for token in mention.tokens[:4]]
+        alone = len(words) == 1 and self.tag(mention.token_start) not in ("WDT", "IN", "EX")
+        return (alone and words[0] in _POINTING) or ordinal(words) is not None
+
+    def _for_pro_form(self, mention: Mention, name: Name) -> Change | None:
+        """Replace "this", "that", "there" or "the second one"."""
+        first, last, text = mention.token_start, mention.token_end - 1, name.text
+        word, before = self.lower(first), self.lower(first - 1)
+        if self.lower(last) in GENITIVES:
+            text = self._genitive(name) or ""
+        elif _CLITIC.match(self.document.text, mention.end) or self._is_defined_as(first, name):
+            return None
+        elif word == "there" and self.upos(first - 1) != "ADP":
+            going = not _GOING.isdisjoint((before, self.lower(self.governor(first))))
+            text = f"{'to' if going else 'at' if name.type == 'organization' else 'in'} {text}"
+        elif word in DEFINITE - {"the"} and name.plural is (word in ("this", "that")):
+            return None
+        return Change(mention.start, mention.end, text) if text else None
+
     def _for_possessive(self, token: int, name: Name) -> str | None:
         """What a subject does to its own reads ill with a name: "has her own car", "know their jobs"."""
         after_verb = self.upos(token - 1) in ("VERB", "AUX") or not self.upos(token - 1)
@@ -214,6 +245,24 @@ class English(EnglishNames):
         told = named if self.lower(named - 1) in _BE else -1
         said = {self.lower(t) for t in (predicate, told) if self.word(t)[:1].isupper() or not name.proper}
         return not said.isdisjoint(self.key_words(name.mention))
+
+    def is_elliptical(self, tokens: list[int], *, named: bool) -> bool:
+        opening = [self.lower(token) for token in tokens[:2]]
+        if opening in (["what", "about"], ["how", "about"]) or super().is_elliptical(tokens, named=named):
+            return True
+        if any(self.lower(t) in _LEANING and self.tag(t) not in ("WDT", "IN", "EX", "CD") for t in tokens):
+            return True
+        # "What are the risks?" asks about something that it does not say.
+        nouns = (t for t in tokens if self.upos(t) == "NOUN" and self.relation(t) != "compound")
+        return not (named or any(map(self.is_proper, tokens))) and all(map(self._is_vague, nouns))
+
+    def _is_vague(self, noun: int) -> bool:
+        """Whether a noun is only definite or asked for, and so sets no topic of its own."""
+        modifiers = list(self.dependents(noun))
+        determined = any(
+            self.lower(token) in ("the", "some", "any", "what", "which", "many") for token in modifiers
+        )
+        return determined and not any(self.relation(token) == "compound" for token in modifiers)
 
     def is_participant(self, token: int) -> bool:
         return self.is_personal(token) and self.lower(token)[0] in "imwuoy" and self.lower(token)[:2] != "it"

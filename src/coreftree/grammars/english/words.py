@@ -18,3 +18,19 @@ ADVERBS = word_set("not n't never also just already always still often really on
 KIN = word_set("mom mum mama mommy mummy dad papa daddy grandma grandpa granny mother father")
 """Without an article they serve as names."""
 FLOATING = word_set("all both each two three")
+_ORDINALS = {
+    "former": 0,
+    "first": 0,
+    "second": 1,
+    "third": 2,
+    "fourth": 3,
+    "fifth": 4,
+    "latter": -1,
+    "last": -1,
+}
+
+
+def ordinal(words: list[str]) -> int | None:
+    """The index that a phrase such as "the latter" or "the second one" picks from a list."""
+    picks = len(words) > 1 and words[0] == "the" and words[2:] in ([], ["one"], ["option"], ["'s"])
+    return _ORDINALS.get(words[1]) if picks else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
+from coreftree.grammars.english.words import ordinal
 from coreftree.languages.language import table, words
 from coreftree.surface.columns import fold
 from coreftree.surface.english import types
@@ -19,8 +20,13 @@ from coreftree.surface.reader import Reader
 from coreftree.surface.spans import Key, NameSpan, Votes
 from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PERSON
 
+_KEPT_TITLES = words("mrs lord lady sir dame")
+"""These are used as a part of the name."""
+_RELATIVES = words(
+    "son daughter grandson granddaughter father mother grandfather grandmother brother sister nephew niece "
+    "uncle aunt cousin wife husband widow namesake"
+)
 _OWN_TERMS = ("Company", "Corporation", "Firm", "Group")
-_ORDINALS = table({"former first": "0", "second": "1", "third": "2", "fourth": "3", "latter last": "-1"})
 _SPEAKING_ROLES = ROLES | words(
     "assistant system bot ai user human customer client caller operator patient interviewer interviewee host "
     "guest moderator narrator teacher student tutor witness counsel defendant reporter participant clerk"
@@ -88,7 +94,7 @@ class EnglishReader(Reader):
             span.defining and c.lower[span.first - 2] == "the"
         )
         span.article = "the " * determined
-        start = span.start - ((len(span.key) == 1 and span.title in HONORIFICS) or span.title == "mrs")
+        start = span.start - ((len(span.key) == 1 and span.title in HONORIFICS) or span.title in _KEPT_TITLES)
         span.written = c.text(start, span.end) if start < span.start else span.text
         for token in range(span.start + 1, span.end - 3):
             if c.words[token] in OPENING_QUOTES and c.words[token + 2] in CLOSING_QUOTES:
@@ -105,6 +111,7 @@ class EnglishReader(Reader):
                 ["after a noun for a person"]
                 * (described and c.words[span.first - 1 - (before == ",")].islower())
             ),
+            *(["after a noun for a relative"] * (c.lower[span.first - 1 - (before == ",")] in _RELATIVES)),
             *(["after an adjective"] * (c.upos[span.first - 1] == "ADJ" and not modifier)),
             *(["as an adjective"] * (c.upos[span.end - 1] == "ADJ")),
             *(
@@ -126,10 +133,7 @@ class EnglishReader(Reader):
         return start == head - 1 and end <= head + 2 and is_plain_description(self.columns, head)
 
     def ordinal(self, start: int, end: int) -> int | None:
-        lower = self.columns.lower
-        plain = end == start + 2 or (end == start + 3 and lower[start + 2] in ("one", "option", "'s"))
-        picks = plain and lower[start] == "the" and lower[start + 1] in _ORDINALS
-        return int(_ORDINALS[lower[start + 1]]) if picks else None
+        return ordinal(self.columns.lower[start:end]) if end - start < 4 else None
 
     def listed(self, start: int, end: int) -> list[NameSpan]:
         c, at = self.columns, self.index.at
@@ -150,6 +154,10 @@ class EnglishReader(Reader):
             names.append(span)
             joiner = c.lower[first - 1]
         return names if 2 <= len(names) <= 4 and joiner == "and" else []
+
+    def is_place_adverb(self, token: int) -> bool:
+        c = self.columns
+        return c.lower[token] == "there" and c.tags[token] != "EX" and c.lower[token - 1] not in ("hi", "out")
 
     def is_vocative(self, span: NameSpan) -> bool:
         c = self.columns
