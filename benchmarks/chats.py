@@ -5,9 +5,9 @@
 TREC CAsT is read from its questions alone. CANARD is read with its answers, and its two titles are the first
 two messages; only its odd dialogues are scored, since the decoder is fitted on the even ones.
 
-Follow-ups with a third-person pronoun are scored. One is right if it is edited, and each edit agrees with the
-reference: the words of one hold those that the other gains, or both end a name in the same word. If an edit
-does not agree, it is wrong. `needs_context` is scored on all follow-ups, and should be true where the
+Follow-ups with a third-person pronoun are scored. One is right if a pronoun is replaced, and each replacement
+agrees with the reference: the reference has all its words, or it has all that the reference gains, or both have
+its surname. If one does not agree, it is wrong. `needs_context` is scored on all follow-ups, and should be true where the
 reference has words that the result lacks.
 """
 
@@ -22,6 +22,7 @@ from collections.abc import Iterable, Iterator
 from itertools import cycle, groupby
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import coreftree
 from coreftree.grammars.english.words import FUNCTION_WORDS, THIRD_PERSON
@@ -51,7 +52,8 @@ def canard(data: Path, half: int = 1) -> Iterator[Case]:
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"\w+", re.sub(r"['’]s\b", "", text.lower()))
+    unaccented = normalize("NFD", re.sub(r"['’]s\b", "", text.lower())).encode("ascii", "ignore").decode()
+    return re.findall(r"\w+", unaccented)
 
 
 def content(text: str) -> set[str]:
@@ -66,9 +68,10 @@ def agrees(replacement: str, question: str, reference: str) -> bool:
 
 
 def verdict(result: Any, question: str, reference: str) -> str:
-    if not result.edits:
+    names = [edit.replacement for edit in result.edits if THIRD_PERSON.intersection(words_of(edit.original))]
+    if not names:
         return "unchanged"
-    return "right" if all(agrees(edit.replacement, question, reference) for edit in result.edits) else "wrong"
+    return "right" if all(agrees(name, question, reference) for name in names) else "wrong"
 
 
 def report(name: str, resolver: coreftree.Resolver, cases: Iterable[Case]) -> None:

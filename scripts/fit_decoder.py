@@ -24,7 +24,7 @@ from coreftree.resolver.model import Model
 from coreftree.resolver.model_file import save_model, to_bytes
 from coreftree.training.decoder_weights import LabelledScores, fit_decoder
 
-_STRENGTH = 1.0
+_STRENGTH = 0.4
 """The precision of the prior on each weight."""
 
 
@@ -41,7 +41,12 @@ def examples(model: Model, data: Path, work: Path) -> dict[str, list[LabelledSco
     for name, source in sources.items():
         if not (folder / name).exists():
             (folder / name).write_bytes(pickle.dumps(list(source())))
-    return {name: pickle.loads((folder / name).read_bytes()) for name in sources}
+    return {name: list(map(_weighted, pickle.loads((folder / name).read_bytes()))) for name in sources}
+
+
+def _weighted(example: LabelledScores) -> LabelledScores:
+    """The written texts hold the hard cases that real prose seldom has."""
+    return example._replace(repeats=3) if example.document.id.startswith(("identity", "chats")) else example
 
 
 def main() -> None:

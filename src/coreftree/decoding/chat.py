@@ -24,6 +24,13 @@ def pronoun_class(row: Row) -> str:
     return '"that"' if row.pronoun == "other" else f'"{row.pronoun}"'
 
 
+def introduction(cluster: PartialCluster) -> Row | None:
+    """A chain's latest name, or else its first noun. Pronouns link to that, so that doubts do not pile up."""
+    names = [row for _, row in cluster.names.values() if row]
+    nouns = (row for row in cluster.rows[:_ROWS] if not (row.pronoun or row.quotation))
+    return max(names, key=lambda row: row.start, default=None) or next(nouns, None)
+
+
 class Chat:
     def __init__(self, surface: Reader, rows: Sequence[Row]) -> None:
         self._columns = c = surface.columns
@@ -85,8 +92,12 @@ class Chat:
                 mentions.setdefault(other.cluster, []).append(other)
         fitting = [some[-1] for some in mentions.values() if self._fits(row, some)]
         asked = [other for other in earlier if self._roles[other] == "what is asked about"]
+        answers = [other for other in earlier if self._roles[other] == "all that is said"]
+        answer = answers[-1] if answers and self._place(answers[-1], row) == "the last answer" else None
         for some in mentions.values():
             latest = some[-1]
+            if answer and answer.cluster is not latest.cluster and self._fits(row, [answer]):
+                yield latest, f"the last answer is another thing that fits {pronoun_class(row)}"
             yield from ((latest, feature) for feature in self._features(row, some))
             if self._fits(row, some):
                 rivals = sum(self._message(other.head) > self._message(latest.head) for other in fitting)
@@ -134,3 +145,5 @@ class Chat:
         yield f"it is in {('one message', 'two messages', 'several messages')[min(count, 3) - 1]}"
         if c.deprels[row.head].startswith("expl"):
             yield "the pronoun is parsed as empty"
+        if word == '"it"' and not c.language.impersonal_predicates.isdisjoint(c.lower[row.end : row.end + 4]):
+            yield "the pronoun is followed by a word for the weather or the time"

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from math import exp, log
 from typing import Literal
 
-from coreftree.decoding.chat import Chat, pronoun_class
+from coreftree.decoding.chat import Chat, introduction, pronoun_class
 from coreftree.decoding.clusters import Alternative, PartialCluster, Row
 from coreftree.decoding.features import (
     agreement_features,
@@ -287,9 +287,7 @@ class Decoder:
             if ordinal:
                 option.features.append("the mention picks from a list")
             if in_chat:
-                # Each pronoun goes back to the words themselves, so that doubts do not pile up over a chat.
-                nouns = (other for other in cluster.rows[:-50:-1] if not (other.pronoun or other.quotation))
-                option.antecedent = next(nouns, option.antecedent)
+                option.antecedent = introduction(cluster) or option.antecedent
             if option.odds is None and in_chat:
                 option.odds = _FLOOR if row.in_chain else None
             elif option.odds is None:
@@ -305,9 +303,7 @@ class Decoder:
                         f"a quoted {_kind(row)} has no speaker, and the antecedent is in {inside} quotation"
                     )
             if self._is_own_subject(row, cluster):
-                subject = _kind(self._heads[row.subject])
                 option.features.append(f"{_kind(row)} is an object, and the chain has its subject")
-                option.features.append(f"{_kind(row)} is an object, and the chain has its subject, {subject}")
             if not row.pronoun:
                 option.features += description_features(row, cluster, self._surface.columns)
             if (
@@ -368,4 +364,4 @@ class Decoder:
 def _kind(row: Row) -> str:
     if row.pronoun in (*_SPEAKING, "they"):
         return f'"{row.pronoun}"'
-    return "a pronoun" if row.pronoun else "a name" if row.name else "a description"
+    return "a pronoun" if row.pronoun else "a description"

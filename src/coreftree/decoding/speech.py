@@ -79,10 +79,12 @@ class Speech:
         tagged = "with a speech verb" if any("speech verb" in feature for _, feature in tags) else "untagged"
         if self._spoken and (last := self._spoken[-1]).quotation and quotation.first - last.end < 5 * _BEFORE:
             gap = f"{tagged}, {self._gap(last.quotation, quotation)}"
+            yield last, f"it spoke last; {tagged}"
             yield last, f"it spoke last; {gap}"
             others = {row.cluster: row for row in self._spoken[-8:] if row.cluster is not last.cluster}
             for number, row in enumerate(sorted(others.values(), key=lambda row: -row.start)[:2]):
-                yield row, f"it spoke {('before the last speaker', 'earlier')[number]}; {gap}"
+                when = ("before the last speaker", "earlier")[number]
+                yield from ((row, f"it spoke {when}; {how}") for how in (tagged, gap))
             for row in self._vocatives(last.start, last.end):
                 yield row, f"the last quotation calls it by name; {tagged}"
         for row in self._vocatives(quotation.first, quotation.last):

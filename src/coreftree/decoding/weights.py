@@ -40,7 +40,8 @@ class Observation(NamedTuple):
 
 def fit_weights(choices: Sequence[Observation], prior: Weights, strength: float) -> dict[str, float]:
     """Maximise the probability of the right options, under a Gaussian prior with this mean and precision."""
-    seen = Counter(name for choice in choices for name in {one for names in choice.features for one in names})
+    distinct = {id(choice): choice for choice in choices}.values()
+    seen = Counter(name for choice in distinct for name in set().union(*choice.features))
     numbers = {name: number for number, name in enumerate(prior)}
     odds, right, cells = list[float](), list[bool](), list[tuple[int, int, float]]()
     offsets = np.cumsum([0, *(len(choice.odds) + 1 for choice in choices)])

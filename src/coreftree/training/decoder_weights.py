@@ -31,6 +31,8 @@ class LabelledScores(NamedTuple):
     """If only the speakers' chains are marked: the characters of each quotation, and its chain's index."""
     anaphors: frozenset[int] | None = None
     """If only some mentions' antecedents are marked, the offsets of those."""
+    repeats: int = 1
+    """How many times each of its decisions counts."""
 
 
 def labelled_scores(model: Model, parsed: Document) -> LabelledScores | None:
@@ -68,7 +70,7 @@ def _observations(
     rows = Decoder(example.candidates, surface, weights, "weighed", unit, lambda *one: seen.append(one)).rows
     gold, partial = _gold_entities(rows, surface, example), example.speakers is not None
     first_nouns = {gold[row]: row.start for row in reversed(gold) if not row.pronoun and not row.quotation}
-    choices = []
+    by_head, choices = {row.head: row for row in reversed(rows) if row.candidate >= 0}, []
     for row, options, scale in seen:
         entity = gold.get(row, _NONE)
         if example.anaphors is not None and example.document.starts[row.start] not in example.anaphors:
@@ -84,6 +86,13 @@ def _observations(
             options = [option for option in options if not partial or _identity(option, row, gold) != _NONE]
         if not any(option.features for option in options):
             continue
+        subject = by_head.get(row.subject)
+        if (
+            subject
+            and gold.get(subject) != entity
+            and any(o.cluster is subject.cluster and _identity(o, row, gold) == entity for o in options)
+        ):
+            continue  # The subject has wrongly taken its object's chain.
         linked = [
             entity != _NONE and option.antecedent in gold and gold[option.antecedent] == entity
             for option in options
@@ -102,7 +111,7 @@ def _observations(
                 scale,
             )
         )
-    return choices
+    return choices * example.repeats
 
 
 def _right(options: list[Alternative], row: Row, gold: dict[Row, int]) -> list[bool]:

@@ -37,7 +37,7 @@ def lowers(tokens: Grammar, token: int) -> bool:
     near = range(max(0, token - _CASE_WINDOW), min(tokens.size, token + _CASE_WINDOW))
     if lower in tokens.document.words[near.start : near.stop]:
         return tokens.is_initial(token) or _in_heading(tokens, token)
-    if doubtful:
+    if doubtful or _fills_line(tokens, token):
         return False
     if not word.istitle():
         return len(word) > 4 and word.isupper() and _in_heading(tokens, token)
@@ -45,6 +45,11 @@ def lowers(tokens: Grammar, token: int) -> bool:
         return False
     elsewhere = any(tokens.word(t) == word and t != token and not tokens.is_initial(t) for t in near)
     return not elsewhere and (tokens.is_initial(token) or _in_heading(tokens, token))
+
+
+def _fills_line(tokens: Grammar, token: int) -> bool:
+    """Nothing tells whether the one word of a list's item is a name, so it stays as it is written."""
+    return tokens.is_initial(token) and "\n" in tokens.gap(token) and not tokens.lower(token).endswith("s")
 
 
 def _in_heading(tokens: Grammar, token: int) -> bool:

@@ -253,16 +253,21 @@ class English(EnglishNames):
         if any(self.lower(t) in _LEANING and self.tag(t) not in ("WDT", "IN", "EX", "CD") for t in tokens):
             return True
         # "What are the risks?" asks about something that it does not say.
-        nouns = (t for t in tokens if self.upos(t) == "NOUN" and self.relation(t) != "compound")
-        return not (named or any(map(self.is_proper, tokens))) and all(map(self._is_vague, nouns))
+        if named or any(map(self.is_proper, tokens)):
+            return False
+        nouns = [t for t in tokens if self.upos(t) == "NOUN" and self.relation(t) != "compound"]
+        return all(map(self._is_vague, nouns)) or any(map(self._lacks_complement, nouns))
 
     def _is_vague(self, noun: int) -> bool:
         """Whether a noun is only definite or asked for, and so sets no topic of its own."""
-        modifiers = list(self.dependents(noun))
-        determined = any(
-            self.lower(token) in ("the", "some", "any", "what", "which", "many") for token in modifiers
-        )
-        return determined and not any(self.relation(token) == "compound" for token in modifiers)
+        modifiers = self.dependents(noun)
+        determined = any(self.lower(t) in ("the", "some", "any", "what", "which", "many") for t in modifiers)
+        return determined and not any(self.relation(t) == "compound" for t in modifiers)
+
+    def _lacks_complement(self, noun: int) -> bool:
+        modifiers = self.dependents(noun)
+        completed = any(self.relation(t).startswith(("nmod", "acl", "compound")) for t in modifiers)
+        return not completed and any(self.lower(t) == "the" for t in modifiers)
 
     def is_participant(self, token: int) -> bool:
         return self.is_personal(token) and self.lower(token)[0] in "imwuoy" and self.lower(token)[:2] != "it"

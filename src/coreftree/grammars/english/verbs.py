@@ -73,6 +73,8 @@ def with_singular_verb(tokens: Grammar, token: int, name: Name) -> Change | None
     start, verb = document.starts[token], _after_adverbs(tokens, token)
     word, tag = tokens.lower(verb), tokens.tag(verb)
     alone = Change(start, start + len("they"), name.text)
+    if tokens.upos(token - 1) == "AUX" and tokens.governor(token - 1) > token:
+        return alone  # "Where did they go?"
     if word not in SINGULAR_VERBS and (tag in ("VBD", "VBN", "MD") or (word.endswith("ed") and not tag)):
         return alone
     if name.plural is None:
