@@ -1,8 +1,9 @@
-"""Fit the weights of the decoder's features; see docs/architecture.md. Run it after retraining `en`.
+"""Fit the weights of the decoder's features; see docs/architecture.md. Run it after retraining a model.
 
 python scripts/fit_decoder.py --data DIR --work DIR
 
-With `--model PATH --output PATH`, the weights are fitted for that model alone, and saved in a copy of it.
+It writes the defaults for encoders, fitted with `en`, and for linear models, fitted with `en-fast`. With
+`--model PATH --output PATH`, it saves a copy of that model with weights of its own instead.
 """
 
 from __future__ import annotations
@@ -19,12 +20,13 @@ import model_labelled
 from decoder_data import chats, novels, scored
 
 import coreftree
+from coreftree.decoding.weights import Weights, defaults_path
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.model import Model
 from coreftree.resolver.model_file import save_model, to_bytes
 from coreftree.training.decoder_weights import LabelledScores, fit_decoder
 
-_STRENGTH = 0.4
+_STRENGTH, _STRENGTH_OF_REFIT = 0.4, 2.0
 """The precision of the prior on each weight."""
 
 
@@ -49,23 +51,30 @@ def _weighted(example: LabelledScores) -> LabelledScores:
     return example._replace(repeats=3) if example.document.id.startswith(("identity", "chats")) else example
 
 
+def fitted(model: Model, data: Path, work: Path) -> Weights:
+    found = examples(model, data, work)
+    every = [one for some in found.values() for one in some]
+    weights = fit_decoder(model, every, {}, strength=_STRENGTH, rounds=2)
+    if model_labelled.ENGLISH_SOURCE not in model.pipeline.settings.sources:
+        return weights
+    # A model is too sure of the texts that it learned, so the others have the last word.
+    unseen = [one for name, some in found.items() if name != "train" for one in some]
+    return fit_decoder(model, unseen, weights, strength=_STRENGTH_OF_REFIT)
+
+
 def main() -> None:
-    parser = english_data.arguments("decoder.json", __doc__)
-    parser.add_argument("--model", default="en")
+    parser = english_data.arguments("", __doc__)
+    parser.add_argument("--model", help="fit for this model alone")
+    parser.set_defaults(output=None)
     options = parser.parse_args()
-    model = model_of(coreftree.load(options.model))
-    found = examples(model, options.data, options.work)
-    weights = fit_decoder(
-        model, [one for some in found.values() for one in some], {}, strength=_STRENGTH, rounds=2
-    )
-    if model_labelled.ENGLISH_SOURCE in model.pipeline.settings.sources:
-        # A network is too sure of the texts that it learned, so the others have the last word.
-        unseen = [one for name, some in found.items() if name != "train" for one in some]
-        weights = fit_decoder(model, unseen, weights, strength=_STRENGTH)
-    if options.output.suffix == ".json":
-        options.output.write_text(json.dumps(weights, indent=0) + "\n", "utf-8")
-    else:
-        save_model(replace(model, decoder_weights=weights), options.output)
+    for name in [options.model] if options.model else ["en", "en-fast"]:
+        model = model_of(coreftree.load(name))
+        weights = fitted(model, options.data, options.work)
+        if options.output:
+            save_model(replace(model, decoder_weights=weights), options.output)
+        else:
+            path = defaults_path(linear=not model.keeps_analysis)
+            path.write_text(json.dumps(weights, indent=0) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

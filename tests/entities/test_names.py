@@ -104,11 +104,11 @@ def test_a_parent_an_actor_and_a_larger_body_are_entities_of_their_own(fast, tex
     assert named(fast(text))[name].aliases == ()
 
 
-def test_an_entitys_mentions_do_not_cut_its_name():
+def test_a_given_chain_does_not_cut_its_entitys_name():
     document = coreftree.load("en-fast")("Tarn Valley Mining Company grew. It hired.").document
     chain = coreftree.Chain((document.mention(1, 4), document.mention(6, 7)))
     (entity,) = Entities(document.with_chains([chain])).public.values()
-    assert [mention.text for mention in entity.mentions] == ["Tarn Valley Mining Company", "It"]
+    assert entity.name == entity.mentions[0].text == "Tarn Valley Mining Company"
 
 
 def test_a_shared_surname_goes_to_the_subject_of_the_text(fast):

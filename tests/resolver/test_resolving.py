@@ -114,7 +114,7 @@ def test_a_layer_that_training_lacked_is_ignored_and_an_optional_one_may_be_miss
         return replace(document, speakers=None, senses=None, frames=None)
 
     resolver = coreftree.train(map(bare, stories(4, 0)), config={"epochs": 1, "hash_bits": 14})
-    assert resolver(STORY).to_dict()["chains"] == resolver(bare(STORY)).to_dict()["chains"]
+    assert spans(resolver(STORY).document) == spans(resolver(bare(STORY)).document)
     assert coreftree.score(STORY, coreftree.load(story_model)(bare(STORY))).conll > 70
 
 

@@ -313,8 +313,6 @@ class Decoder:
             ):
                 option.features.append(f"{_kind(row)} is said by the chain's own speaker")
             option.features += agreement_features(row, cluster)
-        if inside_name and (name := self._surface.index.at[row.head]).referent and name.referent.root.known:
-            return []
         return options
 
     @staticmethod

@@ -49,6 +49,7 @@ def make_rows(
     With `merge`, candidates that give one name, such as "Ann Lee" and "Ann Lee, 41", share the likeliest
     one's row, which gets the arcs of all.
     """
+    candidates = candidates._replace(excluded=candidates.excluded | _inside_known_names(candidates, surface))
     columns = (*candidates[:8], candidates.excluded)
     rows, candidates_of = [], dict[NameSpan, list[int]]()
     for index, (start, end, head, pronoun, person, number, gender, subject, excluded) in enumerate(
@@ -85,6 +86,16 @@ def make_rows(
         row for index, row in enumerate(rows) if row.candidate == index and not candidates.excluded[index]
     )
     return rows, sorted([*extra, *wanted], key=lambda row: row.order)
+
+
+def _inside_known_names(candidates: ScoredCandidates, surface: Reader) -> np.ndarray:
+    """The user has said that "Orla Systems" is one name, so its "Orla" is no mention."""
+    inside = np.zeros(len(candidates.head), bool)
+    for index, head in enumerate(candidates.head.tolist() if surface.outside else ()):
+        if (name := surface.index.at.get(head)) and name.referent and name.referent.root.known:
+            start, end = int(candidates.start[index]), int(candidates.end[index])
+            inside[index] = name.start <= start and end <= name.end and not surface.index.of_mention(start, end, head)
+    return inside & ~candidates.kept
 
 
 def _pronoun(person: int, number: int) -> str:

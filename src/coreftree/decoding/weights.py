@@ -16,16 +16,20 @@ from coreftree.learning.graph import spread
 
 Weights = Mapping[str, float]
 """In log-odds, by the feature's phrase. A feature that is not listed weighs nothing."""
-DEFAULTS_PATH = Path(__file__).parent.parent / "bundled" / "decoder.json"
 _STEPS = 400
 _LEAST_SEEN = 3
 """A feature of fewer decisions gets no weight."""
 
 
+def defaults_path(*, linear: bool) -> Path:
+    """A linear scorer knows less than an encoder, so the features weigh more beside it."""
+    return Path(__file__).parent.parent / "bundled" / f"decoder{'-linear' * linear}.json"
+
+
 @cache
-def default_weights() -> Weights:
+def default_weights(*, linear: bool = False) -> Weights:
     """Those of a model that has none of its own. scripts/fit_decoder.py fits them."""
-    return dict(json.loads(DEFAULTS_PATH.read_text("utf-8")))
+    return dict(json.loads(defaults_path(linear=linear).read_text("utf-8")))
 
 
 class Observation(NamedTuple):

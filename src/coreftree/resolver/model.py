@@ -61,7 +61,8 @@ class Model:
 
     @property
     def weights(self) -> Weights:
-        return {**default_weights(), **self.decoder_weights} if self.decoder_weights else default_weights()
+        defaults = default_weights(linear=not self.keeps_analysis)
+        return {**defaults, **self.decoder_weights} if self.decoder_weights else defaults
 
     @property
     def mode(self) -> Mode:

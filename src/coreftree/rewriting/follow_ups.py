@@ -9,7 +9,7 @@ from coreftree.grammars import Kind
 from coreftree.rewriting.rewrite import Rewriter
 from coreftree.rewriting.rewritten import Rewritten
 
-THRESHOLD = 0.6
+THRESHOLD = 0.7
 """A wrong question is worse than an unchanged one, so this is above that of `rewrite`."""
 
 
