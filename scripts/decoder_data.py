@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
-from itertools import accumulate, cycle, groupby
+from itertools import accumulate, chain, cycle, groupby
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +51,7 @@ def novels(model: Model, data: Path) -> Iterator[LabelledScores]:
         spans = sorted(span for some in speakers.values() for span in some)
         document = with_tokens(Document.from_text(record["text"], id=record["id"]), spans=spans)
         for example in scored(model, [with_clusters(document, speakers.values())]):
-            chains = {m.start: number for number, chain in enumerate(example.document.chains) for m in chain}
+            chains = {m.start: number for number, some in enumerate(example.document.chains) for m in some}
             numbers = {name: chains.get(some[-1][0], -1) for name, some in speakers.items()}
             quotes = [(*span, numbers.get(q["speaker"], -1)) for q in record["quotes"] for span in q["spans"]]
             yield example._replace(speakers=quotes)
@@ -72,14 +72,17 @@ def chats(model: Model, data: Path) -> Iterator[LabelledScores]:
     turns = records(data / "uses" / "canard-dev.jsonl.gz")
     dialogues = [list(some) for _, some in groupby(turns, lambda turn: turn["id"].partition("#")[0])]
     for dialogue in dialogues[::2]:
-        texts = [text + "\n" for text in (*dialogue[-1]["history"], dialogue[-1]["question"])]
-        said = [{"speaker": who, "text": text} for who, text in zip(cycle(("User", "Assistant")), texts)]
+        # A dialogue opens with the titles of an article and a section. The second is no answer, so it goes.
+        title, _, *history = dialogue[-1]["history"]
+        texts = [text + "\n" for text in (title, *history, dialogue[-1]["question"])]
+        speakers = chain(["User"], cycle(("User", "Assistant")))
+        said = [{"speaker": who, "text": text} for who, text in zip(speakers, texts, strict=False)]
         (document,) = english_data.parsed([as_document(said, get_language("en"))])
         starts = list(accumulate((len(text) + 1 for text in texts), initial=0))
         owners: dict[Range, str] = {}
         pronouns = set()
         for turn in dialogue:
-            offset = starts[len(turn["history"])]
+            offset = starts[len(turn["history"]) - 1]
             for (start, end), words in _replaced_pronouns(turn["question"], turn["rewrite"]):
                 personal = turn["question"][start:end].lower().startswith(("h", "s"))
                 key = words.split()[-1] if personal and words.strip() else words

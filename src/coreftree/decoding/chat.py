@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from coreftree.decoding.clusters import Offer, PartialCluster, Row
+from coreftree.decoding.clusters import Alternative, Offer, PartialCluster, Row
 from coreftree.surface.reader import Reader
 
 _ROWS = 60
@@ -56,7 +56,11 @@ class Chat:
             return "a pronoun"
         if last and row.start == sentence.start:
             return "all that is said"
-        if last and row.start - sentence.start == 2 and c.upos[before] in ("AUX", "ADP"):
+        if (
+            (last or c.upos[row.end] == "CCONJ")
+            and row.start - sentence.start == 2
+            and c.upos[before] in ("AUX", "ADP")
+        ):
             return "what is asked about"
         if c.deprels[row.head].endswith("poss"):
             return "an owner"
@@ -92,12 +96,8 @@ class Chat:
                 mentions.setdefault(other.cluster, []).append(other)
         fitting = [some[-1] for some in mentions.values() if self._fits(row, some)]
         asked = [other for other in earlier if self._roles[other] == "what is asked about"]
-        answers = [other for other in earlier if self._roles[other] == "all that is said"]
-        answer = answers[-1] if answers and self._place(answers[-1], row) == "the last answer" else None
         for some in mentions.values():
             latest = some[-1]
-            if answer and answer.cluster is not latest.cluster and self._fits(row, [answer]):
-                yield latest, f"the last answer is another thing that fits {pronoun_class(row)}"
             yield from ((latest, feature) for feature in self._features(row, some))
             if self._fits(row, some):
                 rivals = sum(self._message(other.head) > self._message(latest.head) for other in fitting)
@@ -106,6 +106,15 @@ class Chat:
                 yield latest, "it is what was last asked about"
             elif asked and asked[-1].start >= latest.end:
                 yield latest, "something else has been asked about since"
+
+    def alike(self, ranked: Sequence[Alternative]) -> list[int]:
+        """The first alternative, and the others with its words: a question's "gout" and an answer's."""
+        wordings = [
+            o.antecedent and self._columns.lower[o.antecedent.start : o.antecedent.end] for o in ranked
+        ]
+        return [
+            index for index, words in enumerate(wordings) if not index or (words and words == wordings[0])
+        ]
 
     def _fits(self, row: Row, some: list[Row]) -> bool:
         cluster = some[-1].cluster
@@ -122,7 +131,6 @@ class Chat:
         for other in some[-3:]:
             role, place = self._roles[other], self._place(other, row)
             yield f"it is {role} in {place}"
-            yield f"{word} for {role} in {place}"
             if other.pronoun:
                 yield f"it was {'the same' if pronoun_class(other) == word else 'another'} pronoun in {place}"
         first = next((other for other in cluster.rows if not other.pronoun and not other.quotation), None)
@@ -145,5 +153,13 @@ class Chat:
         yield f"it is in {('one message', 'two messages', 'several messages')[min(count, 3) - 1]}"
         if c.deprels[row.head].startswith("expl"):
             yield "the pronoun is parsed as empty"
+        verb, later = c.heads[row.head], range(row.end, c.sentence(row.head).stop)
+        if (
+            word == '"it"'
+            and c.deprels[row.head].startswith(("nsubj", "expl"))
+            and any(c.upos[t] == "PART" and c.upos[t + 1] == "VERB" for t in later)
+        ):
+            yield "the pronoun is a subject, and an infinitive follows"
+            yield f'the pronoun is the subject of "{c.lower[verb]}", and an infinitive follows'
         if word == '"it"' and not c.language.impersonal_predicates.isdisjoint(c.lower[row.end : row.end + 4]):
             yield "the pronoun is followed by a word for the weather or the time"

@@ -15,14 +15,15 @@ from coreftree.decoding.chat import Chat, introduction, pronoun_class
 from coreftree.decoding.clusters import Alternative, PartialCluster, Row
 from coreftree.decoding.features import (
     agreement_features,
-    description_features,
+    kind_of,
+    mention_features,
     name_features,
     rank_matches,
     relations,
 )
 from coreftree.decoding.rows import ScoredCandidates, make_rows
-from coreftree.decoding.salience import PLACE_IN_LIST, Salience
-from coreftree.decoding.speech import Speech, is_speaker_features
+from coreftree.decoding.salience import Salience
+from coreftree.decoding.speech import Speech
 from coreftree.decoding.weights import Weights
 from coreftree.surface.comparison import MATCHES, search_terms
 from coreftree.surface.reader import Reader
@@ -52,13 +53,8 @@ class Decoder:
         unit: float = 1.0,
         observer: Observer | None = None,
     ) -> None:
-        self._surface, self._weights, self._mode, self._unit, self._observer = (
-            surface,
-            weights,
-            mode,
-            unit,
-            observer,
-        )
+        self._surface, self._weights, self._observer = surface, weights, observer
+        self._mode, self._unit = mode, unit
         self.candidates, self.rows = make_rows(candidates, surface, unit, merge=mode == "weighed")
         self._speech, self._salience = Speech(surface, self.rows), Salience(surface, self.rows)
         self._chat = Chat(surface, self.rows)
@@ -252,67 +248,39 @@ class Decoder:
             ) and subject.cluster is option.cluster:
                 option.features.append("the chain has the subject of the name's own clause")
             kept.append(option)
-        rank_matches(matching)
+        rank_matches(matching, self._surface)
         return kept
 
     def _for_mention(self, row: Row, options: list[Alternative]) -> list[Alternative]:
         quoted = self._speech.speaker(row.head) if row.pronoun in _SPEAKING else None
-        options = self._offered(
-            row, options, self._speech.hearers(row) if row.pronoun == "you" else self._salience.offers(row)
-        )
-        if row.pronoun == "you" and (hearer := self._salience.hearer(row)):
-            heard = self._by_referent[hearer[0]]
-            self._merge(
-                options,
-                Alternative(
-                    heard, heard.last, features=[hearer[1] + ", not yet mentioned" * (not heard.last)]
-                ),
-            )
-        elif row.pronoun == "they" and (group := self._salience.group(row)):
-            options = self._offered(
-                row, options, ((one, "it is only one of several just named") for one in group.members)
-            )
+        offers = self._speech.hearers(row) if row.pronoun == "you" else self._salience.offers(row)
+        options = self._offered(row, options, offers)
+        if in_chat := self._chat.covers(row):
+            options = self._offered(row, options, self._chat.offers(row))
+        if row.pronoun == "they" and (group := self._salience.group(row)):
             self._merge(options, group)
         elif row.pronoun == "I" and quoted:
             self._merge(options, Alternative(quoted.cluster, quoted.antecedent))
-        if in_chat := self._chat.covers(row):
-            options = self._offered(row, options, self._chat.offers(row))
-        ordinal = any(PLACE_IN_LIST in option.features for option in options)
-        inside_name = row.head in self._surface.index.at
+        elif row.pronoun == "you" and (hearer := self._salience.hearer(row)):
+            heard = self._by_referent[hearer[0]]
+            # A scorer cannot offer a speaker who has no mention yet, so that counts as even odds.
+            self._merge(
+                options, Alternative(heard, heard.last, None if heard.last else 0.0, features=[hearer[1]])
+            )
         for option in options:
             if (cluster := option.cluster) is None:
                 continue
-            if inside_name:
-                option.features.append("the mention is a part of a longer name")
-            if ordinal:
-                option.features.append("the mention picks from a list")
             if in_chat:
                 option.antecedent = introduction(cluster) or option.antecedent
-            if option.odds is None and in_chat:
-                option.odds = _FLOOR if row.in_chain else None
+                option.odds = _FLOOR if option.odds is None and row.in_chain else option.odds
             elif option.odds is None:
-                option.features.append(f"the scorer does not offer it for {_kind(row)}")
-            if quoted:
-                option.features += is_speaker_features(row, quoted, cluster)
-            elif row.pronoun in _SPEAKING and option.antecedent and self._surface.columns.quotation(row.head):
-                inside = "another" if self._surface.columns.quotation(option.antecedent.head) else "no"
-                if self._surface.columns.speaker(option.antecedent.head) != self._surface.columns.speaker(
-                    row.head
-                ):
-                    option.features.append(
-                        f"a quoted {_kind(row)} has no speaker, and the antecedent is in {inside} quotation"
-                    )
+                option.features.append(f"the scorer does not offer it for {kind_of(row)}")
             if self._is_own_subject(row, cluster):
-                option.features.append(f"{_kind(row)} is an object, and the chain has its subject")
-            if not row.pronoun:
-                option.features += description_features(row, cluster, self._surface.columns)
-            if (
-                row.pronoun in ("third", "you")
-                and cluster.speaker
-                and cluster.speaker.speaker == self._surface.columns.speaker(row.head)[0]
-            ):
-                option.features.append(f"{_kind(row)} is said by the chain's own speaker")
+                option.features.append(f"{kind_of(row)} is an object, and the chain has its subject")
+            option.features += mention_features(row, cluster, self._surface)
             option.features += agreement_features(row, cluster)
+            if row.pronoun in _SPEAKING:
+                option.features += self._speech.features(row, option)
         return options
 
     @staticmethod
@@ -336,7 +304,7 @@ class Decoder:
         if self._chat.covers(row):
             return f"the scorer's odds for {pronoun_class(row)} in a chat"
         if row.pronoun in _SPEAKING and self._speech.speaker(row.head):
-            return f"the scorer's odds for a quoted {_kind(row)}"
+            return f"the scorer's odds for a quoted {kind_of(row)}"
         return "the scorer's odds for an ordinal" * (self._surface.ordinal(row.start, row.end) is not None)
 
     def _choose(self, row: Row, options: list[Alternative]) -> None:
@@ -353,13 +321,9 @@ class Decoder:
             self._observer(row, options, scaled)
         # A tie goes to the root.
         row.options = ranked = sorted([Alternative(None, None), *options], key=lambda option: -option.score)
-        row.probability = 1 / sum([exp(option.score - ranked[0].score) for option in ranked])
+        shares = [exp(option.score - ranked[0].score) for option in ranked]
+        alike = self._chat.alike(ranked) if self._chat.covers(row) else [0]
+        row.probability = sum([shares[index] for index in alike]) / sum(shares)
         other = ranked[0].antecedent
         if other and other.candidate >= 0 and row.in_chain and not row.name and self._mode == "weighed":
             other.in_chain = True  # A name that a pronoun or a description points to is a mention after all.
-
-
-def _kind(row: Row) -> str:
-    if row.pronoun in (*_SPEAKING, "they"):
-        return f'"{row.pronoun}"'
-    return "a pronoun" if row.pronoun else "a description"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from coreftree.decoding.clusters import Alternative, PartialCluster, Row
-from coreftree.surface.columns import Columns
 from coreftree.surface.comparison import CONFLICTS, MATCHES, RELATIONS, relation
+from coreftree.surface.reader import Reader
 from coreftree.surface.spans import NameSpan, TypeVotes
 from coreftree.surface.words import ORGANIZATION, PERSON, PLACE
 
@@ -148,17 +148,29 @@ def agreement_features(row: Row, cluster: PartialCluster) -> Iterator[str]:
             yield f"a {gender} pronoun for a {kind}"
 
 
-def description_features(row: Row, cluster: PartialCluster, c: Columns) -> Iterator[str]:
-    """A new noun for someone who has a name is often another person."""
-    if cluster.names and cluster.type[0] == PERSON:
+def kind_of(row: Row) -> str:
+    if row.pronoun in ("I", "we", "you", "they"):
+        return f'"{row.pronoun}"'
+    return "a pronoun" if row.pronoun else "a description"
+
+
+def mention_features(row: Row, cluster: PartialCluster, surface: Reader) -> Iterator[str]:
+    """Those of a pronoun or a description."""
+    c = surface.columns
+    if row.head in surface.index.at:
+        yield "the mention is a part of a longer name"
+    own = cluster.speaker and cluster.speaker.speaker == c.speaker(row.head)[0]
+    if own and row.pronoun in ("third", "you"):
+        yield f"{kind_of(row)} is said by the chain's own speaker"
+    if not row.pronoun and surface.ordinal(row.start, row.end) is not None:
+        yield "the mention picks from a list"
+    elif not row.pronoun and cluster.names and cluster.type[0] == PERSON:
         nouns = {c.lower[other.head] for other in cluster.rows[-_REMEMBERED:] if not other.pronoun}
-        described = c.lower[row.head] in nouns or any(
-            c.lower[row.head] in n.nouns for n, _ in cluster.names.values()
-        )
-        yield f"a {'familiar' if described else 'new'} noun for a named person"
+        nouns.update(*(name.nouns for name, _ in cluster.names.values()))
+        yield f"a {'familiar' if c.lower[row.head] in nouns else 'new'} noun for a named person"
 
 
-def rank_matches(options: list[Alternative]) -> None:
+def rank_matches(options: list[Alternative], surface: Reader) -> None:
     """Among several chains that a name matches, mark those that a reader thinks of first."""
     rivals = [
         (option, cluster, cluster.last) for option in options if (cluster := option.cluster) and cluster.last
@@ -169,4 +181,11 @@ def rank_matches(options: list[Alternative]) -> None:
         option.features.append("other chains match the name too")
     max(rivals, key=lambda one: one[2].start)[0].features.append("of those, it was mentioned last")
     max(rivals, key=lambda one: len(one[1].rows))[0].features.append("of those, it has the most mentions")
+    subjects = [
+        one
+        for one in rivals
+        if any(surface.columns.deprels[row.head].startswith("nsubj") for row in one[1].rows[-5:])
+    ]
+    for option, _, _ in subjects if len(subjects) < len(rivals) else ():
+        option.features.append("of those, it has lately been a subject")
     min(rivals, key=lambda one: one[1].position)[0].features.append("of those, it was named first")

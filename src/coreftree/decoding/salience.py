@@ -10,7 +10,6 @@ from coreftree.surface.reader import Reader
 from coreftree.surface.spans import Referent
 from coreftree.surface.words import ORGANIZATION, PERSON
 
-PLACE_IN_LIST = "it has this place among those just listed"
 _REACH = 400
 """Tokens within which "the band" may still mean the band last named."""
 _NEAR = 60
@@ -23,16 +22,18 @@ class Salience:
         self._starts = [row.start for row in self._rows]
         self._described: dict[str, Row] = {}
         """The latest row of a name that each noun describes."""
-        self._headings, self._items = self._subjects("heading"), self._subjects("item")
+        self._headings = [row for _, _, row in self._blocks("heading") if row]
+        self._items = self._blocks("item")
 
-    def _subjects(self, kind: str) -> list[Row]:
-        """The first noun phrase of each block of a kind."""
+    def _blocks(self, kind: str) -> list[tuple[int, int, Row | None]]:
+        """The tokens of each block of a kind, and its first noun phrase."""
         document, found = self._columns.document, []
         for block in document.structure.blocks if document.structure else ():
             if block.kind == kind:
                 first, last = (bisect_left(document.starts, edge) for edge in (block.start, block.end))
-                rows = (row for row in self._between(first, last) if row.candidate >= 0 and row.end <= last)
-                found += [row for row in rows if self._columns.upos[row.head] in ("NOUN", "PROPN")][:1]
+                rows = (row for row in self._between(first, last) if row.end <= last and not row.pronoun)
+                nouns = (row for row in rows if self._columns.upos[row.head] in ("NOUN", "PROPN"))
+                found.append((first, last, next(nouns, None)))
         return found
 
     def _between(self, start: int, end: int) -> list[Row]:
@@ -57,9 +58,10 @@ class Salience:
         elif not row.pronoun and not row.name:
             if (index := surface.ordinal(row.start, row.end)) is not None:
                 items = self._list_before(row)
-                picked = items or self._peers(row, sentences=3)
-                if index < len(picked) and len(picked) > 1:
-                    yield picked[index], PLACE_IN_LIST
+                picked: Sequence[Row | None] = items or self._peers(row, sentences=3)
+                if len(picked) > max(index, 1) and (other := picked[index]):
+                    yield other, "it has this place among those just listed"
+                    yield other, f"it has this place in {'a list of lines' if items else 'a sentence'}"
             named = self._described.get(c.lower[row.head])
             if (
                 named
@@ -74,14 +76,14 @@ class Salience:
                         f"the noun describes a name {'close by' if distance < _NEAR else 'further back'}",
                     )
 
-    def _list_before(self, row: Row) -> list[Row]:
+    def _list_before(self, row: Row) -> list[Row | None]:
         """The items of the last list, if that is near."""
-        items: list[Row] = []
-        place, edge = bisect_right(self._items, row.start, key=lambda item: item.end), row.start
-        while place and edge - self._items[place - 1].end < _NEAR and len(items) < 20:
+        items: list[Row | None] = []
+        place, edge = bisect_right(self._items, row.start, key=lambda item: item[1]), row.start
+        while place and edge - self._items[place - 1][1] < (3 if items else _NEAR) and len(items) < 20:
             place -= 1
-            items.insert(0, self._items[place])
-            edge = self._items[place].start
+            edge, _, item = self._items[place]
+            items.insert(0, item)
         return items
 
     def _peers(self, row: Row, sentences: int) -> list[Row]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from coreftree.decoding.clusters import Offer, PartialCluster, Row
+from coreftree.decoding.clusters import Alternative, Offer, Row
 from coreftree.surface.quotations import Quotation
 from coreftree.surface.reader import Reader
 from coreftree.surface.words import ORGANIZATION, PERSON
@@ -185,10 +185,15 @@ class Speech:
         if (other := next(others, None)) and row.start - other.end < 3 * _BEFORE:
             yield other, '"you" is the last other speaker'
 
-
-def is_speaker_features(row: Row, quoted: Row, cluster: PartialCluster) -> Iterator[str]:
-    sure = "surely" if quoted.probability > 0.8 else "perhaps"
-    if cluster is quoted.cluster:
-        yield f'"{row.pronoun}" is {sure} the speaker of its quotation'
-    elif row.pronoun == "I":
-        yield f'"I" is {sure} not the speaker of its quotation'
+    def features(self, row: Row, option: Alternative) -> Iterator[str]:
+        """How a chain stands to the speaker of a quoted "I", "we" or "you"."""
+        c, quoted, other = self._columns, self.speaker(row.head), option.antecedent
+        if quoted:
+            sure = "surely" if quoted.probability > 0.8 else "perhaps"
+            if option.cluster is quoted.cluster:
+                yield f'"{row.pronoun}" is {sure} the speaker of its quotation'
+            elif row.pronoun == "I":
+                yield f'"I" is {sure} not the speaker of its quotation'
+        if other and other.pronoun == row.pronoun and c.quotation(row.head) and not c.quotation(other.head):
+            same = quoted and quoted.cluster is option.cluster
+            yield from [f'a quoted "{row.pronoun}" for that of the narration'] * (not same)

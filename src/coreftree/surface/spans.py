@@ -220,6 +220,12 @@ class NameIndex:
         ):
             # Parsers cut a name at a symbol, so any piece of "E*Trade Corp." stands for all of it.
             return None if self._is_list(span, head, end) else span
+        elif (
+            c.deprels[head] in ("nsubj", "obj")
+            and span.start <= start
+            and all(word.istitle() for word in c.words[span.start : span.end])
+        ):
+            pass  # The parser has cut "Tarvo Ltd" in two.
         elif span.end > end and not (start <= span.head < end and end - start > 1):
             return None  # This is the "York" of "New York Times", or a title alone.
         elif span.start < start and span.head < start:

@@ -75,10 +75,8 @@ def _observations(
         entity = gold.get(row, _NONE)
         if example.anaphors is not None and example.document.starts[row.start] not in example.anaphors:
             continue
-        if any(
-            _is_unmentioned_speaker(option) and _identity(option, row, gold) == _NONE for option in options
-        ):
-            continue  # The labels cannot tell who a speaker is who never says "I".
+        if any(option.cluster and not option.antecedent for option in options):
+            continue  # The labels cannot tell who a speaker is who has no mention yet.
         if entity == _NONE and not (row.quotation and partial):
             # Corpora mark no name that is a modifier, and a quotation's speaker only through its "I".
             if not (row.in_chain or row.pronoun) or (partial and not row.name):
@@ -124,10 +122,6 @@ def _right(options: list[Alternative], row: Row, gold: dict[Row, int]) -> list[b
     return named if any(named) else right
 
 
-def _is_unmentioned_speaker(option: Alternative) -> bool:
-    return bool(option.cluster and option.cluster.speaker and not option.antecedent)
-
-
 def _before(option: Alternative, row: Row) -> list[Row]:
     """The rows that an option's chain had when the row was decided."""
     rows = option.cluster.rows if option.cluster else []
@@ -139,8 +133,6 @@ def _identity(option: Alternative, row: Row, gold: dict[Row, int]) -> int:
     rows, earlier = option.cluster.rows if option.cluster else [], _before(option, row)
     if names := Counter(gold[other] for other in earlier if other.name and other in gold):
         return names.most_common(1)[0][0]
-    if _is_unmentioned_speaker(option):
-        return next((gold[other] for other in rows if other.pronoun == "I" and other in gold), _NONE)
     members = [option.antecedent] if option.antecedent else rows
     return next((gold[other] for other in members if other in gold and other is not row), _NONE)
 
