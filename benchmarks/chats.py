@@ -6,9 +6,9 @@ TREC CAsT is read from its questions alone. CANARD is read with its answers, and
 two messages; only its odd dialogues are scored, since the decoder is fitted on the even ones.
 
 Follow-ups with a third-person pronoun are scored. One is right if a pronoun is replaced, and each replacement
-agrees with the reference: the reference has all its words, or it has all that the reference gains, or both have
-its surname. If one does not agree, it is wrong. `needs_context` is scored on all follow-ups, and should be true where the
-reference has words that the result lacks.
+agrees with the reference: the reference has all its words, or it has all that the reference gains, or both
+have its surname. If one does not agree, it is wrong. `needs_context` is scored on all follow-ups, and should
+be true where the reference has words that the result lacks.
 """
 
 from __future__ import annotations

@@ -1,8 +1,8 @@
-"""What applications get from a model: entities, standalone questions, better retrieval, and at what cost.
+"""What applications get from a model: entities, better retrieval, and at what cost.
 
-    python benchmarks/entities.py DATA [--model NAME] [--only entities chat retrieval dense time]
+    python benchmarks/entities.py DATA [--model NAME] [--only entities retrieval dense time]
 
-DATA holds redocred-dev.json.gz, cast-half.jsonl.gz and squad-half.json.gz. The input is words alone. The exit
+DATA holds redocred-dev.json.gz and squad-half.json.gz. The input is words alone. The exit
 status is 1 if a figure is below its floor. `dense` needs the hub once, and is run only if asked for.
 
 entities   Re-DocRED. A gold person or organisation is found if an entity of that type has a mention with the
@@ -11,8 +11,6 @@ entities   Re-DocRED. A gold person or organisation is found if an entity of tha
            person's or an organisation's, and is right if they belong to one gold entity. The stricter count
            takes each pair of different wordings once, and leaves out repeats. The corpus leaves some
            surnames apart from their only bearer; how many it joins is given beside these.
-chat       TREC CAsT, from the raw questions alone. A follow-up with a third-person pronoun is right if the
-           words that it gains, articles and "'s" aside, are those that the corpus's standalone form gains.
 retrieval  SQuAD: each article is resolved whole and cut into chunks, and all chunks go into one BM25 index. A
            question is answered if the first chunk holds the start of one of its answers.
 dense      The same with all-MiniLM-L6-v2, on the first articles.
@@ -36,7 +34,6 @@ from typing import Any
 import numpy as np
 
 import coreftree
-from coreftree.grammars.english.words import THIRD_PERSON
 
 Figure = tuple[str, float, float | None]
 """What is measured, its value, and its floor."""
@@ -109,22 +106,6 @@ def entities(resolver: coreftree.Resolver, data: Path) -> Iterator[Figure]:
 
 def words_of(text: str) -> list[str]:
     return re.findall(r"\w+", re.sub(r"['’]s\b", "", text.lower()))
-
-
-def chat(resolver: coreftree.Resolver, data: Path) -> Iterator[Figure]:
-    verdicts = []
-    for talk in load(data / "cast-half.jsonl.gz"):
-        messages = [{"role": "user", "content": turn["text"]} for turn in talk["turns"]]
-        for number, turn in enumerate(talk["turns"]):
-            own = {*words_of(turn["text"]), "the", "a", "an"}
-            if number and own & THIRD_PERSON:
-                gained = set(words_of(resolver.standalone(messages[: number + 1]))) - own
-                verdicts.append(gained == set(words_of(turn["standalone"])) - own)
-    yield (
-        f"CAsT: follow-ups that gain exactly the right words, % of {len(verdicts)}",
-        100 * np.mean(verdicts),
-        50,
-    )
 
 
 def bm25(passages: list[str], questions: list[str], k1: float = 1.2, b: float = 0.75) -> Iterator[np.ndarray]:
@@ -257,7 +238,7 @@ def timing(resolver: coreftree.Resolver, data: Path) -> Iterator[Figure]:
 
 
 def main() -> None:
-    parts = {"entities": entities, "chat": chat, "retrieval": retrieval, "dense": dense, "time": timing}
+    parts = {"entities": entities, "retrieval": retrieval, "dense": dense, "time": timing}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default="en")

@@ -54,7 +54,9 @@ def main() -> None:
         for novel in map(json.loads, lines):
             for gold, ours, correct in verdicts(novel, resolver(novel["text"][: options.characters])):
                 sure = ["with a confidence of 0.8 or more"] * bool(ours and (ours.confidence or 0) >= 0.8)
-                kinds = [f"speaker right, {kind}" for kind in ("all", (gold["type"] or "untyped").lower(), *sure)]
+                kinds = [
+                    f"speaker right, {kind}" for kind in ("all", (gold["type"] or "untyped").lower(), *sure)
+                ]
                 totals.update(["found", *kinds])
                 right.update(["found"] * bool(ours) + kinds * correct)
     for kind, total in sorted(totals.items()):

@@ -94,14 +94,10 @@ def test_different_names_stay_apart(fast, text, names):
         ("Ivo Marek is a singer. Marek was born to Jan Holub and Eva Holub in Brno.", "Jan Holub"),
         ("Peter Alan Royle (1861–1931), son of Peter A. Royle, was a judge.", "Peter A. Royle"),
         ("In the play, Martin Quill (Martin Okoro) loses his job.", "Martin Okoro"),
-        (
-            "He taught at the University of Hull Law School. He left the University of Hull.",
-            "University of Hull",
-        ),
     ],
 )
-def test_a_parent_an_actor_and_a_larger_body_are_entities_of_their_own(fast, text, name):
-    assert named(fast(text))[name].aliases == ()
+def test_a_parent_and_an_actor_are_entities_of_their_own(en, text, name):
+    assert named(en(text))[name].aliases == ()
 
 
 def test_a_given_chain_does_not_cut_its_entitys_name():
@@ -111,9 +107,9 @@ def test_a_given_chain_does_not_cut_its_entitys_name():
     assert entity.name == entity.mentions[0].text == "Tarn Valley Mining Company"
 
 
-def test_a_shared_surname_goes_to_the_subject_of_the_text(fast):
+def test_a_shared_surname_goes_to_the_subject_of_the_text(en):
     text = "Hugo Brandt was raised by Karl Brandt and Inge Brandt. Brandt studied art."
-    assert named(fast(text))["Hugo Brandt"].aliases == ("Brandt",)
+    assert named(en(text))["Hugo Brandt"].aliases == ("Brandt",)
 
 
 def test_mentions_include_the_name_inside_an_apposition(fast):

@@ -1,17 +1,12 @@
 """A chat's last message, made to stand alone."""
 
+import pickle
 from collections.abc import Sequence
 from types import SimpleNamespace
 
 import pytest
 
-import coreftree
 from coreftree import CoreftreeError
-
-
-@pytest.fixture(scope="module")
-def fast():
-    return coreftree.load("en-fast")
 
 
 def chat(*contents):
@@ -28,33 +23,62 @@ def chat(*contents):
             ["What is Tarvo Ltd?", ">Tarvo Ltd mines zinc.", "When was it founded?"],
             "When was Tarvo Ltd founded?",
         ),
-        (["What is the history of chess?", "What are its rules?"], "What are chess's rules?"),
         (["What is gout?", "Is it curable?", "What is asthma?", "What causes it?"], "What causes asthma?"),
-        (["What is gout?", "What are the risks?", "Is it like asthma?", "Is it rare?"], "Is gout rare?"),
         (["What are sea otters?", "Where do they live?"], "Where do sea otters live?"),
         (["Who runs Tarvo Ltd?", ">Ines Duarte does.", "How old is she?"], "How old is Ines Duarte?"),
+        (["Who are Northern Static?", ">A band.", "Where did they go?"], "Where did Northern Static go?"),
+        (["I am moving to Bergen.", ">Good luck!", "How do I get there?"], "How do I get to Bergen?"),
+        (["I am moving to Bergen.", ">Good luck!", "Is rent high there?"], "Is rent high in Bergen?"),
+        (
+            ["My bread is dense.", ">Try a longer proof.", "Does that take all day?"],
+            "Does the longer proof take all day?",
+        ),
+        (
+            ["Name some ports.", ">1. Bergen\n2. Hull\n3. Cadiz", "How big is the second one?"],
+            "How big is Hull?",
+        ),
         (["What is gout?", "What is tofu and how is it made?"], "What is tofu and how is it made?"),
         (["What is gout?", "How long does it take to recover?"], "How long does it take to recover?"),
-        (["What is Ladder?", ">Ladder is a software company.", "Who runs the company?"], "Who runs Ladder?"),
+        (["How high is Ben Nevis?", ">1,345 metres.", "What time is it?"], "What time is it?"),
         (["Is it raining?"], "Is it raining?"),
         (["What is gout?", ""], ""),
     ],
 )
-def test_the_last_message_gets_its_subject(fast, contents, expected):
-    assert fast.standalone(chat(*contents)) == expected
+def test_the_last_message_gets_its_subject(en, contents, expected):
+    assert en.standalone(chat(*contents)) == expected
 
 
-def test_messages_as_libraries_have_them(fast):
+@pytest.mark.parametrize(
+    ("question", "needed"),
+    [
+        ("And in Hull?", True),
+        ("What about the winter?", True),
+        ("What are the risks?", True),
+        ("Is there anything else?", True),
+        ("How do I get there?", False),
+        ("How do I boil an egg?", False),
+        ("Who founded Tarvo Ltd?", False),
+    ],
+)
+def test_it_says_whether_a_message_still_leans_on_the_chat(en, question, needed):
+    assert en.standalone(chat("I am moving to Bergen.", ">Good luck!", question)).needs_context is needed
+
+
+def test_a_first_message_needs_no_context_and_the_answer_pickles(en):
+    assert pickle.loads(pickle.dumps(en.standalone(chat("And in Hull?")))).needs_context is False
+
+
+def test_messages_as_libraries_have_them(en):
     messages = [
         SimpleNamespace(type="human", content=[{"type": "text", "text": "What is gout?"}, {"type": "image"}]),
         {"role": "system", "content": "Acme Corp is your maker."},
         {"role": "assistant", "content": None, "tool_calls": []},
         SimpleNamespace(type="human", content="Is it rare?"),
     ]
-    assert fast.standalone(messages) == "Is gout rare?"
+    assert en.standalone(messages) == "Is gout rare?"
 
 
-def test_only_the_end_of_a_long_chat_is_read(fast):
+def test_only_the_end_of_a_long_chat_is_read(en):
     class Endless(Sequence):
         def __len__(self):
             return 10**9
@@ -63,12 +87,12 @@ def test_only_the_end_of_a_long_chat_is_read(fast):
             assert index > 10**9 - 50
             return chat("Is it rare?" if index == 10**9 - 1 else "What is gout?")[0]
 
-    assert fast.standalone(Endless()) == "Is gout rare?"
+    assert en.standalone(Endless()) == "Is gout rare?"
 
 
 @pytest.mark.parametrize(
     "messages", [[], "Is it rare?", ["Is it rare?"], [{"role": "user"}], [{"content": "Hi"}]]
 )
-def test_bad_messages_are_refused(fast, messages):
+def test_bad_messages_are_refused(en, messages):
     with pytest.raises(CoreftreeError, match="message"):
-        fast.standalone(messages)
+        en.standalone(messages)

@@ -1,4 +1,4 @@
-"""What a chat has put forward. A follow-up leans on the topic and on the last answer more than on nearness."""
+"""What a chat has put forward. A follow-up leans on the topic and the last answer more than on nearness."""
 
 from __future__ import annotations
 

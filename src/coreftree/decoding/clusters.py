@@ -54,7 +54,7 @@ class Row:
     """The chosen one first. It is empty if there was nothing to choose."""
     probability: float = 1.0
     refitted: bool = False
-    """Whether the weights decide more than the scorer does, so that the scorer's calibration does not apply."""
+    """Whether the scorer's odds were weighted anew, so that its calibration does not apply."""
     referent: Referent | None = None
     rule: str = ""
     """The statement that drew its link."""

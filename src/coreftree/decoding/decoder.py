@@ -37,7 +37,7 @@ Observer = Callable[[Row, list[Alternative], str], None]
 _FLOOR, _FLOOR_FOR_NAMES = -5.0, -3.0
 """A scorer's log-odds below these tell no more."""
 _NAMESAKES = 12
-"""How many of the latest chains with a word a name is tried against, so that a list of Smiths stays linear."""
+"""A name is tried against so many of the latest chains with its word, so that many Smiths stay cheap."""
 _SPEAKING = ("I", "we", "you")
 
 

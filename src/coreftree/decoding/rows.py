@@ -94,7 +94,8 @@ def _inside_known_names(candidates: ScoredCandidates, surface: Reader) -> np.nda
     for index, head in enumerate(candidates.head.tolist() if surface.outside else ()):
         if (name := surface.index.at.get(head)) and name.referent and name.referent.root.known:
             start, end = int(candidates.start[index]), int(candidates.end[index])
-            inside[index] = name.start <= start and end <= name.end and not surface.index.of_mention(start, end, head)
+            within = name.start <= start and end <= name.end
+            inside[index] = within and not surface.index.of_mention(start, end, head)
     return inside & ~candidates.kept
 
 

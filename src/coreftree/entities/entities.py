@@ -199,10 +199,17 @@ class Entities:
             profile.article = max(alike, default="") * (2 * sum(map(bool, alike)) >= len(alike))
 
     def _owns_its_mark(self, profile: Profile, best: NameSpan) -> bool:
-        """True of "Macy's" in "We went to Macy's. It was shut": the mark is always there, and owns nothing."""
+        """True of "Macy's" in "We went to Macy's. It was shut": the mark is always there, owning nothing."""
         c, marks = self.surface.columns, self.surface.columns.language.possessive_marks
-        linked = any(self.grammar.lower(r.mention.token_start) in c.language.impersonal_pronouns for r in profile.references)
-        return linked and c.upos[best.end + 1] == "PUNCT" and all(c.lower[span.end] in marks for span in profile.spans)
+        linked = any(
+            self.grammar.lower(r.mention.token_start) in c.language.impersonal_pronouns
+            for r in profile.references
+        )
+        return (
+            linked
+            and c.upos[best.end + 1] == "PUNCT"
+            and all(c.lower[span.end] in marks for span in profile.spans)
+        )
 
     def _add_members(self) -> None:
         """A "they" for several named apart, a list of names, or a term such as "the Parties"."""

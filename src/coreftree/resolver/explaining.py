@@ -19,6 +19,7 @@ from coreftree.resolver.model import Analysis, Model
 from coreftree.systems.phrasing import in_plain_words
 
 _RUNNERS_UP = 3
+_ON_ANY_PAGE, _TOKENS_FOR_ONE_MORE = 12, 150
 _UNLIKELY = 0.005
 """Past the first, a runner-up with a lower probability is left out."""
 _SLIGHT = 0.05
@@ -40,14 +41,26 @@ class Explainer:
         self._rows = {(row.start, row.end): row for row in sorted(every, key=lambda row: row.in_chain)}
         self._candidates = {row.candidate: row for row in every}
 
-    def __call__(self, mention: Mention | int) -> Explanation:
+    def for_page(self, mention: Mention) -> Explanation:
+        """An encoder's evidence costs a run of its head for each input, so only the least sure links get it."""
+        return self(mention, scorer=not self._model.keeps_analysis or mention in self._least_sure)
+
+    @cached_property
+    def _least_sure(self) -> set[Mention]:
+        ranked = sorted(self._in_chains.values(), key=lambda mention: mention.confidence or 1)
+        return set(ranked[: _ON_ANY_PAGE + len(self._document.words) // _TOKENS_FOR_ONE_MORE])
+
+    def __call__(self, mention: Mention | int, *, scorer: bool = True) -> Explanation:
+        """Without `scorer`, the reasons are only the decoder's."""
         row, analysis = self._row(mention), self._analysis
         assert analysis is not None
         (parent, decided_by), own = analysis.edges[row], self._mention(row)
         linked = bool(row.in_chain and parent and parent.in_chain)
         antecedent = self._mention(parent) if parent and (linked or not row.in_chain) else None
         if row.rule and parent:
-            reason = Reason(("a rule drew this link",), log(STATED / (1 - STATED)), "text_rules")
+            reason = Reason(
+                ("the text or the user states this link",), log(STATED / (1 - STATED)), "statement"
+            )
             return Explanation(own, Option(self._mention(parent), STATED), (), (reason,), row.rule)
         chosen, *rivals = self._options(decided_by)
         total = sum(exp(option.score - chosen.score) for option in rivals)
@@ -57,7 +70,7 @@ class Explainer:
         if row.barred and (barred := row.barred.antecedent):
             first = excerpt(self._mention(barred).text, 40)
             rule = f'barred: the model\'s first choice, "{first}", is someone else by what is stated'
-        reasons = self._reasons(decided_by, chosen, rivals[0] if rivals else chosen)
+        reasons = self._reasons(decided_by, chosen, rivals[0] if rivals else chosen, scorer)
         if isinstance(reasons, str):
             return Explanation(
                 own, Option(antecedent, probability if antecedent else None), (), (), rule or reasons
@@ -88,7 +101,7 @@ class Explainer:
                     return [*options, Alternative(other.cluster, other, odds, arc, score=odds)]
         return options
 
-    def _reasons(self, row: Row, chosen: Alternative, rival: Alternative) -> list[Reason] | str:
+    def _reasons(self, row: Row, chosen: Alternative, rival: Alternative, scorer: bool) -> list[Reason] | str:
         analysis, unit = self._analysis, self._model.unit
         assert analysis is not None
         reasons = [
@@ -101,7 +114,7 @@ class Explainer:
             for feature in one.features
             if feature not in other.features
         ]
-        if row.candidate < 0 or not row.in_chain:
+        if row.candidate < 0 or not row.in_chain or not scorer:
             return reasons
         root, end = analysis.arcs.offsets[row.candidate : row.candidate + 2].tolist()
         first, second = (option.arc if root < option.arc < end else root for option in (chosen, rival))

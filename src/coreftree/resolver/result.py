@@ -182,7 +182,8 @@ class Result:
         return "".join(html.render_page([self._view()]))
 
     def _view(self) -> html.View:
-        return html.View(self.document, self.links, self.explain, self.entities)
+        explain = self._explainer.for_page if self.chains else None
+        return html.View(self.document, self.links, explain, self.entities, self.quotes)
 
     def _repr_html_(self) -> str:
         return html.render_fragment(self._view())

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -15,7 +17,7 @@ from coreftree.document import Document, Link, Mention
 from coreftree.document.excerpts import excerpt, inert
 from coreftree.document.explanation import Explanation, Option
 from coreftree.document.prose import ProseView
-from coreftree.entities.entity import Entity
+from coreftree.entities.entity import Entity, Quote
 from coreftree.surface.words import TYPES
 from coreftree.views.display import Bracket, brackets, counted
 
@@ -37,6 +39,7 @@ class View:
     links: Sequence[Link] = ()
     explain: Callable[[Mention], Explanation] | None = None
     entities: Sequence[Entity] = ()
+    quotes: Sequence[Quote] = ()
 
 
 def render_page(views: Iterable[View]) -> Iterator[str]:
@@ -85,26 +88,37 @@ def _section(view: View) -> Iterator[str]:
         f'<header class="ct-header"><bdi class="ct-title">{_text(document.name)}</bdi>'
         f'<span class="ct-note">{summary}</span></header>\n<div class="ct-body"><div class="ct-text">'
     )
-    yield "".join(_marked_text(document, firsts))
+    yield "".join(_marked_text(document, firsts, list(_speaker_labels(view, document))))
     data = json.dumps(_data(view, prose, firsts), ensure_ascii=False, separators=(",", ":")).replace(
         "<", "\\u003c"
     )
     yield (
         '</div><aside class="ct-panel" aria-label="Chains" hidden></aside></div>\n'
-        f"{_entity_list(view.entities)}"
+        f"{_entity_list(view.entities, view.quotes)}"
         f'<script type="application/json" class="ct-data">{data}</script>\n</section>\n'
     )
 
 
-def _entity_list(entities: Sequence[Entity]) -> str:
-    """The named entities by type, the most mentioned first."""
+def _speaker_labels(view: View, prose: Document) -> Iterator[tuple[int, str]]:
+    """Each one's offset in the prose, before the opening mark. The style draws the name, so it is no text."""
+    for quote in view.quotes:
+        if quote.speaker and (token := bisect_left(view.document.starts, quote.start)) < len(prose.words):
+            token -= token > 0 and not prose.words[token - 1][:1].isalnum()
+            name, title = escape(inert(excerpt(quote.speaker.name))), f"Speaker, {quote.confidence or 0:.0%}"
+            yield prose.starts[token], f'<span class="ct-speaker" data-name="{name}" title="{title}"></span>'
+
+
+def _entity_list(entities: Sequence[Entity], quotes: Sequence[Quote]) -> str:
+    """The named entities by type, the most mentioned first. A book's people are its characters."""
+    spoken = Counter(id(quote.speaker) for quote in quotes)
     named = sorted((entity for entity in entities if entity.named), key=lambda entity: -len(entity.mentions))
     by_type: dict[str, list[str]] = {kind: [] for kind in TYPES}
     for entity in named[:_LISTED_ENTITIES]:
         aliases = f' <span class="ct-note">(<bdi>{_text(", ".join(entity.aliases))}</bdi>)</span>'
+        said = f", {counted(spoken[id(entity)], 'quotation')}" if spoken[id(entity)] else ""
         by_type.setdefault(entity.type or "other", []).append(
             f"<li><bdi>{_text(entity.name)}</bdi>{aliases if entity.aliases else ''}"
-            f' <span class="ct-figure">×{len(entity.mentions)}</span></li>'
+            f' <span class="ct-figure">×{len(entity.mentions)}{said}</span></li>'
         )
     rows = "".join(
         f'<dt class="ct-heading">{_text(kind)}</dt><dd><ul>{"".join(items)}</ul></dd>'
@@ -120,7 +134,7 @@ def _entity_list(entities: Sequence[Entity]) -> str:
     return f'<details class="ct-entities" open>{summary}<dl>{rows}</dl></details>\n' if rows else ""
 
 
-def _marked_text(document: Document, firsts: list[int]) -> Iterator[str]:
+def _marked_text(document: Document, firsts: list[int], labels: list[tuple[int, str]]) -> Iterator[str]:
     """The text with a span for each mention. A mention that crosses another's end is split there."""
 
     def opening(bracket: Bracket, extra: str = "") -> str:
@@ -129,16 +143,24 @@ def _marked_text(document: Document, firsts: list[int]) -> Iterator[str]:
             f'data-m="{firsts[bracket.chain] + bracket.member}">'
         )
 
+    def plain(start: int, end: int) -> Iterator[str]:
+        while labels and labels[-1][0] <= end:
+            offset, label = labels.pop()
+            yield _text(document.text[start:offset]) + label
+            start = max(start, offset)
+        yield _text(document.text[start:end])
+
+    labels = labels[::-1]
     yield '<div class="ct-block">'
     position = block_start = 0
     stack: list[Bracket] = []
     for bracket in brackets(document):
-        between = document.text[position : bracket.offset]
-        line, newline, rest = between.rpartition("\n")
-        if newline and not stack and position - block_start > _BLOCK:
-            yield f'{_text(line + newline)}</div><div class="ct-block">'
-            between, block_start = rest, position
-        yield _text(between)
+        line_end = document.text.rfind("\n", position, bracket.offset)
+        if line_end >= 0 and not stack and position - block_start > _BLOCK:
+            yield from plain(position, line_end)
+            yield '\n</div><div class="ct-block">'
+            block_start, position = position, line_end + 1
+        yield from plain(position, bracket.offset)
         position = bracket.offset
         if bracket.opens and (bracket.start == bracket.end or len(stack) >= _DEEPEST):
             yield opening(bracket, " ct-zero" if bracket.start == bracket.end else "") + "</span>"
@@ -150,7 +172,8 @@ def _marked_text(document: Document, firsts: list[int]) -> Iterator[str]:
             yield "</span>" * (len(stack) - depth)
             del stack[depth]
             yield "".join(opening(crossing) for crossing in stack[depth:])
-    yield f"{_text(document.text[position:])}</div>"
+    yield from plain(position, len(document.text))
+    yield "</div>"
 
 
 def _data(view: View, prose: ProseView, firsts: list[int]) -> dict[str, Any]:

@@ -111,7 +111,10 @@ class EnglishReader(Reader):
                 ["after a noun for a person"]
                 * (described and c.words[span.first - 1 - (before == ",")].islower())
             ),
-            *(["after a noun for a relative"] * (c.lower[span.first - 1 - (before in (",", "of"))] in _RELATIVES)),
+            *(
+                ["after a noun for a relative"]
+                * (c.lower[span.first - 1 - (before in (",", "of"))] in _RELATIVES)
+            ),
             *(["after an adjective"] * (c.upos[span.first - 1] == "ADJ" and not modifier)),
             *(["as an adjective"] * (c.upos[span.end - 1] == "ADJ")),
             *(

@@ -1,0 +1,159 @@
+"""The one decision on who is who: what holds of any text, and what statements and features do."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import coreftree
+from coreftree import Document, Resolver
+from coreftree.decoding.decoder import Decoder
+from coreftree.decoding.rows import ScoredCandidates
+from coreftree.decoding.weights import Observation, default_weights, fit_weights
+from coreftree.languages import get_language
+from coreftree.resolver.internals import model_of
+from coreftree.surface.known import Background
+from coreftree.surface.reader import read_surface
+
+SENTENCES = [
+    "Ann Lee met Tom Ode.", "Mrs. Lee left.", "Lee said that she was late.", "They sold E*Trade Corp. shares.",
+    '"I saw you," said Ann.', '"You did not, Ann."', 'Acme Ltd (the "Company") hired him.', "The Company grew.",
+    "It pays us.", "The former is rich.", "Our CEO, Ann Lee, thanked her brother.", "Ann and Tom met there.",
+    "\n\nUser: Is it big?\n", "\nAssistant: I think so.\n", "\n\n# Acme\n\n",
+]  # fmt: skip
+
+
+class Wishes:
+    """It gives the arcs that it is told to, by their head words, a log-odds of 2, and all others -2."""
+
+    def __init__(self, wishes):
+        self.wishes = wishes
+
+    def encode(self, arcs):
+        words = arcs.mentions.head_word.strings()
+        pairs = [(words[j], words[i]) if i >= 0 else None for i, j in zip(arcs.i, arcs.j, strict=True)]
+        return np.array([2 if pair in self.wishes else -2 * bool(pair) for pair in pairs], "f")
+
+    def scores(self, encoded):
+        return encoded
+
+    def reasons(self, *_):
+        return ()
+
+
+def wishing(*wishes, weights=None):
+    model = model_of(coreftree.load("en-fast"))
+    return Resolver(replace(model, scorer=Wishes(wishes), decoder_weights=weights or {}))
+
+
+def wordings(result):
+    return [[mention.text for mention in chain] for chain in result.chains]
+
+
+@given(
+    st.lists(st.sampled_from(SENTENCES), max_size=8),
+    st.sampled_from(["en-fast", "sieves"]),
+    st.sampled_from([0, 0.8]),
+    st.sampled_from([None, [{"name": "Ann Lee", "gender": "female"}]]),
+)
+def test_each_chain_lies_in_one_entity_and_no_entity_holds_two(sentences, model, threshold, known):
+    result = coreftree.load(model)(" ".join(sentences), threshold=threshold, known=known)
+    places = [(m.start, m.end, number) for number, e in enumerate(result.entities) for m in e.mentions]
+    owners = [
+        {number for start, end, number in places for m in chain if (m.start, m.end) == (start, end)}
+        for chain in result.chains
+    ]
+    assert all(len(some) == 1 for some in owners)
+    assert len(set().union(*owners)) == len(result.chains)
+    assert {(m.start, m.end) for chain in result.chains for m in chain} <= {place[:2] for place in places}
+
+
+def test_a_definition_forces_a_link_and_is_its_explanation():
+    result = wishing()('We hired Tarvo Labs (the "Supplier") in May. Nobody paid the Supplier.')
+    assert wordings(result)[0][-1] == "the Supplier"
+    assert "defined term" in result.explain(result.chains[0].mentions[-1]).rule
+
+
+def test_a_known_gender_bars_a_link():
+    resolver, text = wishing(("she", "kim"), ("she", "berg")), "Kim Berg left. She slept."
+    assert wordings(resolver(text)) == [["Kim Berg", "She"]]
+    assert wordings(resolver(text, known=[{"name": "Kim Berg", "gender": "male"}])) == []
+
+
+@pytest.mark.parametrize(("weight", "chains"), [(9, 1), (-9, 0)])
+def test_a_guess_is_only_a_weight(weight, chains):
+    resolver = wishing(weights={"the name is an acronym": weight})
+    result = resolver("The Urban Housing Agency met. Nobody trusts the UHA.")
+    assert len(result.chains) == chains
+    if chains:
+        explanation = result.explain(result.links[0].anaphor)
+        assert (explanation.rule, str(explanation.reasons[0])) == (None, "the name is an acronym")
+
+
+def test_a_model_keeps_its_own_weights_in_its_file(tmp_path):
+    model = replace(model_of(coreftree.load("en-fast")), decoder_weights={"the name is an acronym": -9.0})
+    Resolver(model).save(tmp_path / "model")
+    assert model_of(coreftree.load(tmp_path / "model")).weights["the name is an acronym"] == -9
+
+
+def test_a_bundled_model_is_the_same_by_name_and_by_path():
+    by_path = coreftree.load(Path(coreftree.__file__).parent / "bundled" / "en-fast.coreftree")
+    by_name, text = coreftree.load("en-fast"), " ".join(SENTENCES)
+    assert by_path.info() == by_name.info()
+    assert by_path(text).to_dict() == by_name(text).to_dict()
+
+
+def test_a_document_needs_no_tree():
+    words = [["Kari", "Holm", "kom", "."], ["Vi", "så", "Kari", "Holm", "."]]
+    upos = ("PROPN", "PROPN", "VERB", "PUNCT", "PRON", "VERB", "PROPN", "PROPN", "PUNCT")
+    surface = read_surface(Document.from_sentences(words, upos=upos), get_language("no"), Background())
+    empty, none = np.zeros(0, int), np.zeros(0, bool)
+    candidates = ScoredCandidates(*[empty] * 8, none, none, empty, np.zeros(1, int), np.zeros(0))
+    first, second = Decoder(candidates, surface, default_weights(), "weighed").rows
+    assert (second.name.text, second.antecedent) == ("Kari Holm", first)
+
+
+def test_fitting_finds_the_log_odds_of_a_feature():
+    seen = [Observation([0.0], [["hint"]], [right], "") for right in [True] * 90 + [False] * 10]
+    assert fit_weights(seen, {}, 0.01)["hint"] == pytest.approx(np.log(9), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Mrs. Alm rang the bank. Her daughter, Rita Alm, had lost a card.", {"Mrs. Alm", "Rita Alm"}),
+        ("Mr. Hall came in. Mrs. Hall was cooking.", {"Mr. Hall", "Mrs. Hall"}),
+        ("Ida Lincoln wrote novels. She once lived in Lincoln.", {"Ida Lincoln", "Lincoln"}),
+    ],
+)
+def test_namesakes_stay_apart(en, text, names):
+    assert names <= {entity.name for entity in en(text).entities}
+
+
+def test_a_known_name_is_no_date(en):
+    text = "The law was passed on May 5, 2005."
+    assert en(text, known=["Theresa May"]).rewrite(mentions="all") == text
+
+
+def test_several_named_apart_are_an_entity_with_members(en):
+    result = en("Nora met Felix at the station. They took the night train.")
+    [group] = [entity for entity in result.entities if entity.members]
+    assert [member.name for member in group.members] == ["Nora", "Felix"]
+    assert result.rewrite().endswith("Nora and Felix took the night train.")
+
+
+def test_a_headings_subject_is_an_antecedent(en):
+    result = en("# The Tarvo kettle\n\nIt holds two litres.", markup="markdown")
+    assert result.rewrite().endswith("The Tarvo kettle holds two litres.")
+
+
+@pytest.mark.parametrize("model", ["en", "en-fast"])
+@pytest.mark.parametrize("name", ["K*Mart Corp.", "Tarvo™ Inc.", "Zenit® Corporation", "Quill & Quill"])
+def test_a_name_with_a_symbol_is_written_whole_or_not_at_all(model, name):
+    rewritten = coreftree.load(model)(f"{name} grew last year. It hired ten people.").rewrite()
+    assert rewritten.removeprefix(f"{name} grew last year. ") in (
+        f"{w} hired ten people." for w in (name, "It")
+    )
