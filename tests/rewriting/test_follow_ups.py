@@ -26,7 +26,10 @@ def chat(*contents):
         (["What is gout?", "Is it curable?", "What is asthma?", "What causes it?"], "What causes asthma?"),
         (["What are sea otters?", "Where do they live?"], "Where do sea otters live?"),
         (["Who runs Tarvo Ltd?", ">Ines Duarte does.", "How old is she?"], "How old is Ines Duarte?"),
-        (["Who are Northern Static?", ">A band.", "Where did they go?"], "Where did Northern Static go?"),
+        (
+            ["Who are Northern Static?", ">Nobody knows.", "Where did they go?"],
+            "Where did Northern Static go?",
+        ),
         (["I am moving to Bergen.", ">Good luck!", "How do I get there?"], "How do I get to Bergen?"),
         (["I am moving to Bergen.", ">Good luck!", "Is rent high there?"], "Is rent high in Bergen?"),
         (

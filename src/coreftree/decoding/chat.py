@@ -24,13 +24,6 @@ def pronoun_class(row: Row) -> str:
     return '"that"' if row.pronoun == "other" else f'"{row.pronoun}"'
 
 
-def introduction(cluster: PartialCluster) -> Row | None:
-    """A chain's latest name, or else its first noun. Pronouns link to that, so that doubts do not pile up."""
-    names = [row for _, row in cluster.names.values() if row]
-    nouns = (row for row in cluster.rows[:_ROWS] if not (row.pronoun or row.quotation))
-    return max(names, key=lambda row: row.start, default=None) or next(nouns, None)
-
-
 class Chat:
     def __init__(self, surface: Reader, rows: Sequence[Row]) -> None:
         self._columns = c = surface.columns
@@ -96,16 +89,25 @@ class Chat:
                 mentions.setdefault(other.cluster, []).append(other)
         fitting = [some[-1] for some in mentions.values() if self._fits(row, some)]
         asked = [other for other in earlier if self._roles[other] == "what is asked about"]
+        topic = next((o.cluster for o in reversed(asked) if o.cluster and self._fits(row, [o])), None)
         for some in mentions.values():
             latest = some[-1]
-            yield from ((latest, feature) for feature in self._features(row, some))
+            yield from ((latest, feature) for feature in self._features(row, some, topic))
             if self._fits(row, some):
                 rivals = sum(self._message(other.head) > self._message(latest.head) for other in fitting)
                 yield latest, f"it fits the pronoun, as {('none', 'one', 'several')[min(rivals, 2)]} since"
-            if asked and asked[-1].cluster is latest.cluster:
-                yield latest, "it is what was last asked about"
-            elif asked and asked[-1].start >= latest.end:
-                yield latest, "something else has been asked about since"
+            if latest.cluster is topic:
+                yield latest, f"it is the topic, last mentioned in {self._place(latest, row)}"
+
+    def introduction(self, cluster: PartialCluster) -> Row | None:
+        """A chain's latest name, or else its first noun. Pronouns link to it, so doubts do not pile up."""
+        names = [row for _, row in cluster.names.values() if row]
+        return max(names, key=lambda row: row.start, default=None) or self._first_noun(cluster)
+
+    def _first_noun(self, cluster: PartialCluster) -> Row | None:
+        """The answer to "which plan" says more than the question does."""
+        nouns = [row for row in cluster.rows[:_ROWS] if not (row.pronoun or row.quotation)]
+        return min(nouns, key=lambda row: self._columns.tags[row.start].startswith("W"), default=None)
 
     def alike(self, ranked: Sequence[Alternative]) -> list[int]:
         """The first alternative, and the others with its words: a question's "gout" and an answer's."""
@@ -124,16 +126,18 @@ class Chat:
         person = (cluster.type[0] or self._columns.types[some[0].head]) == "person"
         return some[0].plural == row.plural and (row.plural or person == (row.gender not in ("", "neuter")))
 
-    def _features(self, row: Row, some: list[Row]) -> Iterator[str]:
+    def _features(self, row: Row, some: list[Row], topic: PartialCluster | None) -> Iterator[str]:
         c, word, cluster = self._columns, pronoun_class(row), some[-1].cluster
         assert cluster is not None
         yield f"{word} for something last mentioned in {self._place(some[-1], row)}"
         for other in some[-3:]:
             role, place = self._roles[other], self._place(other, row)
+            if role == "what is asked about" and cluster is not topic:
+                role = "a former topic"
             yield f"it is {role} in {place}"
             if other.pronoun:
                 yield f"it was {'the same' if pronoun_class(other) == word else 'another'} pronoun in {place}"
-        first = next((other for other in cluster.rows if not other.pronoun and not other.quotation), None)
+        first = self._first_noun(cluster)
         if first is None:
             yield f"{word} for a chain of pronouns"
             return

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from math import exp, log
 from typing import Literal
 
-from coreftree.decoding.chat import Chat, introduction, pronoun_class
+from coreftree.decoding.chat import Chat, pronoun_class
 from coreftree.decoding.clusters import Alternative, PartialCluster, Row
 from coreftree.decoding.features import (
     agreement_features,
@@ -22,7 +22,7 @@ from coreftree.decoding.features import (
     relations,
 )
 from coreftree.decoding.rows import ScoredCandidates, make_rows
-from coreftree.decoding.salience import Salience
+from coreftree.decoding.salience import ITEM_OF_LIST, Salience
 from coreftree.decoding.speech import Speech
 from coreftree.decoding.weights import Weights
 from coreftree.surface.comparison import MATCHES, search_terms
@@ -270,8 +270,10 @@ class Decoder:
         for option in options:
             if (cluster := option.cluster) is None:
                 continue
+            if ITEM_OF_LIST in option.features:
+                option.odds = 0.0  # No scorer counts the items of a list.
             if in_chat:
-                option.antecedent = introduction(cluster) or option.antecedent
+                option.antecedent = self._chat.introduction(cluster) or option.antecedent
                 option.odds = _FLOOR if option.odds is None and row.in_chain else option.odds
             elif option.odds is None:
                 option.features.append(f"the scorer does not offer it for {kind_of(row)}")

@@ -26,7 +26,7 @@ def relations(
     found, kind = [], cluster.type[0]
     for other, row in cluster.names.values():
         longer = name.type if len(name.key) > len(other.key) else kind
-        how = relation(name.key, other.key, personal=longer == PERSON)
+        how = relation(name.key, other.key, personal=longer in (PERSON, None))
         if (
             how == "an acronym"
             and not (name if len(name.key) == 1 else other).text[-1:].replace(".", "A").isupper()
@@ -53,7 +53,7 @@ def name_features(
         yield f"a name for a chain with {what}, begun {begun}"
         return
     (how, other, _), (kind, margin) = found[0], cluster.type
-    sort = kind if kind in (PERSON, ORGANIZATION, PLACE) else "thing"
+    sort = kind if kind in (PERSON, ORGANIZATION, PLACE) else "thing" if kind else "name without a type"
     yield f"the name is {how}"
     yield f"the name is {how}, for a {sort}"
     if how not in MATCHES:

@@ -10,6 +10,7 @@ from coreftree.surface.reader import Reader
 from coreftree.surface.spans import Referent
 from coreftree.surface.words import ORGANIZATION, PERSON
 
+ITEM_OF_LIST = "it has this place in a list of lines"
 _REACH = 400
 """Tokens within which "the band" may still mean the band last named."""
 _NEAR = 60
@@ -61,7 +62,7 @@ class Salience:
                 picked: Sequence[Row | None] = items or self._peers(row, sentences=3)
                 if len(picked) > max(index, 1) and (other := picked[index]):
                     yield other, "it has this place among those just listed"
-                    yield other, f"it has this place in {'a list of lines' if items else 'a sentence'}"
+                    yield other, ITEM_OF_LIST if items else "it has this place in a sentence"
             named = self._described.get(c.lower[row.head])
             if (
                 named

@@ -283,6 +283,8 @@ class English(EnglishNames):
             return True  # broken off
         if word == "it" and _EMPTY_IT.match(" ".join(map(self.lower, range(token - 1, token + 3))) + " "):
             return True
+        if word == "it" and self._takes_time(token):
+            return True
         if any(self.lower(token + s) in ("or", "/") and self.is_personal(token + 2 * s) for s in (-1, 1)):
             return True  # "he or she"
         if (word == "them" and after in FLOATING) or (before in ('"', "“", "‘") and after in ('"', "”", "'")):
@@ -299,6 +301,13 @@ class English(EnglishNames):
         verb = token - 2 if before in ("n't", "not") else token - 1
         asked = self.upos(verb) == "AUX" or self.lower(verb) in _BE | {"do", "does", "did"}
         return asked and self.lower(verb - 1) == "," and after in ("?", ".", "not")  # "..., isn't it?"
+
+    def _takes_time(self, token: int) -> bool:
+        """True of the empty "it" in "How long does it take to heal?" and "It took a year to build"."""
+        if self.lower(token + 1) not in ("take", "takes", "took"):
+            return False
+        later = range(token + 2, min(token + 8, self.sentence(token).stop))
+        return any(self.lower(t) == "to" and self.tag(t + 1) == "VB" for t in later)
 
     def _is_bound(self, token: int) -> bool:
         after = self.lower(token + 1)
