@@ -130,10 +130,10 @@ def test_names_in_markup_are_clean_and_mentions_slice_the_source(fast):
 
 
 def test_another_language_gets_entities_from_its_tags():
-    words = [["Kari", "Holm", "kom", "."], ["Vi", "så", "Holm", "."]]
+    words = [["Kari", "Holm", "kom", "."], ["Folk", "så", "Holm", "."]]
     document = coreftree.Document.from_sentences(
         words,
-        upos=("PROPN", "PROPN", "VERB", "PUNCT", "PRON", "VERB", "PROPN", "PUNCT"),
+        upos=("PROPN", "PROPN", "VERB", "PUNCT", "NOUN", "VERB", "PROPN", "PUNCT"),
         heads=(2, 0, -1, 2, 5, -1, 5, 5),
         deprels=("nsubj", "flat", "root", "punct", "nsubj", "root", "obj", "punct"),
     )

@@ -53,11 +53,7 @@ def test_among_three_only_a_vocative_tells_who_you_is(fast):
     [
         ("I teach art. We meet on Fridays.", "Rosa Eklund", "Rosa Eklund teaches art. We meet on Fridays."),
         ("We pride ourselves on speed.", "Tarvo Ltd", "Tarvo Ltd prides itself on speed."),
-        (
-            'We asked around. "We like it," the two users said.',
-            "Tarvo Ltd",
-            'Tarvo Ltd asked around. "We like it," the',
-        ),
+        ('We asked Rosa. "I like it," she said.', "Jon Weir", 'We asked Rosa. "Rosa likes it," Rosa said.'),
         ("My name is Rosa Eklund. I teach art.", None, "My name is Rosa Eklund. Rosa Eklund teaches art."),
         ("Here at Tarvo Ltd, we mine zinc. Our pits are safe.", None, "Tarvo Ltd's pits are safe."),
         ("Dear Jon,\n\nI have your book.\n\nBest wishes,\nRosa", None, "Rosa has Jon's book."),

@@ -54,7 +54,10 @@ class Chat:
             and row.start - sentence.start == 2
             and c.upos[before] in ("AUX", "ADP")
         ):
-            return "what is asked about"
+            # "What is his name?" and "What is the price?" ask about the topic before.
+            owned = any(deprel.endswith("poss") for deprel in c.deprels[row.start : row.head])
+            definite = c.language.determiners.get(c.lower[row.start]) == "definite" and not row.name
+            return "an aspect that is asked about" if owned or definite else "what is asked about"
         if c.deprels[row.head].endswith("poss"):
             return "an owner"
         if before >= sentence.start and c.upos[before] in ("ADP", "SCONJ"):
@@ -97,7 +100,7 @@ class Chat:
                 rivals = sum(self._message(other.head) > self._message(latest.head) for other in fitting)
                 yield latest, f"it fits the pronoun, as {('none', 'one', 'several')[min(rivals, 2)]} since"
             if latest.cluster is topic:
-                yield latest, f"it is the topic, last mentioned in {self._place(latest, row)}"
+                yield latest, "it is the topic"
 
     def introduction(self, cluster: PartialCluster) -> Row | None:
         """A chain's latest name, or else its first noun. Pronouns link to it, so doubts do not pile up."""
@@ -132,16 +135,20 @@ class Chat:
         yield f"{word} for something last mentioned in {self._place(some[-1], row)}"
         for other in some[-3:]:
             role, place = self._roles[other], self._place(other, row)
-            if role == "what is asked about" and cluster is not topic:
-                role = "a former topic"
-            yield f"it is {role} in {place}"
+            if role != "what is asked about":
+                yield f"it is {role} in {place}"
+            elif cluster is topic:
+                yield f"it became the topic in {place.removesuffix(', answered').replace('sentence', 'message')}"
+            else:
+                yield "it is a former topic"
             if other.pronoun:
                 yield f"it was {'the same' if pronoun_class(other) == word else 'another'} pronoun in {place}"
         first = self._first_noun(cluster)
         if first is None:
             yield f"{word} for a chain of pronouns"
             return
-        yield f"it came up as {self._roles.get(first, 'a verb')}"
+        if (role := self._roles.get(first, "a verb")) != "what is asked about":
+            yield f"it came up as {role}"
         yield f"{word} for a {'plural' if first.plural else 'singular'} {'name' if cluster.names else 'noun'}"
         yield f"{word} for the type {cluster.type[0] or c.types[first.head] or 'unknown'}"
         if not first.name:

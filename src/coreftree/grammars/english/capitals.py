@@ -49,7 +49,11 @@ def lowers(tokens: Grammar, token: int) -> bool:
 
 def _fills_line(tokens: Grammar, token: int) -> bool:
     """Nothing tells whether the one word of a list's item is a name, so it stays as it is written."""
-    return tokens.is_initial(token) and "\n" in tokens.gap(token) and not tokens.lower(token).endswith("s")
+    return (
+        len(tokens.sentence(token)) < 3
+        and "\n" in tokens.gap(token)
+        and not tokens.lower(token).endswith("s")
+    )
 
 
 def _in_heading(tokens: Grammar, token: int) -> bool:
