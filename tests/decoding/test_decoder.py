@@ -19,8 +19,8 @@ from coreftree.surface.known import Background
 from coreftree.surface.reader import read_surface
 
 SENTENCES = [
-    "Ann Lee met Tom Ode.", "Mrs. Lee left.", "Lee said that she was late.", "They sold E*Trade Corp. shares.",
-    '"I saw you," said Ann.', '"You did not, Ann."', 'Acme Ltd (the "Company") hired him.', "The Company grew.",
+    "Ann Lee met Tom Ode.", "Mrs. Lee left.", "Lee said that she was late.", "They sold K*Mart Corp.",
+    '"I saw you," said Ann.', '"You lie, Ann."', 'Acme Ltd (the "Company") paid him.', "The Company grew.",
     "It pays us.", "The former is rich.", "Our CEO, Ann Lee, thanked her brother.", "Ann and Tom met there.",
     "\n\nUser: Is it big?\n", "\nAssistant: I think so.\n", "\n\n# Acme\n\n",
 ]  # fmt: skip

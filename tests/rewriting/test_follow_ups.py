@@ -27,8 +27,8 @@ def chat(*contents):
         (["What are sea otters?", "Where do they live?"], "Where do sea otters live?"),
         (["Who runs Tarvo Ltd?", ">Ines Duarte does.", "How old is she?"], "How old is Ines Duarte?"),
         (
-            ["Who are Northern Static?", ">Nobody knows.", "Where did they go?"],
-            "Where did Northern Static go?",
+            ["Who were the Vikings?", "Where did they go?"],
+            "Where did the Vikings go?",
         ),
         (["I am moving to Bergen.", ">Good luck!", "How do I get there?"], "How do I get to Bergen?"),
         (["I am moving to Bergen.", ">Good luck!", "Is rent high there?"], "Is rent high in Bergen?"),

@@ -1,5 +1,6 @@
 """Quotations, and who says them."""
 
+import json
 import pickle
 
 import pytest
@@ -55,6 +56,11 @@ def test_offsets_are_those_of_the_markup(en):
     html = "<p>&ldquo;Come <b>in</b> now,&rdquo; said Nora.</p>"
     [quote] = en(html, markup="html").quotes
     assert (html[quote.start : quote.end], quote.speaker.name) == ("Come <b>in</b> now,", "Nora")
+
+
+def test_the_command_lists_them(cli, write):
+    record = json.loads(cli("resolve", write("talk.txt", TALK), "-m", "en-fast", "--quotes").out)
+    assert [quote["speaker"] for quote in record["quotes"][:2]] == ["Nora", "Felix"]
 
 
 def test_the_page_shows_speakers_and_counts_what_they_say(en):

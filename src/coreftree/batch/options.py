@@ -34,6 +34,7 @@ class JobOptions(NamedTuple):
     author: str | None = None
     copies: bool = False
     """Whether the output is a folder, with a rewritten copy of each file."""
+    quotes: bool = False
 
     @property
     def rewrites(self) -> bool:
@@ -47,7 +48,8 @@ class JobOptions(NamedTuple):
 
     def default_format(self, usual: str) -> str:
         """`usual`, unless it has no room for what is asked."""
-        if self.rewrite or self.chunk_size or (self.entities and (usual != "terminal" or self.rewrites)):
+        listed = self.quotes or (self.entities and (usual != "terminal" or self.rewrites))
+        if self.rewrite or self.chunk_size or listed:
             return "json"
         if self.rewrites:
             return "txt" if usual == "terminal" else "json"
@@ -61,6 +63,8 @@ class JobOptions(NamedTuple):
         if (self.rewrites or self.chunk_size) and self.format != "txt":
             cause = f"{self.format} has no room for rewritten text or chunks"
             raise CoreftreeError(cause, "Choose --to json, or --to txt.")
+        if self.quotes and self.format != "html":
+            raise CoreftreeError(f"{self.format} has no room for quotations", "Choose --to json.")
         if self.entities and self.format not in ("html", "terminal"):
             raise CoreftreeError(f"{self.format} has no room for entities", "Choose --to json.")
 

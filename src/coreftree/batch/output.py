@@ -102,6 +102,8 @@ def record_of(result: Result, options: JobOptions) -> dict[str, Any]:
             fields["edits"] = [edit._asdict() for edit in rewritten.edits]
     if options.entities:
         fields["entities"] = [entity.to_dict() for entity in result.entities]
+    if options.quotes:
+        fields["quotes"] = [quote.to_dict() for quote in result.quotes]
     if options.chunk_size:
         fields["chunks"] = [chunk.to_dict() for chunk in _chunks(result, options)]
     if options.explain:

@@ -57,7 +57,8 @@ def _check_promise(options: JobOptions, *, resume: bool) -> None:
         raise CoreftreeError(
             cause, "Choose --to txt, json or csv, and resolve that output for other formats."
         )
-    for flag, given in (("--explain", options.explain), ("--chunk-size", options.chunk_size)):
+    revealing = {"--explain": options.explain, "--chunk-size": options.chunk_size, "--quotes": options.quotes}
+    for flag, given in revealing.items():
         if given:
             remedy = f"Write the pseudonyms first, and resolve that output with {flag}."
             raise CoreftreeError(f"{flag} would show the names that --pseudonyms hides", remedy)

@@ -62,6 +62,7 @@ def resolve(
         bool, typer.Option("--speakers", help="Also rewrite I, we and you, where it is known who they are.")
     ] = False,
     entities: Annotated[bool, typer.Option("--entities", help="List each text's entities.")] = False,
+    quotes: Annotated[bool, typer.Option("--quotes", help="List each quotation with its speaker.")] = False,
     chunk_size: Annotated[
         int | None,
         typer.Option(metavar="N", min=1, help="Cut into chunks of N characters, each naming its entities."),
@@ -156,7 +157,7 @@ def resolve(
     listed = read_known(known) if known and pseudonyms is None else None
     options = JobOptions(
         "", threshold, explain, layers, gold_mentions, rewrite=rewrite, mentions=cast("Any", mentions),
-        speakers=speakers, chunk_size=chunk_size, entities=entities, known=listed,
+        speakers=speakers, chunk_size=chunk_size, entities=entities, quotes=quotes, known=listed,
         author=author, copies=opened.copies is not None,
     )  # fmt: skip
     usual = "terminal" if formats.FORMATS[own].kind == "prose" and on_screen else default_output(own)

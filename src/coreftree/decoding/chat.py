@@ -138,7 +138,8 @@ class Chat:
             if role != "what is asked about":
                 yield f"it is {role} in {place}"
             elif cluster is topic:
-                yield f"it became the topic in {place.removesuffix(', answered').replace('sentence', 'message')}"
+                message = place.removesuffix(", answered").replace("sentence", "message")
+                yield f"it became the topic in {message}"
             else:
                 yield "it is a former topic"
             if other.pronoun:

@@ -42,7 +42,7 @@ class Explainer:
         self._candidates = {row.candidate: row for row in every}
 
     def for_page(self, mention: Mention) -> Explanation:
-        """An encoder's evidence costs a run of its head for each input, so only the least sure links get it."""
+        """An encoder's evidence costs many runs of its head, so only the least sure links get it."""
         return self(mention, scorer=not self._model.keeps_analysis or mention in self._least_sure)
 
     @cached_property

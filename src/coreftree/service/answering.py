@@ -82,7 +82,8 @@ def _answers(group: Sequence[RequestBody]) -> Iterator[dict[str, Any]]:
     resolver = _resolver(first.model)
     if isinstance(first, StandaloneBody):
         rewritten = resolver.standalone(first.messages, known=first.known)
-        yield {"rewritten": str(rewritten), "edits": [edit._asdict() for edit in rewritten.edits]}
+        edits = [edit._asdict() for edit in rewritten.edits]
+        yield {"rewritten": str(rewritten), "edits": edits, "needs_context": rewritten.needs_context}
     elif isinstance(first, LinkBody):
         results = resolver.pipe(first.texts, markup=first.markup)
         linked = link(results, known=first.known, threshold=first.threshold)

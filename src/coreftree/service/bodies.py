@@ -51,6 +51,7 @@ class ResolveBody(RequestBody):
     mentions: Literal["pronouns", "all"] | None = Field(None, description="What to rewrite.")
     speakers: bool = Field(False, description="Also rewrite I, we and you.")
     entities: bool = Field(False, description="Add the entities.")
+    quotes: bool = Field(False, description="Add the quotations, with their speakers.")
     chunk_size: int | None = Field(None, ge=1, description="Add chunks of this many characters.")
     explain: bool = Field(False, description="Say why each link was made.")
     view: bool = Field(False, description="Add a self-contained HTML page that shows the chains.")
@@ -146,6 +147,7 @@ class ResolveAnswer(_Answer):
     rewritten: str = ""
     edits: list[_Edit] = []
     entities: list[dict[str, Any]] = []
+    quotes: list[dict[str, Any]] = []
     chunks: list[dict[str, Any]] = []
     explanations: list[dict[str, Any]] = []
     view: str = ""
@@ -156,6 +158,7 @@ class StandaloneAnswer(_Answer):
 
     rewritten: str
     edits: list[_Edit]
+    needs_context: bool = Field(description="Whether it still leans on the earlier messages.")
 
 
 class _Member(BaseModel):

@@ -18,7 +18,7 @@ from coreftree.formats.source import STDIN, InputFile
 from coreftree.formats.unread import UnreadDocument
 
 # These differ in shape from record to record, and a column has one type, so they are held as JSON text.
-_AS_JSON = ("meta", "sentences", "speakers", "explanations", "edits", "entities", "chunks")
+_AS_JSON = ("meta", "sentences", "speakers", "explanations", "edits", "entities", "quotes", "chunks")
 _MARK = b"coreftree"
 _GROUP_CHARACTERS = 8_000_000
 
