@@ -58,8 +58,9 @@ def test_offsets_are_those_of_the_markup(en):
     assert (html[quote.start : quote.end], quote.speaker.name) == ("Come <b>in</b> now,", "Nora")
 
 
-def test_the_command_lists_them(cli, write):
-    record = json.loads(cli("resolve", write("talk.txt", TALK), "-m", "en-fast", "--quotes").out)
+def test_the_command_lists_them(cli, tmp_path):
+    (tmp_path / "talk.txt").write_text(TALK)
+    record = json.loads(cli("resolve", tmp_path / "talk.txt", "-m", "en-fast", "--quotes").out)
     assert [quote["speaker"] for quote in record["quotes"][:2]] == ["Nora", "Felix"]
 
 
