@@ -1,6 +1,6 @@
-"""Every figure of docs/languages.md.
+"""The figures of docs/languages.md for parsed input.
 
-    python benchmarks/languages.py DATA [skeletons] [narc] [qurana] [held-out] [chinese] [--test]
+    python benchmarks/languages.py DATA [skeletons] [narc] [qurana] [held-out] [--test]
 
 DATA holds skeletons/, corefud/, quran/ and ontogum/. Without --test, dev sets stand in for test sets.
 """
@@ -8,7 +8,6 @@ DATA holds skeletons/, corefud/, quran/ and ontogum/. Without --test, dev sets s
 from __future__ import annotations
 
 import argparse
-import re
 import sys
 import tempfile
 import time
@@ -30,12 +29,10 @@ from coreftree.mentions.dependencies import from_dependencies
 from coreftree.mentions.morphology import RELATIVE
 from coreftree.mentions.table import Mentions
 from coreftree.mentions.tokens import Tokens
-from coreftree.scoring.metrics import score_clusters
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
-import build_multilingual
+import build_multilingual_fast
 
-PASSAGES = Path(__file__).with_name("chinese_passages.txt")
 TEST_SETS = {
     "en": "ontogum/{}",
     "no": "corefud/no_narc-{}",
@@ -98,15 +95,17 @@ def narc(data: Path, split: str) -> None:
     resolver = coreftree.train(train, dev=dev, language="no")
     print(f"NARC: trained in {time.process_time() - started:.0f} CPU seconds")
     print(f"NARC {split}, trained on NARC: {by_heads(keys, resolved(resolver, keys)):.2f}")
-    print(f"NARC {split}, bundled xx: {by_heads(keys, resolved(coreftree.load('xx'), keys)):.2f}")
+    print(f"NARC {split}, xx-fast: {by_heads(keys, resolved(coreftree.load('xx-fast'), keys)):.2f}")
 
 
 def held_out(data: Path, split: str) -> None:
-    corpora = build_multilingual.load(data)
+    corpora = build_multilingual_fast.load(data)
     leads = []
     for code, name in TEST_SETS.items():
         keys = coreftree.read(data / f"{name.format(split)}.conllu.gz")
-        resolver = build_multilingual.train({other: part for other, part in corpora.items() if other != code})
+        resolver = build_multilingual_fast.train(
+            {other: part for other, part in corpora.items() if other != code}
+        )
         ours, theirs = (
             by_heads(keys, resolved(resolver, keys)),
             by_heads(keys, [baseline(d, "xx") for d in keys]),
@@ -156,7 +155,7 @@ def qurana(data: Path, split: str) -> None:
     trained = coreftree.train(train, dev=dev, language="ar")
     systems = {
         "nearest agreeing mention": nearest_agreeing,
-        "bundled ar": links_of(coreftree.load("ar")),
+        "xx-fast": links_of(coreftree.load("xx-fast", language="ar")),
         "trained on QurAna": links_of(trained),
         "nearest agreeing mention, given the marked mentions": lambda k: nearest_agreeing(
             k, only_marked=True
@@ -167,37 +166,7 @@ def qurana(data: Path, split: str) -> None:
         print(f"QurAna {split}, {name}: {pronoun_accuracy(keys, link)}")
 
 
-def passages(split: str) -> list[tuple[str, list[list[tuple[int, int]]]]]:
-    """Each passage's text, and its chains as character ranges."""
-    found = []
-    for marked in re.findall(rf"^== {split} .*\n(.*)", PASSAGES.read_text("utf-8"), re.MULTILINE):
-        text, opened, chains = "", [], {}
-        for piece in re.split(r"(\[|\|\d+\])", marked):
-            if piece == "[":
-                opened.append(len(text))
-            elif piece.startswith("|"):
-                chains.setdefault(piece, []).append((opened.pop(), len(text)))
-            else:
-                text += piece
-        found.append((text, list(chains.values())))
-    return found
-
-
-def chinese(data: Path, split: str) -> None:
-    texts, keys = zip(*passages(split), strict=True)
-    documents = resolved(coreftree.load("zh"), texts)
-    systems = {
-        "bundled zh": documents,
-        "xx, on the same parse": resolved(coreftree.load("xx"), documents),
-        "baseline, with the Chinese tables": [baseline(document, "zh") for document in documents],
-    }
-    for name, responses in systems.items():
-        spans = ([[(m.start, m.end) for m in chain] for chain in d.chains] for d in responses)
-        scores = score_clusters(zip(keys, spans, strict=True))
-        print(f"{len(texts)} model-labelled Chinese {split} passages, {name}: {scores.conll:.2f}")
-
-
-PARTS = {"skeletons": skeletons, "narc": narc, "qurana": qurana, "held-out": held_out, "chinese": chinese}
+PARTS = {"skeletons": skeletons, "narc": narc, "qurana": qurana, "held-out": held_out}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(

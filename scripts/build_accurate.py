@@ -20,7 +20,7 @@ SOURCES = [
 ]
 SETTINGS = {
     "singletons": "drop", "select_by": "last", "encoder_layers": 10, "tuned_layers": 8, "adapter_rank": 32,
-    "epochs": 2, "batch": 600, "constraints": False, "name_guard": False, "sources": SOURCES,
+    "epochs": 2, "batch": 600, "constraints": False, "sources": SOURCES,
 }  # fmt: skip
 
 

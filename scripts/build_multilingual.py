@@ -1,123 +1,78 @@
-"""Build the model behind `xx`, `zh` and `ar`.
+"""Distil the bundled model `xx` from `xx-accurate`; see docs/models.md. An interrupted run goes on.
 
-    python scripts/build_multilingual.py DATA [-o MODEL]
-
-DATA holds ontogum/ (`coreftree corpus ontogum`, gzipped) and corefud/ (NARC, AnCora and ECMT).
+python scripts/build_multilingual.py --data DIR --work DIR
 """
 
 from __future__ import annotations
 
-import argparse
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
 
-from disguised_english import with_grammatical_gender, without_inflection
-from english_data import NON_COMMERCIAL, SOURCES
+import english_data
+import model_labelled
+import multilingual_data
 
 import coreftree
-from coreftree import Chain, Document
+from coreftree import Document
+from coreftree.resolver.internals import model_of
+from coreftree.resolver.model_file import save_model
+from coreftree.training.distilling import distil
 
-OUTPUT = Path(__file__).resolve().parents[1] / "src" / "coreftree" / "bundled" / "xx.coreftree"
-CONFIG = {
-    "words": "drop",
-    "tags": "universal",
-    "singletons": "drop",
-    "learned_boundaries": False,
-    "without_features": ["class", "counts", "entity", "same_class", "same_entity"],
-    "hash_bits": 20,
-    "epochs": 4,
-    "root_loss": 2.5,
-    "constraints": True,
-    "cluster_features": True,
-    "name_guard": True,
-    "events": False,
-}
-# So that no language drowns the others.
-MOST_TOKENS = 70_000
-
-CREDITS = {
-    "no": "Norwegian NARC train (Mæhlum et al. 2022; CC0 by its repository, CC BY-SA 4.0 in CorefUD; "
-    "texts may not be republished on their own)",
-    "es": "Spanish AnCora, CorefUD dev (Recasens & Martí 2010; Nedoluzhko et al. 2022; CC BY 4.0)",
-    "ko": "Korean ECMT, CorefUD dev (Nam et al. 2020; Nedoluzhko et al. 2022; annotations CC BY 4.0; "
-    "texts from Korean Wikipedia, CC BY-SA)",
-}
+CHARACTERS = {
+    "zh": 330_000, "ar": 450_000, "de": 190_000, "es": 190_000, "fr": 190_000, "ru": 190_000,
+    "it": 150_000, "pt": 130_000, "nl": 150_000, "no": 200_000, "wikinews": 120_000, "stories": 80_000,
+}  # fmt: skip
+"""How much text without labels the teacher reads. The last two are English."""
+SETTINGS = {
+    "encoder_vocabulary": 72_000, "epochs": 1, "auxiliary_epochs": 2,
+    "sources": [
+        *multilingual_data.SOURCES,
+        "More text of the same sources, and the words of Norwegian NARC train (Mæhlum et al. 2022; CC BY-SA "
+        "4.0), labelled by xx-accurate",
+        "Layers and embeddings cut from XLM-RoBERTa base (Conneau et al. 2020; MIT)",
+    ],
+}  # fmt: skip
+_LONGEST = 4000
 
 
-class Corpus(NamedTuple):
-    train: list[Document]
-    dev: list[Document]
-    sources: list[str]
+def _records(data: Path, name: str) -> list[dict]:
+    if name == "no":
+        # NARC tests the models, so they never see its chains.
+        documents = coreftree.read(data / "corefud" / "no_narc-train.conllu.gz")
+        return [{"id": document.id, "text": document.text} for document in documents]
+    return list(model_labelled.records(data / "prose" / f"{name}.jsonl.gz"))
 
 
-def load(data: Path, most_tokens: int = MOST_TOKENS) -> dict[str, Corpus]:
-    def read(name: str) -> list[Document]:
-        documents = coreftree.read(data / f"{name}.conllu.gz")
-        return [d for d in documents if not (d.id.startswith("GUM_") and d.genre in NON_COMMERCIAL)]
-
-    def disguised(documents: list[Document], size: int) -> list[Document]:
-        disguises = enumerate((with_grammatical_gender, without_inflection))
-        return [disguise(d) for seed, disguise in disguises for d in sample(documents, size, seed)]
-
-    return {
-        "en": Corpus(
-            disguised(read("ontogum/train"), most_tokens),
-            disguised(read("ontogum/dev"), most_tokens // 5),
-            [SOURCES["gum"], SOURCES["lexicon"]],
-        ),
-        "no": Corpus(
-            sample(read("corefud/no_narc-train"), most_tokens),
-            read("corefud/no_narc-dev"),
-            [CREDITS["no"]],
-        ),
-        "es": Corpus(
-            sample([without_relatives(d) for d in read("corefud/es_ancora-dev")], most_tokens),
-            [],
-            [CREDITS["es"]],
-        ),
-        "ko": Corpus(
-            sample(read("corefud/ko_ecmt-dev"), most_tokens),
-            [],
-            [CREDITS["ko"]],
-        ),
-    }
+def texts(data: Path, labelled: set[str]) -> Iterator[Document]:
+    for name, wanted in CHARACTERS.items():
+        records = [record for record in _records(data, name) if record["id"] not in labelled]
+        random.Random(0).shuffle(records)
+        records = [one if "speakers" in one else one | {"text": one["text"][:_LONGEST]} for one in records]
+        totals = accumulate(len(record["text"]) for record in records)
+        yield from model_labelled.from_records(
+            one for one, n in zip(records, totals, strict=True) if n <= wanted
+        )
 
 
-def sample(documents: list[Document], most_tokens: int, seed: int = 0) -> list[Document]:
-    shuffled = random.Random(seed).sample(documents, len(documents))
-    totals = accumulate(len(document.words) for document in shuffled)
-    return [document for document, total in zip(shuffled, totals, strict=True) if total <= most_tokens]
-
-
-def without_relatives(document: Document) -> Document:
-    """Of these corpora only AnCora marks relative pronouns."""
-    feats = document.feats
-    chains = (
-        [m for m in chain if len(m.tokens) > 1 or "Rel" not in feats[m.token_start]]
-        for chain in document.chains
+def main() -> None:
+    parser = english_data.arguments("xx.coreftree", __doc__)
+    parser.add_argument("--teacher", default="xx-accurate")
+    options = parser.parse_args()
+    data, labelled = options.data, multilingual_data.others(options.data)
+    model = distil(
+        texts(data, {document.id for document in labelled}),
+        model_of(coreftree.load(options.teacher)),
+        labelled=labelled,
+        dev=multilingual_data.dev(data),
+        config=SETTINGS,
+        work=options.work / "xx",
+        report=partial(print, flush=True),
     )
-    return document.with_chains(Chain(tuple(mentions)) for mentions in chains if mentions)
-
-
-def train(corpora: Mapping[str, Corpus], progress: Callable[[str], None] | None = None) -> coreftree.Resolver:
-    parts = corpora.values()
-    return coreftree.train(
-        [document for part in parts for document in part.train],
-        dev=[document for part in parts for document in part.dev] or None,
-        language="xx",
-        config={**CONFIG, "sources": [source for part in parts for source in part.sources]},
-        progress=progress,
-    )
+    save_model(model, options.output)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path)
-    parser.add_argument("-o", "--output", type=Path, default=OUTPUT)
-    arguments = parser.parse_args()
-    train(load(arguments.data), print).save(arguments.output)
+    main()

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import english_data
+import model_labelled
 
 import coreftree
 from coreftree import Document
@@ -55,10 +56,7 @@ def _genre(data: Path, name: str) -> Iterator[Document]:
         yield from english_data.tne(data, "train")
     elif name == "meetings":
         for record in _records(data, name):
-            turns = [
-                {**turn, "text": re.sub(r"\{\w+\} ?", "", turn["text"]).strip()} for turn in record["turns"]
-            ]
-            turns = [turn for turn in turns if turn["text"]]
+            turns = model_labelled.spoken_turns(record)
             for first in range(0, len(turns), 60):
                 yield as_document(turns[first : first + 60], get_language("en"))
     else:

@@ -137,7 +137,7 @@ def test_another_language_gets_entities_from_its_tags():
         heads=(2, 0, -1, 2, 5, -1, 5, 5),
         deprels=("nsubj", "flat", "root", "punct", "nsubj", "root", "obj", "punct"),
     )
-    [entity] = coreftree.load("xx")(document).entities
+    [entity] = coreftree.load("xx-fast")(document).entities
     assert (entity.name, entity.aliases) == ("Kari Holm", ("Holm",))
 
 

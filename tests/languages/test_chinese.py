@@ -11,7 +11,7 @@ from coreftree.parsing import chinese
 @pytest.fixture(scope="module")
 def resolver():
     pytest.importorskip(chinese.MODEL)
-    return coreftree.load("zh")
+    return coreftree.load("xx-fast", language="zh")
 
 
 @pytest.mark.parametrize(
@@ -61,14 +61,14 @@ def test_conllu_needs_no_spacy_model_and_matches_abbreviations(tmp_path, monkeyp
         "我/PRON/2/nsubj 喜歡/VERB/0/root 南大/PROPN/2/obj",
     )
     document = document_of(text, tmp_path)
-    assert texts_of(coreftree.load("zh")(document)) == [["南京 大學", "南大"]]
-    assert not any("南大" in chain for chain in texts_of(coreftree.load("xx")(document)))
+    assert texts_of(coreftree.load("xx-fast", language="zh")(document)) == [["南京 大學", "南大"]]
+    assert not any("南大" in chain for chain in texts_of(coreftree.load("xx-fast")(document)))
 
 
 def test_without_the_spacy_model_the_error_says_how_to_get_it(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(chinese, "MODEL", "zh_core_web_absent")
     (tmp_path / "text.txt").write_text("张伟说他很忙。", "utf-8")
-    status, out, err = cli("resolve", tmp_path / "text.txt", "--model", "zh")
+    status, out, err = cli("resolve", tmp_path / "text.txt", "--model", "xx-fast", "--language", "zh")
     assert (status, out) == (2, "")
     assert "python -m spacy download zh_core_web_absent" in err
 

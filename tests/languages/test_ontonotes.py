@@ -133,4 +133,4 @@ def test_the_bundled_model_reads_constituents(tmp_path):
         "(TOP (IP (NP=1 她/PN) (VP 认识/VV (NP=0 他/PN)) 。/PU))",
     ]
     key = document_of(conll(trees), tmp_path)
-    assert coreftree.load("zh")(key).chains == key.chains
+    assert coreftree.load("xx-fast", language="zh")(key).chains == key.chains

@@ -23,15 +23,13 @@ SPANISH = conllu(
 
 
 def test_xx_resolves_a_language_that_it_never_saw(tmp_path):
-    result = coreftree.load("xx")(document_of(GERMAN, tmp_path))
+    result = coreftree.load("xx-fast")(document_of(GERMAN, tmp_path))
     assert heads_of(result) == [["Anna", "Sie"], ["Peter", "ihn"]]
 
 
-def test_xx_knows_no_words_and_is_shared():
-    infos = {name: coreftree.load(name).info() for name in ("xx", "zh", "ar")}
-    assert [info["language"] for info in infos.values()] == ["xx", "zh", "ar"]
-    assert infos["xx"]["templates"] == infos["zh"]["templates"] == infos["ar"]["templates"]
-    used = {name.rpartition("_")[0] for template in infos["xx"]["templates"] for name in template}
+def test_xx_fast_knows_no_words():
+    templates = coreftree.load("xx-fast").info()["templates"]
+    used = {name.rpartition("_")[0] for template in templates for name in template}
     assert "kind" in used
     assert not used & {"head", "first", "last", "previous", "next", "governor"}
     assert not any("Qur" in source for source in infos["xx"]["training"]["sources"])
@@ -124,7 +122,7 @@ def test_in_arabic_a_plural_of_things_is_feminine_singular(tmp_path):
     gender, number, _, animacy = mentions_of(document, "ar").agreement
     assert (gender[0], number[0], animacy[0]) == (MASCULINE, PLURAL, ANIMATE)
     assert (gender[1], number[1]) == (FEMININE, SINGULAR | PLURAL)
-    assert heads_of(coreftree.load("ar")(document)) == [["الطلاب", "هم"], ["الكُتُب", "ها"]]
+    assert heads_of(coreftree.load("xx-fast", language="ar")(document)) == [["الطلاب", "هم"], ["الكُتُب", "ها"]]
 
 
 def test_a_parsed_spacy_doc_is_taken_as_it_is():
@@ -141,15 +139,14 @@ def test_a_parsed_spacy_doc_is_taken_as_it_is():
             deps=[subject, "ROOT", subject, "ROOT", other],
         )
 
-    assert heads_of(coreftree.load("xx")(doc("nsubj", "obj"))) == [["Anna", "Sie"]]
+    assert heads_of(coreftree.load("xx-fast")(doc("nsubj", "obj"))) == [["Anna", "Sie"]]
     with pytest.warns(CoreftreeWarning, match="'sb', are not UD's"):
-        coreftree.load("xx")(doc("sb", "oa"))
+        coreftree.load("xx-fast")(doc("sb", "oa"))
 
 
-@pytest.mark.parametrize("model", ["xx", "ar"])
-def test_plain_text_needs_a_parser(cli, tmp_path, model):
+def test_xx_fast_needs_a_parser_for_plain_text(cli, tmp_path):
     (tmp_path / "text.txt").write_text("وصلت مريم.", "utf-8")
-    status, out, err = cli("resolve", tmp_path / "text.txt", "--model", model)
+    status, out, err = cli("resolve", tmp_path / "text.txt", "--model", "xx-fast")
     assert (status, out) == (2, "")
     assert "Stanza or UDPipe" in err
 
@@ -157,16 +154,16 @@ def test_plain_text_needs_a_parser(cli, tmp_path, model):
 @pytest.mark.parametrize(
     ("content", "remedy"),
     [
-        ("张伟说他很忙。", "--model zh"),
-        ("وصلت مريم إلى البيت.", "--model ar"),
-        ("Анна сказала, что она устала.", "--model xx"),
-        ("彼女は東京に住んでいます。", "--model xx"),
-        (conllu("وصلت/VERB/0/root مريم/PROPN/1/nsubj"), "--model ar"),
+        ("张伟说他很忙。", "--model xx`"),
+        ("وصلت مريم إلى البيت.", "--model xx`"),
+        ("Анна сказала, что она устала.", "--model xx`"),
+        ("彼女は東京に住んでいます。", "--model xx-accurate`"),
+        (conllu("وصلت/VERB/0/root مريم/PROPN/1/nsubj"), "--model xx`"),
     ],
 )
 def test_english_warns_of_another_script(cli, tmp_path, content, remedy):
     (tmp_path / "input").write_text(content, "utf-8")
-    status, _, err = cli("resolve", tmp_path / "input")
+    status, _, err = cli("resolve", tmp_path / "input", "--model", "en")
     assert (status, err.count("warning")) == (0, 1)
     assert remedy in err
 

@@ -83,7 +83,7 @@ def test_a_resolver_keeps_its_parser_when_pickled_and_others_do_not_get_it(folde
     again = pickle.loads(pickle.dumps(coreftree.load("xx", parser=folder)))
     assert texts(again("Kari kom. Hun lo.")) == [["Kari", "Hun"]]
     with pytest.raises(CoreftreeError, match="--parser NAME"):
-        coreftree.load("xx")("Kari kom. Hun lo.")
+        coreftree.load("xx-fast")("Kari kom. Hun lo.")
 
 
 def test_a_loaded_pipeline_serves_too_and_a_given_parse_is_kept(wrapped):

@@ -32,7 +32,7 @@ def test_a_model_holds_no_path_of_the_machine_that_trained_it(story_model):
 def test_info_describes_a_model(cli, story_model):
     facts = json.loads(cli("info", story_model, "--json").out)
     assert facts == json.loads(json.dumps(coreftree.load(story_model).info()))
-    assert (facts["format"], facts["system"], facts["language"]) == (2, "latent-trees", "en")
+    assert (facts["format"], facts["system"], facts["language"]) == (3, "latent-trees", "en")
     out = cli("info", story_model).out
     for expected in (
         "Layers      tags, speakers, senses, constituents, names, frames",

@@ -81,7 +81,7 @@ def test_singletons_follow_the_new_data(start):
 
 def test_xx_takes_the_new_language():
     document = coreftree.load("sieves")("Anna came. She left.").document
-    assert coreftree.train([document], start_from="xx", language="no").language == "no"
+    assert coreftree.train([document], start_from="xx-fast", language="no").language == "no"
 
 
 @pytest.mark.parametrize(

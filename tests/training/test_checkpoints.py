@@ -30,7 +30,7 @@ def test_an_interrupted_training_goes_on_to_the_same_epoch_and_weights(weights, 
             raise KeyboardInterrupt
 
     expected, log = weights("whole"), []
-    monkeypatch.setattr("coreftree.systems.encoder_trees.training._CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("coreftree.systems.encoder_trees.trainer._CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         weights("broken", progress=interrupt)
     assert weights("broken", progress=log.append) == expected

@@ -83,7 +83,7 @@ class _Concealed:
     def record(self, options: JobOptions) -> dict[str, Any]:
         own, clean = record(self.held.document, tokens=False), self._concealer.clean_value
         fields = {"id": clean(own["id"], is_address=True), "text": str(self.text)}
-        fields |= {name: own[name] for name in ("part", "markup") if name in own}
+        fields |= {name: own[name] for name in ("language", "part", "markup") if name in own}
         fields["chains"] = list(self._chains(own["chains"]))
         if "speakers" in own:
             fields["speakers"] = [[*self._range(a, b), clean(name)] for a, b, name in own["speakers"]]

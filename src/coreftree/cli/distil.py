@@ -22,7 +22,8 @@ def distil(
     start_from: Annotated[
         str | None,
         typer.Option(
-            metavar="MODEL|none", help="The student to go on from. Default: en, if it suits the teacher."
+            metavar="MODEL|none",
+            help="The student to go on from. Default: en or xx, if it suits the teacher.",
         ),
     ] = None,
     labelled: Annotated[
@@ -66,10 +67,13 @@ def distil(
             yield from iter_documents(path)
 
     source = model_of(load(teacher))
-    start = None if start_from == "none" else model_of(load(start_from or "en"))
-    if start and not start_from and not distilling.can_learn_from(start, source):
+    cut = source.pipeline.settings.parser_free
+    name = start_from or ("xx" if cut else "en")
+    start = None if name == "none" else model_of(load(name))
+    if start and not start_from and not distilling.suits(start, source, read(texts)):
         start = None
-    report(f"starting from {start_from or 'en'}" if start else "starting from a pretrained encoder")
+    fresh = "the teacher's own layers" if cut else "a pretrained encoder"
+    report(f"starting from {name if start else fresh}")
     model = distilling.distil(
         read(texts), source, labelled=read(labelled), dev=read(dev), start=start, config=config, seed=seed,
         jobs=count_jobs(jobs), work=work, report=report,

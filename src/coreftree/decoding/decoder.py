@@ -62,7 +62,7 @@ class Decoder:
         self._by_referent: dict[Referent, PartialCluster] = {}
         self._by_term: dict[str | Key, dict[PartialCluster, None]] = {}
         self._chained: set[PartialCluster] = set()
-        self._unspaced = surface.columns.language.shortens is not None
+        self._shortens = surface.columns.language.shortens
         for referent in dict.fromkeys(referent.root for referent in surface.outside):
             self._identify(PartialCluster(), referent)
         for turn, row in enumerate(sorted(self.rows, key=self._turn)):
@@ -124,7 +124,10 @@ class Decoder:
                 self._register(cluster, name)
 
     def _terms(self, name: NameSpan) -> Iterable[str | Key]:
-        return (name.key, *(name.text[:1] if self._unspaced else sorted(search_terms(name.key))))
+        return (
+            name.key,
+            *((name.key[0][0], name.key[-1][-1]) if self._shortens else sorted(search_terms(name.key))),
+        )
 
     def _register(self, cluster: PartialCluster, name: NameSpan) -> None:
         for term in self._terms(name):
@@ -226,7 +229,7 @@ class Decoder:
         kept, matching, c = [], [], self._surface.columns
         for option in options:
             assert option.cluster is not None
-            found = relations(name, option.cluster, self._unspaced) if name.kind == "name" else []
+            found = relations(name, option.cluster, self._shortens) if name.kind == "name" else []
             if matches := bool(found) and found[0][0] in MATCHES:
                 matching.append(option)
                 if option.odds is None or option.odds < 0:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from coreftree.decoding.clusters import Alternative, PartialCluster, Row
 from coreftree.surface.comparison import CONFLICTS, MATCHES, RELATIONS, relation
@@ -20,7 +20,7 @@ _WIVES = ("mrs", "madame", "mme", "lady")
 
 
 def relations(
-    name: NameSpan, cluster: PartialCluster, shortens: bool
+    name: NameSpan, cluster: PartialCluster, shortens: Callable[[str, str], bool] | None
 ) -> list[tuple[str, NameSpan, Row | None]]:
     """How a name relates to each of a chain's, the closest first."""
     found, kind = [], cluster.type[0]
@@ -32,7 +32,11 @@ def relations(
             and not (name if len(name.key) == 1 else other).text[-1:].replace(".", "A").isupper()
         ):
             how = "unrelated"
-        elif shortens and how not in MATCHES and (name.text in other.text or other.text in name.text):
+        elif (
+            shortens
+            and how not in MATCHES
+            and shortens(*sorted(map("".join, (name.key, other.key)), key=len))
+        ):
             how = "the name without its legal form"
         found.append((how, other, row))
     return sorted(found, key=lambda one: (RANKS[one[0]], one[1].title != name.title))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from coreftree.caching import cached_property
 from coreftree.document import Mention
 from coreftree.grammars.neutral import LONGEST_NAME, Change, Grammar, Kind, Name
 from coreftree.grammars.tokens import REACH, word_set
@@ -16,12 +17,19 @@ _QUANTIFIED = re.compile(r"每|任何|所有|有些|有的|哪|谁|誰|什么|�
 _AND = word_set("和 与 與 及 以及 跟 、")
 _PAIRED = word_set("俩 倆 两 兩 两个 兩個 两人 兩人 二人 三人 三 几 幾 们 們 这 這 这个 這個 这些 這些")
 _COPULAS = word_set("是 就是 叫 叫做 名叫 的名字是 的名字叫")
+_NO_PRONOUNS = word_set(
+    "其他 其它 吉他 其中 其实 其實 其次 其余 其餘 其后 其後 其间 其間 尤其 极其 極其 与其 與其 他人"
+)
 _WRAPPED = re.compile(r"(?<=[^\x00-\x7f]) $")
 _TITLE_MARKS = {"《": "》", "〈": "〉"}
 
 
 class Chinese(Grammar):
     untagged = Kind.NOUN
+    uninflected = True
+
+    def conjoined(self, names: list[str]) -> str:
+        return f"{'、'.join(names[:-1])}和{names[-1]}"
 
     def is_personal(self, token: int) -> bool:
         return bool(_PRONOUN.fullmatch(self.word(token)))
@@ -124,16 +132,32 @@ class Chinese(Grammar):
                 return None
             return Change(mention.start, mention.end, name.text) if name.proper >= own.proper else None
         pronoun = _PRONOUN.fullmatch(mention.text)
-        if not pronoun or not pronoun[1] or self.word(token + 1) in _PAIRED:
+        if not pronoun or not self.is_third_person(token) or self.word(token + 1) in _PAIRED:
             return None
-        if self.document.text[max(0, mention.start - 1) : mention.start] in ("其", "吉"):  # 其他, 吉他
+        text, start, end = self.document.text, mention.start, mention.end
+        if text[max(0, start - 1) : end] in _NO_PRONOUNS or text[start : end + 1] in _NO_PRONOUNS:
             return None
+        if not pronoun[1]:
+            return Change(start, end, name.text + self._after_owner(token, literary=True))
         if name.plural is not None and name.plural != bool(pronoun[2]):
             return None
-        # 他妈妈 needs no 的, but 张伟的妈妈 does.
-        owner = (
-            self.governor(token) == token + 1
-            and self.relation(token) == "nmod"
-            and self.upos(token + 1) == "NOUN"
-        )
-        return Change(mention.start, mention.end, name.text + ("的" if pronoun[3] or owner else ""))
+        kind = name.type or self.entity_type(name.head)
+        if kind == "person" if pronoun[1] in "它牠" else kind in ("place", "organization") and not pronoun[2]:
+            return None
+        return Change(start, end, name.text + (pronoun[3] or self._after_owner(token, literary=False)))
+
+    def _after_owner(self, token: int, *, literary: bool) -> str:
+        """他妈妈 needs no particle, but 张伟的妈妈 does. 其 holds its own, and 其父 becomes 张伟之父."""
+        following = self.word(token + 1)
+        if self.document.heads is not None and not literary:
+            owner = self.governor(token) == token + 1 and self.relation(token) == "nmod"
+        else:
+            owner = self.relation(token) in ("nmod", "det", "compound") or token in self._nested
+        if not owner or following[:1] in "的之" or not (literary or self.upos(token + 1) == "NOUN"):
+            return ""
+        return "之" if literary and len(following) == 1 else "的"
+
+    @cached_property
+    def _nested(self) -> set[int]:
+        """The tokens that open a longer mention."""
+        return {m.token_start for chain in self.document.chains for m in chain if len(m.tokens) > 1}

@@ -44,6 +44,8 @@ class Language:
     normalise: Callable[[str], str] = str.lower
     script: str | None = None
     """The first word of its letters' Unicode names. Text in another script gets a warning."""
+    common_words: Words = frozenset()
+    """Frequent words that other languages of its script lack. A text with enough of them is in it."""
     treebank: Treebank = field(default_factory=Treebank)
     fills_gaps: bool = False
     """Whether to work out from the annotation what the tables leave open; see `mentions.inference`."""
@@ -57,8 +59,16 @@ class Language:
     """Whether one name is short for another, where that does not show in whole words."""
     pronouns: Mapping[str, str] = field(default_factory=dict)
     """The UD morphology of each pronoun. It overrides the file's."""
+    subject_pronouns: Mapping[str, str] = field(default_factory=dict)
+    """Those of the third person that rewriting replaces: Sing, Plur, or "" for either. Else tags decide."""
+    inflects_names: bool = True
+    """Whether a name without an article may have another form where it is no subject."""
+    conjunction: str = ""
+    """The word before the last name of a list."""
     determiners: Mapping[str, str] = field(default_factory=dict)
     """definite, indefinite, demonstrative, quantifier or negative. Other words go by their morphology."""
+    enclitics: Words = frozenset()
+    """Tokens that running text writes onto the word before them."""
     possessive_marks: Words = frozenset()
     speech_verbs: Words = frozenset()
     naming_verbs: Words = frozenset()

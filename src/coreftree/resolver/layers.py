@@ -9,10 +9,9 @@ from itertools import chain, groupby
 from typing import Any
 
 from coreftree.document import Document
-from coreftree.document.document import LAYERS
+from coreftree.document.document import LAYERS, NO_PARSE
 from coreftree.errors import CoreftreeError, warn
-from coreftree.languages import Language, get_language, written_in
-from coreftree.languages.scripts import main_script
+from coreftree.languages import Language, get_language
 from coreftree.mentions.heads import with_dependencies
 from coreftree.mentions.tag_learning import knows_labels
 from coreftree.parsing.front_ends import front_end_of
@@ -41,7 +40,6 @@ def with_layers(
     """Lazily and in order. With `predicted`, the documents' own layers are ignored, speakers aside."""
     front_end = front_end_of(language)
     wanted = needed & front_end.adds if front_end else frozenset()
-    documents = _checking_script(documents, language)
     reparsed = trees == "dependencies" and language.parser is not None and not language.treebank.head_rules
     if not predicted and not reparsed:
         documents = _checking_labels(documents, language)
@@ -64,6 +62,16 @@ def with_layers(
             # The first is checked before a parser loads, since installing one would not help a refused text.
             parsable = chain([next(checked)], checked)
             yield from front_end.parse(parsable, not predicted) if front_end else parsable
+
+
+def with_optional_layers(
+    documents: Iterable[Document], language: Language, *, predicted: bool
+) -> Iterator[Document]:
+    """For a model that needs no parser. Rewriting gains by a parse, so one that is at hand is still made."""
+    front_end = front_end_of(language)
+    if language.parser is not None or (front_end and front_end.adds):
+        return with_layers(documents, language, "dependencies", frozenset(LAYERS), predicted=predicted)
+    return (replace(document, **NO_PARSE) if predicted else document for document in documents)
 
 
 def parse_with(parser: Any, language: Language, documents: Iterable[Document]) -> Iterator[Document]:
@@ -109,30 +117,6 @@ def _checking_labels(documents: Iterable[Document], language: Language) -> Itera
         yield document
 
 
-def _checking_script(documents: Iterable[Document], language: Language) -> Iterator[Document]:
-    """Warn once for each script that is not the language's."""
-    seen = {None, language.script}
-    for document in documents:
-        # The shared task's skeleton files have this in place of every word.
-        prose = document.own_structure.prose if document.own_structure else document.text
-        script = main_script(prose.replace("[WORD]", "")) if language.script else None
-        if script not in seen:
-            seen.add(script)
-            name = "Chinese" if script == "CJK" else str(script).title()
-            warn(
-                f"document {document.name!r} is in {name} script, but is being read as {language.name}. "
-                + _remedy(written_in(str(script)))
-            )
-        yield document
-
-
-def _remedy(language: Language | None) -> str:
-    if language is None:
-        return "To resolve it, use `--model xx` with `--parser NAME`, or `train --language CODE`."
-    use = f"`--model {language.code}`{'' if language.front_end else ' with `--parser NAME`'}"
-    return f"If it is {language.name}, use {use}, or `train --language {language.code}`."
-
-
 def _parsable(document: Document, language: Language, trees: str, predicted: bool) -> Document:
     if trees == "constituents" and (predicted or not has_tree(document, trees)):
         cause = "the front end makes none" if predicted else f"document {document.name!r} has none"
@@ -145,8 +129,8 @@ def _parsable(document: Document, language: Language, trees: str, predicted: boo
         raise CoreftreeError(
             f"document {document.name!r} needs a parse, and no parser for the language {language.code!r} "
             "is bundled",
-            "Name a spaCy pipeline, Stanza or UDPipe with `--parser NAME`, or give parsed CoNLL-U with "
-            "`--layers given`.",
+            "Use the model xx, or train with `--start-from xx-accurate`, which need none. Or name a spaCy "
+            "pipeline, Stanza or UDPipe with `--parser NAME`, or give parsed CoNLL-U with `--layers given`.",
         )
     return document
 

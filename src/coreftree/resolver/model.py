@@ -15,6 +15,7 @@ from coreftree.decoding.rows import ScoredCandidates
 from coreftree.decoding.tree import STATED, Edge, TreeNode, edges, nodes
 from coreftree.decoding.weights import Weights, default_weights
 from coreftree.document import Document
+from coreftree.document.prose import ProseView
 from coreftree.learning.decoding import best_arcs
 from coreftree.learning.graph import ROOT
 from coreftree.mentions.gold import GoldMentions
@@ -22,9 +23,17 @@ from coreftree.mentions.table import Mentions
 from coreftree.surface.known import Background
 from coreftree.surface.reader import Reader, read_surface
 from coreftree.systems.confidence import Calibration, Decision
-from coreftree.systems.scorer import MentionScorer, ScoredMentions, Scorer
+from coreftree.systems.scorer import MentionScorer, ScoredMentions, Scorer, TextScorer
 from coreftree.systems.singletons import SingletonFilter
 from coreftree.systems.system import Pipeline
+
+
+class Encoded(NamedTuple):
+    document: Document
+    prose: Document
+    arcs: Arcs | None
+    """None for a document without candidate mentions."""
+    encoded: Any
 
 
 class Analysis(NamedTuple):
@@ -81,17 +90,30 @@ class Model:
         """Whether analysing a document again, to explain it, would cost too much."""
         return isinstance(self.scorer, MentionScorer)
 
+    @property
+    def keeps_singletons(self) -> bool:
+        settings = self.pipeline.settings
+        return self.singletons is not None or (settings.parser_free and settings.singletons == "keep")
+
+    def encode(self, document: Document, *, gold_mentions: bool = False) -> Encoded:
+        """A model that needs no parser gives the document its words and tags here."""
+        if isinstance(self.scorer, TextScorer):
+            reading = self.scorer.read(document, gold_mentions=gold_mentions)
+            prose = ProseView(reading.document).document
+            found = len(reading.spans.start)
+            arcs = self.pipeline.arcs_of(reading, prose, gold=gold_mentions) if found else None
+            return Encoded(reading.document, prose, arcs, reading.encoded)
+        prose = ProseView(document).document
+        mentions = self.pipeline.mentions(prose, gold=gold_mentions) if prose.words else None
+        arcs = self.pipeline.arcs(mentions) if mentions and mentions.count else None
+        return Encoded(document, prose, arcs, arcs and self.scorer.encode(arcs))
+
     def analyse(
         self, document: Document, background: Background | None = None, *, gold_mentions: bool = False
     ) -> Analysis | None:
-        """None for a document without candidate mentions. `document` is clean prose."""
-        if not document.words:
-            return None
-        mentions = self.pipeline.mentions(document, gold=gold_mentions)
-        if not mentions.count:
-            return None
-        arcs = self.pipeline.arcs(mentions)
-        return self.decode(arcs, self.scorer.encode(arcs), document, background)
+        """None for a document without candidate mentions."""
+        _, prose, arcs, encoded = self.encode(document, gold_mentions=gold_mentions)
+        return self.decode(arcs, encoded, prose, background) if arcs else None
 
     def scored(
         self, arcs: Arcs, encoded: Any, document: Document | None = None
@@ -106,8 +128,11 @@ class Model:
         if document.structure and document.structure.markup and document.structure.code:
             excluded = excluded | np.array([*map(document.is_code, mentions.head.tolist())])
         kept = np.full(mentions.count, isinstance(mentions, GoldMentions))
-        if self.singletons and not isinstance(mentions, GoldMentions):
-            kept = self.singletons.keeps(arcs) if found.marked is None else found.marked
+        if self.keeps_singletons and not isinstance(mentions, GoldMentions):
+            if found.marked is not None:
+                kept = found.marked
+            elif self.singletons:
+                kept = self.singletons.keeps(arcs)
         gender, number, person, _ = mentions.agreement
         objects = mentions.relation.is_("obj", "iobj") & ~mentions.reflexive
         subjects = np.where(objects, mentions.tokens.subject[mentions.governor], -1)

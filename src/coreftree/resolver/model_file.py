@@ -23,7 +23,7 @@ from coreftree.systems.scorer import State, checksum
 from coreftree.systems.singletons import SingletonFilter
 from coreftree.systems.system import Pipeline
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Covers the layout, the feature hashes, and the definitions of mentions, sieves and features."""
 
 _KEY = "coreftree"

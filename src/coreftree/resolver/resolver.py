@@ -6,40 +6,42 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from functools import cache
+from itertools import groupby
 from numbers import Real
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from coreftree.document import Document
 from coreftree.document.document import LAYERS
-from coreftree.document.prose import ProseView
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
 from coreftree.formats.documents import check_markup, with_markup
-from coreftree.languages import LANGUAGES, get_language, in_language
+from coreftree.languages import ENGLISH, LANGUAGES, Language, get_language, in_language
+from coreftree.languages.identifying import OFFLINE
 from coreftree.parsing.spacy_pipelines import load_pipeline
 from coreftree.resolver.chat import last_turns
 from coreftree.resolver.found import cut, with_chains
 from coreftree.resolver.inputs import Input, as_document
-from coreftree.resolver.layers import check_choice, with_layers
+from coreftree.resolver.languages import checking_language, language_of
+from coreftree.resolver.layers import check_choice, has_tree, with_layers, with_optional_layers
 from coreftree.resolver.model import Model
 from coreftree.resolver.model_file import FORMAT_VERSION, from_bytes, read_model, save_model, to_bytes
 from coreftree.resolver.result import Result
 from coreftree.rewriting.follow_ups import FollowUp, last_turn
 from coreftree.surface.known import Background, KnownItems
-from coreftree.systems.scorer import MentionScorer
+from coreftree.systems.scorer import MentionScorer, TextScorer
 from coreftree.systems.settings import Settings
 from coreftree.systems.sieves import SIEVES_SYSTEM, RuleScorer
 from coreftree.systems.system import COMMON_OPTIONS, Pipeline
 
 # The file and the language of each bundled model.
 BUNDLED = {
-    "en": ("en.coreftree", "en"),
-    "en-accurate": ("en-accurate.coreftree", "en"),
-    "en-fast": ("en-fast.coreftree", "en"),
-    "xx": ("xx.coreftree", "xx"),
+    **{name: (f"{name}.coreftree", name[:2]) for name in ("en", "en-accurate", "en-fast")},
+    **{name: (f"{name}.coreftree", name[:2]) for name in ("xx", "xx-accurate", "xx-fast")},
     **{code: ("xx.coreftree", code) for code, language in LANGUAGES.items() if language.fills_gaps},
 }
+_OFFLINE_MODELS = [name for name, (file, _) in BUNDLED.items() if file == "xx.coreftree"]
 _FOLDER = Path(__file__).parent.parent / "bundled"
 
 
@@ -49,10 +51,16 @@ class Resolver:
     def __init__(self, model: Model, name: str | None = None) -> None:
         self._model = model
         self._name = name
+        self._readers: dict[tuple[str | None, str], Resolver] = {}
 
     @property
     def language(self) -> str:
-        return self._model.pipeline.language.code
+        """The code of the language that it reads, or "xx" for any."""
+        return self._language.code
+
+    @property
+    def _language(self) -> Language:
+        return self._model.pipeline.language
 
     def __call__(
         self,
@@ -104,15 +112,67 @@ class Resolver:
             raise CoreftreeError(f"gold_mentions cannot be {gold_mentions!r}", "Give True or False.")
         if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
             raise CoreftreeError("pipe takes many texts", "For one text, call the resolver itself.")
-        background, pipeline = Background.of(known, author), self._model.pipeline
-        documents = (with_markup(as_document(text, pipeline.language), markup) for text in texts)
-        if not gold_mentions:
+        background, predicted = Background.of(known, author), layers == "predicted"
+        assigned = (self._assign(text, markup, predicted) for text in texts)
+        return (
+            reader._resolve(document, background, threshold, gold_mentions)
+            for reader, group in groupby(assigned, itemgetter(0))
+            for document in reader._with_layers(
+                self._checked(map(itemgetter(1), group)), predicted, gold_mentions
+            )
+        )
+
+    def _assign(self, text: Input, markup: str | None, predicted: bool) -> tuple[Resolver, Document]:
+        """The input as a document, and the resolver whose model and language are to read it."""
+        document = with_markup(as_document(text, self._language), markup)
+        reader = self._in_language_of(document)
+        if reader._language.code != self._language.code and hasattr(text, "has_annotation"):
+            # How a spaCy Doc's parse is read depends on the language.
+            document = with_markup(as_document(text, reader._language), markup)
+        return reader._or_linear(document, predicted), document
+
+    def _in_language_of(self, document: Document) -> Resolver:
+        if self.language != "xx" or not self._model.pipeline.settings.parser_free:
+            return self
+        code, sure, _ = language_of(document)
+        if sure and code not in OFFLINE and self._name == "xx" and not self._has_tree(document):
+            warn(
+                f"xx was not trained on the language {code!r}: `--model xx-accurate` reads it better"
+            )
+        return self._reader(self._name, code)
+
+    def _or_linear(self, document: Document, predicted: bool) -> Resolver:
+        """Given a parse, `xx-fast` reads what `xx` cannot: dropped pronouns, and further languages."""
+        if self._name not in _OFFLINE_MODELS or not self._has_tree(document, predicted):
+            return self
+        scorer = self._model.scorer
+        assert isinstance(scorer, TextScorer)
+        trained = self.language[:2] in OFFLINE and scorer.spells(document)
+        return self if trained and not document.empty_nodes else self._reader("xx-fast", self.language)
+
+    def _has_tree(self, document: Document, predicted: bool = False) -> bool:
+        return self._language.parser is not None or (not predicted and has_tree(document, "any"))
+
+    def _reader(self, name: str | None, language: str) -> Resolver:
+        """A bundled model, or else this one, in a language and with this resolver's parser."""
+        if (name, language) not in self._readers:
+            found = _load_named(name, language) if name else Resolver(_in_language(self._model, language))
+            parser = self._language.parser
+            self._readers[name, language] = found if parser is None else _parsing_with(found, parser)
+        return self._readers[name, language]
+
+    def _checked(self, documents: Iterable[Document]) -> Iterable[Document]:
+        return checking_language(documents, self._language)
+
+    def _with_layers(self, documents: Iterable[Document], predicted: bool, gold: bool) -> Iterator[Document]:
+        pipeline = self._model.pipeline
+        if not gold:
             # The front end would split tokens at the edges of the input's mentions.
             documents = (document.with_chains(()) for document in documents)
+        if pipeline.settings.parser_free:
+            return with_optional_layers(documents, pipeline.language, predicted=predicted)
         needed = pipeline.layers if pipeline.system.fit else frozenset()
-        trees, predicted = pipeline.settings.trees, layers == "predicted"
-        parsed = with_layers(documents, pipeline.language, trees, needed, predicted=predicted)
-        return (self._resolve(document, background, threshold, gold_mentions) for document in parsed)
+        return with_layers(documents, pipeline.language, pipeline.settings.trees, needed, predicted=predicted)
 
     def standalone(self, messages: Iterable[Any], *, known: KnownItems | None = None) -> FollowUp:
         """The last of a chat's messages (mappings with "role" and "content"), so that it can be searched
@@ -125,9 +185,10 @@ class Resolver:
         if gold and not parsed.chains:
             warn(f"document {parsed.name!r} marks no mentions, so there is nothing to link")
         model = self._model
-        analysis = model.analyse(ProseView(parsed).document, background, gold_mentions=gold)
-        if analysis is None:
+        parsed, prose, arcs, encoded = model.encode(parsed, gold_mentions=gold)
+        if arcs is None:
             return Result(self, parsed, parsed.with_chains(()), (), gold_mentions=gold, background=background)
+        analysis = model.decode(arcs, encoded, prose, background)
         tree, kept = cut(analysis.tree, threshold) if threshold else analysis.tree, None
         if isinstance(model.scorer, MentionScorer):
             kept = analysis._replace(encoded=model.scorer.for_reasons(analysis.encoded))
@@ -152,8 +213,10 @@ class Resolver:
             "system": pipeline.system.name,
             "description": pipeline.system.description,
             "language": self.language,
-            "layers": [layer for layer in LAYERS if layer in pipeline.layers],
-            "singletons": model.singletons is not None,
+            "layers": [
+                layer for layer in LAYERS if layer in pipeline.layers and not pipeline.settings.parser_free
+            ],
+            "singletons": model.keeps_singletons,
             "calibrated": model.calibration is None or model.calibration.fitted,
             "settings": {name: value for name, value in asdict(pipeline.settings).items() if name in options},
             "training": dict(model.card),
@@ -173,6 +236,35 @@ class Resolver:
 
     def __repr__(self) -> str:
         return f"<Resolver {self._name or self._model.pipeline.system.name!r}, language {self.language!r}>"
+
+
+class _DefaultResolver(Resolver):
+    """It gives each document to the bundled model for its language. Where one model is meant, it is `en`."""
+
+    def __init__(self, parser: Any = None) -> None:
+        self._name, self._readers, self._parser = "en", {}, parser
+
+    @property
+    def _model(self) -> Model:  # type: ignore[override]
+        return self._reader("en", "en")._model
+
+    @property
+    def _language(self) -> Language:
+        return replace(ENGLISH, parser=self._parser)
+
+    def _in_language_of(self, document: Document) -> Resolver:
+        if language_of(document).code == ENGLISH.code:
+            return self._reader("en", "en")
+        return self._reader("xx", "xx")._in_language_of(document)
+
+    def _checked(self, documents: Iterable[Document]) -> Iterable[Document]:
+        return documents
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _DefaultResolver, (self._parser,)
+
+    def __repr__(self) -> str:
+        return "<Resolver that chooses a bundled model by each document's language>"
 
 
 def _from_bytes(data: bytes) -> Resolver:
@@ -214,14 +306,20 @@ def _load_named(name: str, language: str | None, _text_rules: bool | None = None
 def load(model: StrPath | None = None, *, language: str | None = None, parser: Any = None) -> Resolver:
     """Load a bundled model by its name, the rule-based "sieves", or a file that `train` wrote.
 
+    Without `model`, each document goes to the bundled model for `language`, or else for its own language.
     `language` sets which language's pronouns and rules a model applies, in place of its own. `parser` is a
     spaCy pipeline that gives UD, or its name, to parse with in place of the front end.
     """
     if not isinstance(language, str | None):
         raise CoreftreeError(f"language cannot be {language!r}", "Give an ISO 639 code, such as en or zh.")
+    if model is None and language is None:
+        if parser is not None:
+            load_pipeline(parser)
+        return _DefaultResolver(parser)
     if parser is not None:
         return _parsing_with(load(model, language=language), parser)
-    model = "en" if model is None else model
+    if model is None:
+        model = "en" if get_language(str(language)) is ENGLISH else "xx"
     names = [*BUNDLED, SIEVES_SYSTEM.name]
     if isinstance(model, str) and model in names:
         if Path(model).is_file():

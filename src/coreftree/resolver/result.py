@@ -8,7 +8,6 @@ from coreftree.caching import cached_property
 from coreftree.decoding.tree import TreeNode
 from coreftree.document import Chain, Document, Link, Mention
 from coreftree.document.explanation import Explanation
-from coreftree.document.prose import ProseView
 from coreftree.entities.entities import Entities
 from coreftree.entities.entity import Entity, Quote
 from coreftree.errors import CoreftreeError
@@ -72,13 +71,16 @@ class Result:
 
     def _analyse(self) -> Analysis | None:
         model, gold = self._resolver._model, self._gold_mentions
-        return self._kept or model.analyse(
-            ProseView(self._parsed).document, self._background, gold_mentions=gold
-        )
+        return self._kept or model.analyse(self._parsed, self._background, gold_mentions=gold)
 
     @property
     def text(self) -> str:
         return self.document.text
+
+    @property
+    def language(self) -> str:
+        """The code of the language in which the document was read."""
+        return self._resolver.language
 
     @property
     def chains(self) -> tuple[Chain, ...]:
@@ -175,7 +177,8 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `coreftree resolve --to json` prints."""
-        return record(self.document)
+        fields = record(self.document)
+        return {"id": fields.pop("id"), "language": self.language, **fields}
 
     def to_html(self) -> str:
         """A self-contained page that shows the chains, their trees and the explanations."""

@@ -19,6 +19,8 @@ _MARGIN = 8
 _ASKERS = ("user", "human")
 """The roles that chat interfaces give to whoever asks."""
 _TYPE_OF_LABEL = table({"PERSON PER": "person", "ORG": "organization", "GPE LOC FAC": "place"})
+# Arabic is written with or without its vowel marks, and often without its hamzas.
+_SPELLINGS = str.maketrans("’أإآ", "'ااا", "".join(map(chr, (0x640, *range(0x64B, 0x653)))))
 _LOOSE_HYPHEN = re.compile(r" ([-–]) | (?=['’]s\b|,)")
 
 
@@ -26,7 +28,7 @@ def fold(word: str) -> str:
     """The form in which words are compared: "U.S." is "us"."""
     word = word.lower()
     if not word.isascii():
-        word = normalize("NFC", word).replace("’", "'")
+        word = normalize("NFC", word).translate(_SPELLINGS)
     return word.replace(".", "") or word
 
 

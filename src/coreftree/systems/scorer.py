@@ -9,7 +9,9 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
+from coreftree.document import Document
 from coreftree.document.explanation import Reason
+from coreftree.mentions.spans import Spans
 
 
 class State(NamedTuple):
@@ -49,6 +51,26 @@ class MentionScorer(Protocol):
 
     def for_reasons(self, encoded: Any) -> Any:
         """Just what `reasons` needs of a scored document."""
+
+
+class Reading(NamedTuple):
+    """What a scorer that needs no parser found in a document."""
+
+    document: Document
+    """With words, sentences and tags."""
+    spans: Spans
+    pairs: tuple[np.ndarray, np.ndarray]
+    """Antecedents and anaphors, in the order that `Arcs` gives them."""
+    encoded: Any
+
+
+@runtime_checkable
+class TextScorer(Protocol):
+    """A scorer that finds its own words, candidates and arcs."""
+
+    def spells(self, document: Document) -> bool: ...
+
+    def read(self, document: Document, *, gold_mentions: bool = False) -> Reading: ...
 
 
 class Scorer(Protocol):

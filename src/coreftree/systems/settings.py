@@ -73,6 +73,7 @@ class Settings:
     # Mentions and arcs
     trees: str = choice("any", "any", "constituents", "dependencies")
     tags: str = choice("treebank", "treebank", "universal")
+    parser_free: bool = flag(False)
     learned_boundaries: bool = flag(False)
     events: bool = flag(False)
     constraints: bool = flag(False)

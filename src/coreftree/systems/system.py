@@ -26,7 +26,7 @@ from coreftree.mentions.spans import in_text_order, with_heads
 from coreftree.mentions.table import Mentions
 from coreftree.mentions.tokens import Tokens
 from coreftree.systems.disk_list import DiskList
-from coreftree.systems.scorer import Scorer, State
+from coreftree.systems.scorer import Reading, Scorer, State
 from coreftree.systems.settings import Settings
 from coreftree.workers import Value, in_batches
 
@@ -73,8 +73,15 @@ class Pipeline:
             groups = [where(proposed, ~ruled_out(Pairs(mentions, *proposed)))]
         return Arcs(mentions, groups, nested=self.settings.nested_arcs)
 
+    def arcs_of(self, reading: Reading, prose: Document, *, gold: bool = False) -> Arcs:
+        """Those that a scorer found by itself. `prose` is the reading's document as clean prose."""
+        tokens, spans = Tokens(replace(prose, chains=(), constituents=None), self.language), reading.spans
+        if prose.heads is not None:
+            spans = with_heads(tokens, zip(spans.start.tolist(), spans.end.tolist(), strict=True))
+        return Arcs((GoldMentions if gold else Mentions)(tokens, spans), [reading.pairs], nested=True)
 
-class Lessons(NamedTuple):
+
+class Teaching(NamedTuple):
     """Scores to be learned: the first teacher's on the training documents, and the mean of all on `texts`."""
 
     teachers: Sequence[Scorer]
@@ -99,7 +106,7 @@ class Training:
     """Documents in which just one pronoun is labelled, for a system that asks to have them apart."""
     start: Scorer | None = None
     """A scorer of the same system, to go on from."""
-    lessons: Lessons | None = None
+    teaching: Teaching | None = None
     work: Path | None = None
     """A folder for checkpoints, from which an interrupted training goes on."""
 

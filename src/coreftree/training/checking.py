@@ -209,12 +209,13 @@ class CorpusReport:
     """What `coreftree check` prints."""
 
     survey: Survey
-    reach: Reach
+    reach: Reach | None
+    """None for a model that learns to find its own candidates."""
     problems: list[str]
     notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
-        survey, reach = self.survey, self.reach
+        survey, reach = self.survey, self.reach or Reach()
         sizes = ("documents", "tokens", "chains", "mentions", "singletons")
         return {
             **{name: getattr(survey, name) for name in sizes},
@@ -232,7 +233,6 @@ class CorpusReport:
 
     def __str__(self) -> str:
         survey, reach, layers = self.survey, self.reach, self.to_dict()["layers"]
-        pronouns = _some([word for word, _ in reach.pronouns.most_common()])
         rows = {
             "Documents": f"{survey.documents:,}",
             "Tokens": f"{survey.tokens:,}",
@@ -245,10 +245,14 @@ class CorpusReport:
             )
             or "none",
             "Offsets that cut words": f"{survey.offsets.cutting:,}",
-            "Candidates reach": f"{_percent(reach.exact, reach.mentions)} of gold mentions exactly, "
-            f"{_percent(reach.by_head, reach.mentions)} by their heads (of {reach.mentions:,} looked at)",
-            "Pronouns": f"{_percent(reach.pronouns.total(), reach.mentions)} of them: {pronouns or 'none'}",
         }
+        if reach:
+            pronouns = _some([word for word, _ in reach.pronouns.most_common()]) or "none"
+            rows["Candidates reach"] = (
+                f"{_percent(reach.exact, reach.mentions)} of gold mentions exactly, "
+                f"{_percent(reach.by_head, reach.mentions)} by their heads (of {reach.mentions:,} looked at)"
+            )
+            rows["Pronouns"] = f"{_percent(reach.pronouns.total(), reach.mentions)} of them: {pronouns}"
         remarks = [*(f"note: {note}" for note in self.notes), *(f"problem: {one}" for one in self.problems)]
         remarks += [] if self.problems else ["No problem found."]
         return "\n".join([*(f"{name:<24}{value}" for name, value in rows.items()), "", *remarks])

@@ -37,13 +37,11 @@ class LabelledScores(NamedTuple):
 
 def labelled_scores(model: Model, parsed: Document) -> LabelledScores | None:
     """None for a document without candidates."""
-    prose = ProseView(parsed).document
-    mentions = model.pipeline.mentions(prose.with_chains(()))
-    if not mentions.count:
+    document, prose, arcs, encoded = model.encode(parsed)
+    if arcs is None:
         return None
-    arcs = model.pipeline.arcs(mentions)
-    candidates, document = model.scored(arcs, model.scorer.encode(arcs), prose)
-    return LabelledScores(candidates, replace(document, chains=prose.chains))
+    candidates, prose = model.scored(arcs, encoded, prose)
+    return LabelledScores(candidates, replace(prose, chains=ProseView(document).document.chains))
 
 
 def fit_decoder(

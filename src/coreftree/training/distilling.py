@@ -6,20 +6,23 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
 from coreftree.document import Document, Span
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, writing
+from coreftree.parsing.units import with_units
 from coreftree.resolver.layers import with_layers
 from coreftree.resolver.model import Model
 from coreftree.systems import neural_extra
 from coreftree.systems.disk_list import DiskList, lean
+from coreftree.systems.encoder_trees.parser_free.scorer import SpanScorer
 from coreftree.systems.encoder_trees.scorer import EncoderScorer
+from coreftree.systems.encoder_trees.stored import shares_vectors
 from coreftree.systems.settings import read_config
-from coreftree.systems.system import Lessons, Training
+from coreftree.systems.system import Teaching, Training
 from coreftree.training.checkpoints import own_folder
 from coreftree.training.parts import fit
 from coreftree.workers import in_batches
@@ -31,6 +34,13 @@ STUDENT = {
     "learning_rate": 0.0005, "select_by": "last", "sources": (),
 }  # fmt: skip
 """The settings that a student may have of its own. Its mentions and arcs are its teacher's."""
+CUT_STUDENT = {
+    "encoder_heads": 6, "encoder_neurons": 1024, "encoder_vocabulary": 0, "encoder_bits": 8, "batch": 700,
+    "encoder_dropout": 0, "epochs": 2, "auxiliary_epochs": 2, "learning_rate": 0.0003, "select_by": "last",
+    "sources": (),
+}  # fmt: skip
+"""Those of the student of a teacher without a parser, which is cut from that teacher's own layers."""
+_CUT = ("encoder_heads", "encoder_neurons", "encoder_vocabulary", "encoder_bits")
 _ARCHITECTURE = ("encoder", "encoder_layers", "tuned_layers", "adapter_rank", "encoder_bits", "window")
 _PART = 1500
 _COLUMNS = ("lemmas", "tags", "upos", "feats", "deprels", "speakers", "entity_types")
@@ -61,6 +71,8 @@ def _parts(document: Document) -> Iterator[Document]:
 
 def can_learn_from(start: Model, teacher: Model) -> bool:
     """Whether the two heads read the same features and give the same kinds of output."""
+    if isinstance(start.scorer, SpanScorer) and isinstance(teacher.scorer, SpanScorer):
+        return shares_vectors(start.scorer.stored, teacher.scorer.stored)
     if not isinstance(start.scorer, EncoderScorer) or not isinstance(teacher.scorer, EncoderScorer):
         return False
     ours, theirs = start.scorer.stored, teacher.scorer.stored
@@ -70,17 +82,28 @@ def can_learn_from(start: Model, teacher: Model) -> bool:
     )
 
 
-def _student_settings(config: StrPath | Mapping[str, Any] | None, start: Model | None) -> dict[str, Any]:
+def suits(start: Model, teacher: Model, texts: Iterable[Document]) -> bool:
+    """Whether a student can go on with this teacher, and can spell the first of these texts."""
+    scorer = start.scorer
+    spells = not isinstance(scorer, SpanScorer) or all(map(scorer.spells, islice(texts, 5)))
+    return can_learn_from(start, teacher) and spells
+
+
+def _student_settings(
+    config: StrPath | Mapping[str, Any] | None, start: Model | None, *, cut: bool
+) -> dict[str, Any]:
+    defaults, fixed = (CUT_STUDENT, (*_CUT, *_ARCHITECTURE)) if cut else (STUDENT, _ARCHITECTURE)
     given = dict(config if isinstance(config, Mapping) else {} if config is None else read_config(config))
-    kept = {name: getattr(start.pipeline.settings, name) for name in _ARCHITECTURE} if start else {}
-    known = sorted(STUDENT.keys() - kept.keys())
+    kept = {name: getattr(start.pipeline.settings, name) for name in fixed} if start else {}
+    known = sorted(defaults.keys() - kept.keys())
     if unknown := sorted(given.keys() - known):
         remedy = f"It has {', '.join(known)}." + " To choose an encoder, give --start-from none." * bool(
             start
         )
         path = None if isinstance(config, Mapping) else config
         raise CoreftreeError(f"this student has no setting {unknown[0]}", remedy, path)
-    return {**STUDENT, **(start.pipeline.system.adapting if start else {}), **kept, **given}
+    adapting = start.pipeline.system.adapting if start else {"adapter_rank": 0}
+    return {**defaults, **adapting, **kept, **given}
 
 
 def distil(
@@ -103,25 +126,36 @@ def distil(
     `work` keeps the teacher's readings and the checkpoints, so that an interrupted run goes on.
     """
     neural_extra.require("distilling", "torch")
-    if not isinstance(teacher.scorer, EncoderScorer):
+    if not isinstance(teacher.scorer, EncoderScorer | SpanScorer):
         cause = f"a model of {teacher.pipeline.system.name} cannot teach"
         raise CoreftreeError(cause, "Give en-accurate, or another model of encoder-trees.")
     if start and not can_learn_from(start, teacher):
         cause = "the model to start from is neither this teacher's student nor its kin"
         raise CoreftreeError(cause, "Give --start-from none.")
-    own = teacher.pipeline.settings.updated({**_student_settings(config, start), "learned_boundaries": False})
+    cut = teacher.pipeline.settings.parser_free
+    if cut and colleagues:
+        raise CoreftreeError("a model without a parser learns from one teacher", "Leave out the others.")
+    own = teacher.pipeline.settings.updated(
+        {**_student_settings(config, start, cut=cut), "learned_boundaries": False}
+    )
     # Which singletons are mentions stays the teacher's decision.
     pipeline = replace(teacher.pipeline, settings=own.updated({"singletons": "drop"}), boundaries=None)
 
     def parsed(documents: Iterable[Document]) -> Iterator[Document]:
-        found = with_layers(documents, pipeline.language, own.trees, pipeline.layers, predicted=False)
+        if cut:
+            found: Iterable[Document] = map(with_units, documents)
+        else:
+            found = with_layers(documents, pipeline.language, own.trees, pipeline.layers, predicted=False)
         return (lean(document) for document in found if document.words)
 
-    unlabelled = DiskList(
-        in_batches(lambda some: chain.from_iterable(map(_parts, parsed(some))), texts, jobs)
-    )
-    documents, dev_documents = (DiskList(in_batches(parsed, some, jobs)) for some in (labelled, dev))
-    if not any(pipeline.mentions(document).count for document in unlabelled):
+    def in_parts(documents: Iterable[Document]) -> Iterator[Document]:
+        # Without a parser, training parts a long text by its windows.
+        return parsed(documents) if cut else chain.from_iterable(map(_parts, parsed(documents)))
+
+    unlabelled = DiskList(in_batches(in_parts, texts, jobs))
+    documents = DiskList(in_batches(parsed, labelled, jobs))
+    dev_documents = DiskList(dev if cut else in_batches(parsed, dev, jobs))
+    if not any(cut or pipeline.mentions(document).count for document in unlabelled):
         raise CoreftreeError(
             "the texts have no noun phrases to learn from", "Give files or folders of prose."
         )
@@ -135,7 +169,7 @@ def distil(
         training = Training(
             pipeline, documents, seed, bool(dev_documents), frozenset(), report, jobs,
             start=start.scorer if start else None,
-            lessons=Lessons(teachers, unlabelled, folder / "lessons"),
+            teaching=Teaching(teachers, unlabelled, folder / "readings"),
         )  # fmt: skip
         model = fit(replace(training, work=own_folder(folder, training)), dev_documents)
     card = {

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
 from coreftree.document import Document
+from coreftree.languages.clitics import clitic_cuts
 
 # Each slip, with what must be added to a mention's start and end to mend it.
 _SLIPS = {
@@ -18,6 +20,7 @@ _DRIFT = (
     "Count the characters of the text as it is stored, from 0: not bytes or UTF-16 units, and with CRLF as 2."
 )
 _LEAST_SHARE = 0.1
+_LETTERS = re.compile(r"[\w\u064b-\u0652]{0,40}")
 # From Thai up, many scripts put no space between words.
 _FIRST_UNSPACED, _HANGUL = "\u0e00", range(0xAC00, 0xD7A4)
 
@@ -28,7 +31,12 @@ def _is_spaced(character: str) -> bool:
 
 
 def _cuts(text: str, offset: int) -> bool:
-    return 0 < offset < len(text) and _is_spaced(text[offset - 1]) and _is_spaced(text[offset])
+    if not (0 < offset < len(text) and _is_spaced(text[offset - 1]) and _is_spaced(text[offset])):
+        return False
+    before, after = _LETTERS.match(text[max(0, offset - 40) : offset][::-1]), _LETTERS.match(text, offset)
+    assert before and after
+    # An Arabic clitic is a mention of its own.
+    return text[offset].isascii() or len(before[0]) not in clitic_cuts(before[0][::-1] + after[0])
 
 
 @dataclass

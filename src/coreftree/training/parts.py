@@ -29,7 +29,11 @@ def fit(training: Training, dev: Sequence[Document], start: Model | None = None)
     settings = pipeline.settings
     given, training = training, _set_snippets_apart(training)
     language = pipeline.language
-    if language.fills_gaps and settings.words != "drop" and not language.learned_tags:
+    if (
+        language.fills_gaps
+        and settings.words != "drop"
+        and not (language.learned_tags or settings.parser_free)
+    ):
         pronouns = learn_pronouns(
             (pipeline.tokens(document), document.chains) for document in training.documents
         )
@@ -47,7 +51,7 @@ def fit(training: Training, dev: Sequence[Document], start: Model | None = None)
     elif pipeline.boundaries:
         pipeline = replace(pipeline, boundaries=None)
         training = replace(training, pipeline=pipeline)
-    if training.documents:
+    if training.documents and not settings.parser_free:
         _check_learnable(training)
     assert pipeline.system.fit is not None
     runs = pipeline.system.fit(
@@ -72,8 +76,13 @@ def fit(training: Training, dev: Sequence[Document], start: Model | None = None)
     chosen = {**choice.settings, "templates": [Path(path).name for path in settings.templates]}
     if (vectors := Path(getattr(settings, "embeddings", ""))).is_absolute():
         chosen["embeddings"] = vectors.name
+    singletons = None
+    if settings.parser_free:
+        # The network itself has learned which spans are mentions.
+        chosen["singletons"] = "keep" if keeps else "drop"
+    elif keeps:
+        singletons = SingletonFilter.fit(training, start.singletons if start else None)
     pipeline = replace(pipeline, settings=settings.updated(chosen))
-    singletons = SingletonFilter.fit(training, start.singletons if start else None) if keeps else None
     return Model(pipeline, choice.scorer, calibration, singletons, card)
 
 

@@ -8,11 +8,14 @@ from functools import partial
 from typing import Any
 
 from coreftree.document import Document
+from coreftree.document.document import LAYERS
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
 from coreftree.languages import Language, get_language, in_language
 from coreftree.mentions.tag_learning import learn_language, sample
 from coreftree.parsing.spacy_pipelines import load_pipeline
+from coreftree.parsing.units import with_units
+from coreftree.resolver.languages import checking_language
 from coreftree.resolver.layers import check_choice, settle_trees, shared_layers, with_layers
 from coreftree.resolver.model import Model
 from coreftree.systems.disk_list import DiskList
@@ -61,7 +64,9 @@ class Plan:
                 cause = f"the model to start from is of the system {recipe.name}, not {system}"
                 raise CoreftreeError(cause, "Leave out --system.")
         if recipe.fit is None and start:
-            raise CoreftreeError(f"{recipe.name} has no weights to start from", "Start from en, or from xx.")
+            raise CoreftreeError(
+                f"{recipe.name} has no weights to start from", "Start from en, or from xx-accurate."
+            )
         if recipe.fit is None:
             remedy = f"Use it as it is: `resolve --model {recipe.name}`."
             raise CoreftreeError(f"{recipe.name} needs no training", remedy)
@@ -74,6 +79,8 @@ class Plan:
     def for_corpus(self, documents: Sequence[Document]) -> Plan:
         """With the kind of tree settled, and with what the documents' own labels mean."""
         language = self.language
+        if self.settings.parser_free:
+            return self
         # A model that its front end can feed must go on understanding that front end.
         if not (self.predicted or language.parser or (self.start and language.front_end)):
             language = learn_language(documents, language)
@@ -83,6 +90,8 @@ class Plan:
     def parsed(
         self, documents: Sequence[Document], jobs: int, needed: frozenset[str] = frozenset()
     ) -> Sequence[Document]:
+        if self.settings.parser_free:
+            return DiskList(in_batches(lambda some: map(with_units, some), documents, jobs))
         complete = partial(
             with_layers,
             language=self.language,
@@ -90,12 +99,15 @@ class Plan:
             needed=self.start.pipeline.layers if self.start else needed,
             predicted=self.predicted,
         )
-        return DiskList(in_batches(complete, documents, jobs))
+        return DiskList(in_batches(complete, checking_language(documents, self.language), jobs))
 
     def pipeline(self, parsed: Sequence[Document]) -> Pipeline:
         if self.start:
             return replace(self.start.pipeline, settings=self.settings, language=self.language)
-        return Pipeline(self.system, self.settings, self.language, shared_layers(parsed, self.settings.trees))
+        layers = (
+            frozenset(LAYERS) if self.settings.parser_free else shared_layers(parsed, self.settings.trees)
+        )
+        return Pipeline(self.system, self.settings, self.language, layers)
 
     def early_problems(self, survey: Survey) -> list[str]:
         return survey.problems() + ([] if self.predicted else survey.parse_problems())
@@ -103,6 +115,8 @@ class Plan:
     def report(self, survey: Survey, parsed: Sequence[Document]) -> CorpusReport:
         """Its problems are those that show only after parsing."""
         pipeline = self.pipeline(parsed)
+        if self.settings.parser_free:
+            return CorpusReport(survey, None, [], [])
         reach = Reach.of(pipeline, sample(parsed, SAMPLE_TOKENS))
         remarks = notes(survey, pipeline, adapting=self.start is not None)
         # Wrong offsets explain a poor reach, and have their own remedy.

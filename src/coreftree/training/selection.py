@@ -19,6 +19,7 @@ from coreftree.systems.scorer import Scorer
 from coreftree.systems.system import Pipeline, Run
 
 Range = tuple[int, int]
+_METRICS = ("muc", "bcub", "ceafe", "lea")
 
 
 class _DevDocument(NamedTuple):
@@ -76,9 +77,31 @@ class DevSet:
             self.judged.entities.append(np.where(moved, as_output, document.entities))
             responses.append(_chains(analysis.decision, spans))
         responses += [[]] * (len(self._keys) - len(responses))
-        return score_clusters(
-            zip(self._keys, responses, strict=True), metrics=("muc", "bcub", "ceafe", "lea")
-        )
+        return score_clusters(zip(self._keys, responses, strict=True), metrics=_METRICS)
+
+
+class TextDevSet:
+    """Development documents for a scorer that finds its own words. Scores are on exact characters."""
+
+    def __init__(self, pipeline: Pipeline, documents: Sequence[Document]) -> None:
+        self.judged = Judged([], [])
+        self._pipeline, self._documents = pipeline, documents
+
+    def score(self, scorer: Scorer) -> Scores:
+        model, pairs = Model(self._pipeline, scorer, None), []
+        self.judged = Judged([], [])
+        for document in self._documents:
+            chains, response = [[(m.start, m.end) for m in chain] for chain in document.chains], []
+            read, prose, arcs, encoded = model.encode(document.with_chains(()))
+            if arcs:
+                analysis = model.decode(arcs, encoded, prose)
+                gold = {span: entity for entity, chain in enumerate(chains) for span in chain}
+                spans = [(read.starts[a], read.ends[b - 1]) for a, b in zip(*analysis.spans, strict=True)]
+                self.judged.decisions.append(analysis.decision)
+                self.judged.entities.append(np.array([gold.get(span, -1) for span in spans]))
+                response = _chains(analysis.decision, spans)
+            pairs.append(([chain for chain in chains if len(chain) > 1], response))
+        return score_clusters(pairs, metrics=_METRICS)
 
 
 def _chains(decision: Decision, spans: Sequence[Range]) -> list[list[Range]]:
@@ -114,7 +137,7 @@ def select(
     """The best epoch of any run or, without development documents, the last."""
     settings = pipeline.settings
     best: Choice | None = None
-    dev_set: DevSet | None = None
+    dev_set: DevSet | TextDevSet | None = TextDevSet(pipeline, dev) if settings.parser_free else None
     for run in runs:
         best_merit, best_epoch = -1.0, 0
         for epoch, scorer in enumerate(run.epochs, 1):

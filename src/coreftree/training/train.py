@@ -80,11 +80,13 @@ def train(
     pipeline, checked = plan.pipeline(documents), plan.report(survey, documents)
     tokens = sum(len(document.words) for document in documents)
     size = f"{len(documents):,} documents, {tokens:,} tokens"
-    report(f"training {plan.system.name} on {size}, with {plan.settings.trees}")
-    for line in (str(checked.reach), *checked.notes):
-        report(line)
+    trees = "no parser" if plan.settings.parser_free else plan.settings.trees
+    report(f"training {plan.system.name} on {size}, with {trees}")
+    for line in filter(None, (checked.reach, *checked.notes)):
+        report(str(line))
     _warn_of(checked.problems)
-    dev_documents = plan.parsed(dev_documents, jobs, pipeline.layers)
+    if not plan.settings.parser_free:
+        dev_documents = plan.parsed(dev_documents, jobs, pipeline.layers)
 
     training = Training(pipeline, documents, seed, bool(dev_documents), plan.given, report, jobs)
     training = replace(training, start=start.scorer if start else None)

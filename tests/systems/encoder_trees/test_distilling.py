@@ -16,7 +16,7 @@ from coreftree.training import distilling
 
 pytest.importorskip("torch")
 
-from coreftree.systems.encoder_trees import lessons, pruning, scorer, training
+from coreftree.systems.encoder_trees import pruning, scorer, teaching, trainer, training
 
 TEXTS = [story.with_chains(()) for story in TRAIN]
 
@@ -71,7 +71,7 @@ def test_with_adapters_those_neurons_go_that_never_vary_and_the_bias_makes_up_fo
     start = replace(stored, design=stored.design._replace(bits=32), arrays=arrays)
     text = encoded(model)
     example = Example(
-        text.candidates, text.passages, lesson=model.scorer.read(text.candidates, text.passages)
+        text.candidates, text.passages, soft_labels=model.scorer.read(text.candidates, text.passages)
     )
     thin, thin_base = pruning.thinned(start, base, [example], 16)
     assert all(thin.arrays[f"neurons.{layer}.kept"].tolist() == list(range(1, 32, 2)) for layer in range(3))
@@ -87,17 +87,17 @@ def test_an_untrained_model_with_adapters_cannot_shed_neurons(folder):
         train(folder, encoder_neurons=16)
 
 
-def test_the_lesson_of_two_teachers_is_the_mean_of_their_readings(resolver, tmp_path):
+def test_the_soft_labels_of_two_teachers_is_the_mean_of_their_readings(resolver, tmp_path):
     other = coreftree.train(TRAIN[:4], start_from=resolver, config={"epochs": 1, "learning_rate": 0.01})
     scorers, text = [model_of(one).scorer for one in (resolver, other)], encoded(model_of(resolver))
     example = Example(text.candidates, text.passages)
-    assignments = [lessons.Assignment(example, [text.passages] * readers) for readers in range(3)]
-    plain, alone, taught = lessons.taught([lessons.Teacher(one, tmp_path) for one in scorers], assignments)
+    assignments = [teaching.Assignment(example, [text.passages] * readers) for readers in range(3)]
+    plain, alone, taught = teaching.taught([teaching.Teacher(one, tmp_path) for one in scorers], assignments)
     first, second = (one.read(text.candidates, text.passages) for one in scorers)
-    assert plain.lesson is None and np.abs(first.arcs - second.arcs).max() > 0.1
-    assert alone.lesson.arcs == pytest.approx(first.arcs, abs=1e-4)
-    assert taught.lesson.arcs == pytest.approx((first.arcs + second.arcs) / 2, abs=1e-4)
-    assert taught.lesson.edges[1] == pytest.approx((first.edges[1] + second.edges[1]) / 2, abs=1e-4)
+    assert plain.soft_labels is None and np.abs(first.arcs - second.arcs).max() > 0.1
+    assert alone.soft_labels.arcs == pytest.approx(first.arcs, abs=1e-4)
+    assert taught.soft_labels.arcs == pytest.approx((first.arcs + second.arcs) / 2, abs=1e-4)
+    assert taught.soft_labels.edges[1] == pytest.approx((first.edges[1] + second.edges[1]) / 2, abs=1e-4)
 
 
 def test_a_student_learns_the_vectors_of_its_kin_and_only_the_scores_of_a_stranger(resolver, folder):
@@ -121,10 +121,10 @@ def test_the_neurons_that_stay_make_up_for_those_that_repeat_them():
     free = random.normal(1, 1, (500, 20))
     inputs = np.hstack([free, 2 * free + 3, np.full((500, 1), 5)])
     weight = random.normal(size=(6, 41))
-    kept = pruning.without_neurons(weight, inputs.mean(0), np.cov(inputs.T), 21)
+    kept = pruning.without_inputs(weight, inputs.mean(0), np.cov(inputs.T), 21)
     wanted = inputs @ weight.T
-    error = inputs[:, kept.neurons] @ kept.weight.T + kept.shift - wanted
-    assert len(kept.neurons) == 21 and error.std() < 0.05 * wanted.std(0).mean()
+    error = inputs[:, kept.inputs] @ kept.weight.T + kept.shift - wanted
+    assert len(kept.inputs) == 21 and error.std() < 0.05 * wanted.std(0).mean()
 
 
 def test_an_interrupted_run_goes_on_to_the_same_model(resolver, folder, tmp_path, monkeypatch):
@@ -145,7 +145,7 @@ def test_an_interrupted_run_goes_on_to_the_same_model(resolver, folder, tmp_path
             raise KeyboardInterrupt
 
     expected = run("whole")
-    monkeypatch.setattr(training, "_CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(trainer, "_CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         run("broken", interrupt)
     monkeypatch.delattr(scorer.EncoderScorer, "read")

@@ -159,6 +159,7 @@ ARABIC = Language(
     normalise=normalise,
     script="ARABIC",
     layout=LAYOUT,
+    common_words=_listed("في على إلى التي الذي هذا هذه ذلك كانت وقد عن مع لم هو هي وهو وهي"),
     treebank=Treebank(
         upos=_UPOS, reduce=reduce_tag, head_rules=_HEAD_RULES, default_head="left", relations=_RELATIONS
     ),
@@ -170,6 +171,8 @@ ARABIC = Language(
     name_prefixes=("ولل", "فلل", "وب", "ول", "فب", "فل", "لل", "و", "ف", "ب", "ل", "ك"),
     name_endings=words("ا"),
     contrasts=_listed("أول ثاني ثالث رابع خامس سادس سابع ثامن تاسع عاشر آخر أخير سابق لاحق قديم جديد"),
+    grammar="coreftree.grammars.arabic:Arabic",
+    reader="coreftree.surface.arabic:ArabicReader",
     settings={
         "distance": 4,
         "root_loss": (6.0,),

@@ -109,6 +109,7 @@ CHINESE = Language(
     contrasts=words("第一 第二 第三 另 另一 其他 前 后 上 下 左 右 东 西 南 北 新 旧"),
     front_end="coreftree.parsing.chinese:FRONT_END",
     grammar="coreftree.grammars.chinese:Chinese",
+    reader="coreftree.surface.chinese:ChineseReader",
     settings={
         "distance": 4,
         "root_loss": (2.0,),

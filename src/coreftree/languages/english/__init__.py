@@ -104,6 +104,11 @@ ENGLISH = Language(
     name="English",
     normalise=_normalise,
     script="LATIN",
+    common_words=words(
+        "the and that it its he she his him they them their you your this these those with from are were "
+        "been has have would could should what when where which who how why does did not said there about"
+    ),
+    enclitics=words("'s 'm 'd 're 've 'll n't"),
     layout=LAYOUT,
     treebank=Treebank(
         upos=_UPOS,

@@ -18,7 +18,7 @@ class Example(NamedTuple):
     passages: list[Passage]
     annotation: Annotation | None = None
     pairs: Sequence[LabelledPair] = ()
-    lesson: Reading | None = None
+    soft_labels: Reading | None = None
 
     @property
     def pieces(self) -> list[int]:

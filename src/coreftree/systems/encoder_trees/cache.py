@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, load_file, save
 
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import atomic_write
@@ -32,8 +33,13 @@ def packed(weights: EncoderWeights) -> dict[str, np.ndarray]:
     }
 
 
+def compressed(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Packed arrays in a fifth less room, at the price of a slower start."""
+    return {"zlib": np.frombuffer(zlib.compress(save(arrays)), np.uint8)}
+
+
 def unpacked(stored: Mapping[str, np.ndarray]) -> EncoderWeights:
-    arrays = dict(stored)
+    arrays = load(zlib.decompress(stored["zlib"].data)) if "zlib" in stored else dict(stored)
     architecture = Architecture(*json.loads(arrays.pop("architecture").tobytes()))
     return EncoderWeights(architecture, arrays.pop("tokenizer").tobytes().decode(), arrays)
 

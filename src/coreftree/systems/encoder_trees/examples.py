@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import cast
-
-import numpy as np
 
 from coreftree.arcs.general_features import GENERAL_FEATURES
 from coreftree.document import Document
@@ -16,17 +13,17 @@ from coreftree.errors import CoreftreeError
 from coreftree.learning.softmax import Costs
 from coreftree.systems.disk_list import DiskList
 from coreftree.systems.encoder_trees.batches import Example
-from coreftree.systems.encoder_trees.hub import Repository
 from coreftree.systems.encoder_trees.inputs import learn_vocabularies
 from coreftree.systems.encoder_trees.labels import annotation, entity_type, labelled_pairs
-from coreftree.systems.encoder_trees.lessons import Assignment, Teacher, taught
 from coreftree.systems.encoder_trees.network import EncoderNetwork
 from coreftree.systems.encoder_trees.passages import passages
 from coreftree.systems.encoder_trees.pruning import pruned, thinned
 from coreftree.systems.encoder_trees.scorer import EncoderScorer
 from coreftree.systems.encoder_trees.settings import EncoderSettings
-from coreftree.systems.encoder_trees.stored import Design, StoredNetwork
-from coreftree.systems.encoder_trees.training import NetworkTrainer, seeded
+from coreftree.systems.encoder_trees.stored import StoredNetwork, pretrained, shares_vectors
+from coreftree.systems.encoder_trees.teaching import Assignment, Teacher, taught
+from coreftree.systems.encoder_trees.trainer import seeded
+from coreftree.systems.encoder_trees.training import NetworkTrainer
 from coreftree.systems.encoder_trees.weights import EncoderWeights
 from coreftree.systems.encoder_trees.windows import WindowCutter
 from coreftree.systems.linear_scorer import choose_features
@@ -37,7 +34,6 @@ from coreftree.workers import in_batches
 _LEAST_TYPED = 50
 _COUNTED_TOKENS = 200_000
 _REPORTS = 20
-_KINSHIP = 0.5
 # These read the encoder, so a student cannot take them from its teacher.
 _OWN_TO_THE_ENCODER = (
     "mean",
@@ -50,26 +46,12 @@ _OWN_TO_THE_ENCODER = (
 )
 
 
-def _pretrained(
-    settings: EncoderSettings, features: list[str], types: list[str]
-) -> tuple[Design, EncoderWeights]:
-    name = str(Path(settings.encoder).resolve()) if Path(settings.encoder).is_dir() else settings.encoder
-    repository = Repository(name)
-    base = repository.load(settings.encoder_layers)
-    layers = base.architecture.layers
-    design = Design(
-        name, repository.revision, base.fingerprint, layers, min(settings.tuned_layers, layers),
-        settings.adapter_rank, layers - layers // 3, settings.window, settings.encoder_bits, features, types,
-    )  # fmt: skip
-    return design, base
-
-
 def _untrained(training: Training, settings: EncoderSettings) -> tuple[StoredNetwork, EncoderWeights]:
     pipeline, documents = training.pipeline, training.documents
     features = choose_features(training, [feature for feature in GENERAL_FEATURES if not feature.token])
     counts = Counter(entity_type(m) for document in documents for entity in document.chains for m in entity)
     types = sorted(name for name, count in counts.items() if name and count >= _LEAST_TYPED)
-    design, base = _pretrained(settings, [f.id for f in features.features], types if len(types) > 1 else [])
+    design, base = pretrained(settings, [f.id for f in features.features], types if len(types) > 1 else [])
     stride = 1 + sum(len(document.words) for document in documents) // _COUNTED_TOKENS
     found = (pipeline.mentions(documents[number]) for number in range(0, len(documents), stride))
     arcs = (pipeline.arcs(mentions) for mentions in found if mentions.count)
@@ -79,21 +61,15 @@ def _untrained(training: Training, settings: EncoderSettings) -> tuple[StoredNet
 
 def _student(settings: EncoderSettings, teacher: StoredNetwork) -> tuple[StoredNetwork, EncoderWeights]:
     """Another encoder under the teacher's head. It learns to give the head the teacher's vectors."""
-    design, base = _pretrained(settings, teacher.design.features, teacher.design.types)
+    design, base = pretrained(settings, teacher.design.features, teacher.design.types)
     head = {f"head.{k}": v for k, v in teacher.part("head").items() if not k.startswith(_OWN_TO_THE_ENCODER)}
     return StoredNetwork(design, teacher.inputs.vocabularies._asdict() | head), base
 
 
-def _shares_vectors(student: StoredNetwork, teacher: StoredNetwork) -> bool:
-    """Whether one head grew from the other. A stranger's vectors would undo what the student's head knows."""
-    ours, theirs = (one.arrays["head.anaphor.weight"].ravel() for one in (student, teacher))
-    return len(ours) == len(theirs) and np.corrcoef(ours, theirs)[0, 1] > _KINSHIP
-
-
 def _examples(training: Training, start: StoredNetwork, windows: WindowCutter) -> Iterator[Example]:
-    pipeline, inputs, types, lessons = training.pipeline, start.inputs, start.design.types, training.lessons
+    pipeline, inputs, types, teaching = training.pipeline, start.inputs, start.design.types, training.teaching
     costs = Costs(false_link=0.1, false_new=pipeline.settings.root_loss[0], wrong_link=1.0)
-    teachers = cast(Sequence[EncoderScorer], lessons.teachers if lessons else ())
+    teachers = cast(Sequence[EncoderScorer], teaching.teachers if teaching else ())
     cutters = [teacher.windows for teacher in teachers]
 
     def prepared(documents: list[Document], labelled: bool) -> Iterator[Assignment]:
@@ -118,12 +94,12 @@ def _examples(training: Training, start: StoredNetwork, windows: WindowCutter) -
                 yield Assignment(example)
 
     found = in_batches(lambda some: prepared(some, True), training.documents, training.jobs)
-    if not lessons:
+    if not teaching:
         return (example for example, _ in found)
-    found = chain(found, in_batches(lambda some: prepared(some, False), lessons.texts, training.jobs))
-    vectors = _shares_vectors(start, teachers[0].stored)
-    examples = taught([Teacher(teacher, lessons.folder) for teacher in teachers], found, vectors=vectors)
-    return _reported(examples, len(training.documents) + len(lessons.texts), training.report)
+    found = chain(found, in_batches(lambda some: prepared(some, False), teaching.texts, training.jobs))
+    vectors = shares_vectors(start, teachers[0].stored)
+    examples = taught([Teacher(teacher, teaching.folder) for teacher in teachers], found, vectors=vectors)
+    return _reported(examples, len(training.documents) + len(teaching.texts), training.report)
 
 
 def _reported(examples: Iterator[Example], total: int, report: Callable[[str], None]) -> Iterator[Example]:
@@ -135,15 +111,15 @@ def _reported(examples: Iterator[Example], total: int, report: Callable[[str], N
 
 def train_scorers(training: Training) -> Iterator[EncoderScorer]:
     """The scorer after each epoch."""
-    settings, lessons = training.pipeline.settings, training.lessons
+    settings, teaching = training.pipeline.settings, training.teaching
     assert isinstance(settings, EncoderSettings)
     if settings.encoder_neurons and settings.adapter_rank and not training.start:
         cause = "with adapters, only a trained model can tell which of its neurons to keep"
         raise CoreftreeError(cause, "Train it without encoder_neurons, and then again with --start-from.")
     if isinstance(training.start, EncoderScorer):
         start, base = training.start.stored, training.start.stored.base()
-    elif lessons and isinstance(lessons.teachers[0], EncoderScorer):
-        start, base = _student(settings, lessons.teachers[0].stored)
+    elif teaching and isinstance(teaching.teachers[0], EncoderScorer):
+        start, base = _student(settings, teaching.teachers[0].stored)
     else:
         start, base = _untrained(training, settings)
     examples = DiskList(_examples(training, start, WindowCutter(base, start.design.window)))

@@ -68,6 +68,22 @@ class Operations:
     def log1p(self, values: Array) -> Array:
         return np.log(values + 1)
 
+    def log_sigmoid(self, values: Array) -> Array:
+        return -np.logaddexp(0, -values)
+
+    def softmax(self, values: Array) -> Array:
+        """Of each row."""
+        odds = np.exp(np.maximum(values - values.max(1, keepdims=True), -60))
+        return odds / odds.sum(1, keepdims=True)
+
+    def exact(self, values: Array) -> Array:
+        """In 32 bits, after products that training may have made in 16."""
+        return values
+
+    def brief(self, values: Array) -> Array:
+        """In the precision of the products."""
+        return values
+
     def dropout(self, values: Array, strength: float = 1.0) -> Array:
         return values
 
@@ -124,7 +140,7 @@ class PassageScores(NamedTuple):
     edges: list[Array]
 
 
-class Head:
+class Layers:
     def __init__(self, weights: Mapping[str, Array], operations: Operations) -> None:
         self.weights, self.do = weights, operations
 
@@ -134,6 +150,8 @@ class Head:
             outputs += bias
         return outputs
 
+
+class Head(Layers):
     def views(self, states: Array, cores: Array, ends: np.ndarray) -> Array:
         """[mentions, VIEWS * width] `cores` has the mean of each one's core."""
         return self.do.join([cores, self.do.take(states, ends[:, 0]), self.do.take(states, ends[:, 1])], 1)

@@ -64,6 +64,13 @@ class Layout:
         self.pairs = moved(np.concatenate(cells).astype(np.int64), target)
         """[pairs, 2] Each way, a place in [windows, mentions, mentions]."""
 
+    @classmethod
+    def plain(cls, lengths: Sequence[int], target: torch.device) -> Layout:
+        """Of windows with so many pieces, whose attention nobody reads."""
+        return cls(
+            [np.ones((1, length)) for length in lengths], [np.zeros((0, 2), int)] * len(lengths), target
+        )
+
     def padded(self, rows: Tensor) -> Tensor:
         if self._single:
             return rows[None]

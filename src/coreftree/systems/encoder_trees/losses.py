@@ -81,8 +81,8 @@ class BatchLoss:
             losses.append(self._annotations())
         if any(example.pairs for example in examples):
             losses.append(self._pairs())
-        if any(example.lesson for example in examples):
-            losses.append(self._lessons(text))
+        if any(example.soft_labels for example in examples):
+            losses.append(self._soft_labels(text))
         return torch.stack(losses).sum()
 
     def _labels(self, arrays: Sequence[Any], slices: Sequence[slice], blank: float) -> Tensor:
@@ -138,10 +138,10 @@ class BatchLoss:
         shared = shared.clamp(0, 1) * 0.998 + 0.001
         return _PAIR_WEIGHT * functional.binary_cross_entropy(shared, same.float(), reduction="sum")
 
-    def _lessons(self, text: Tensor) -> Tensor:
+    def _soft_labels(self, text: Tensor) -> Tensor:
         """The distance from all of a teacher's probabilities, and from any vector for each mention."""
         batch, scores = self._batch, self._scores
-        given = [example.lesson for example in batch.examples]
+        given = [example.soft_labels for example in batch.examples]
         taught = self._each_mention([one is not None for one in given])
         in_chain = self._labels([one and one.in_chain for one in given], batch.own, 0).sigmoid()
         loss = _detection(scores, in_chain)

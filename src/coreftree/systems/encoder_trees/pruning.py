@@ -20,36 +20,42 @@ from coreftree.systems.encoder_trees.weights import EncoderWeights
 
 _WINDOWS = 200
 """Neurons are judged on so many, from all over the data."""
-_RIDGE = 0.003
-_STEP = 0.01
+RIDGE = 0.003
+_STEP = 0.04
 """The share of neurons that go at once."""
 
 
 class Pruned(NamedTuple):
-    neurons: np.ndarray
+    inputs: np.ndarray
     weight: np.ndarray
-    """[outputs, neurons]"""
+    """[outputs, inputs]"""
     shift: np.ndarray
     """What the bias gains."""
 
 
-def without_neurons(weight: np.ndarray, mean: np.ndarray, covariance: np.ndarray, count: int) -> Pruned:
+def without_inputs(
+    weight: np.ndarray, mean: np.ndarray, covariance: np.ndarray, count: int, group: int = 1
+) -> Pruned:
     """Keep so many inputs of a matrix, and let them stand in for the rest by least squares.
 
-    Those go first whose loss the others can best make up for (Hassibi & Stork 1993).
+    Those go first whose loss the others can best make up for (Hassibi & Stork 1993). They go in runs of
+    `group`, such as the outputs of one attention head.
     """
-    neurons, fitted = np.arange(len(mean)), weight.astype(np.float64)
-    ridge = _RIDGE * covariance.diagonal().mean() + 1e-12
+    inputs, fitted = np.arange(len(mean)), weight.astype(np.float64)
+    ridge = RIDGE * covariance.diagonal().mean() + 1e-12
     inverse = np.linalg.inv(covariance + ridge * np.eye(len(mean)))
-    while len(neurons) > count:
-        order = np.argsort(np.square(fitted).sum(0) / inverse.diagonal())
-        gone, kept = np.split(order, [min(math.ceil(_STEP * len(neurons)), len(neurons) - count)])
+    while len(inputs) > count:
+        runs = np.arange(len(inputs)).reshape(-1, group)
+        own = fitted.T.reshape(len(runs), group, -1)
+        losses = (own * (np.linalg.inv(inverse[runs[:, :, None], runs[:, None]]) @ own)).sum((1, 2))
+        leaving = min(math.ceil(_STEP * len(runs)), len(runs) - count // group)
+        gone, kept = (runs[some].ravel() for some in np.split(np.argsort(losses), [leaving]))
         change = np.linalg.solve(inverse[np.ix_(gone, gone)], inverse[np.ix_(gone, kept)])
         fitted = fitted[:, kept] - fitted[:, gone] @ change
         inverse = inverse[np.ix_(kept, kept)] - inverse[np.ix_(kept, gone)] @ change
-        neurons = neurons[kept]
-    shift = weight @ mean - fitted @ mean[neurons]
-    return Pruned(neurons, fitted.astype(np.float32), shift.astype(np.float32))
+        inputs = inputs[kept]
+    shift = weight @ mean - fitted @ mean[inputs]
+    return Pruned(inputs, fitted.astype(np.float32), shift.astype(np.float32))
 
 
 def pruned(
@@ -71,10 +77,10 @@ def pruned(
     for name, sums in products.items():
         moments = (sums / sums[-1, -1]).cpu().numpy().astype(np.float64)
         mean, layer = moments[-1, :-1], name.removesuffix(".narrow")
-        kept = without_neurons(
+        kept = without_inputs(
             base.arrays[f"{name}.weight"], mean, moments[:-1, :-1] - np.outer(mean, mean), count
         )
-        neurons |= {f"{layer}.kept": kept.neurons, f"{layer}.shift": kept.shift}
+        neurons |= {f"{layer}.kept": kept.inputs, f"{layer}.shift": kept.shift}
         refitted[f"{name}.weight"] = kept.weight
     return start, replace(base, arrays={**base.with_neurons(neurons).arrays, **refitted})
 

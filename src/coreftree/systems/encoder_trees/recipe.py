@@ -27,11 +27,17 @@ def _propose(mentions: Mentions, settings: Settings) -> list[Indices]:
 def _fit(training: Training) -> Iterator[Run]:
     neural_extra.require(f"training {_NAME}", "torch")
     from coreftree.systems.encoder_trees.examples import train_scorers
+    from coreftree.systems.encoder_trees.parser_free.building import train_span_scorers
 
-    yield Run({}, train_scorers(training))
+    train = train_span_scorers if training.pipeline.settings.parser_free else train_scorers
+    yield Run({}, train(training))
 
 
 def _restore(state: State) -> Scorer:
+    if state.values.get("tags") is not None:
+        from coreftree.systems.encoder_trees.parser_free.scorer import SpanScorer
+
+        return SpanScorer.restore(state)
     from coreftree.systems.encoder_trees.scorer import EncoderScorer
 
     return EncoderScorer.restore(state)
@@ -55,6 +61,6 @@ ENCODER_TREES = System(
     options=frozenset({
         "encoder", "encoder_layers", "tuned_layers", "adapter_rank", "encoder_bits", "encoder_extents",
         "encoder_neurons", "encoder_dropout", "window", "batch", "events", "auxiliary_epochs",
-        "learning_rate", "root_loss",
+        "learning_rate", "root_loss", "parser_free", "encoder_heads", "encoder_vocabulary",
     }),
 )  # fmt: skip

@@ -85,7 +85,7 @@ class OnnxEncoder:
             "pairs": pairs * len(cores) + pairs[:, ::-1],
         }
         top, *shares = self._session.run(None, feed)
-        attention = np.concatenate(shares, 1)
+        attention = np.concatenate(shares or [np.empty((len(pairs), 0, 0), np.float32)], 1)
         return top[0], attention.reshape(len(pairs), attention.shape[1] * attention.shape[2])
 
 

@@ -27,7 +27,7 @@ class Outline(NamedTuple):
     def of(cls, example: Example) -> Outline:
         if example.annotation:
             return cls("other" if example.annotation.guidelines else "main", example.pieces)
-        return cls("taught" if example.lesson else "snippet", example.pieces)
+        return cls("taught" if example.soft_labels else "snippet", example.pieces)
 
 
 class Visit(NamedTuple):

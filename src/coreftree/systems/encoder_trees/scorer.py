@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import os
-import shutil
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from importlib.util import find_spec
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,13 +14,12 @@ from coreftree.document.explanation import Reason
 from coreftree.learning.decoding import best_arcs
 from coreftree.learning.graph import spread
 from coreftree.mentions.gold import GoldMentions
-from coreftree.systems import neural_extra
 from coreftree.systems.encoder_trees.conjuncts import parts_and_wholes
 from coreftree.systems.encoder_trees.head import Head, Operations, shapes
 from coreftree.systems.encoder_trees.head_inputs import HeadInputs
 from coreftree.systems.encoder_trees.passages import Candidates, Passage, passages
 from coreftree.systems.encoder_trees.reasons import lead_losses
-from coreftree.systems.encoder_trees.runtime import OnnxEncoder
+from coreftree.systems.encoder_trees.running import RunningEncoder, side_by_side
 from coreftree.systems.encoder_trees.stored import StoredNetwork
 from coreftree.systems.encoder_trees.weights import EncoderWeights
 from coreftree.systems.encoder_trees.windows import WindowCutter
@@ -32,10 +27,7 @@ from coreftree.systems.scorer import ScoredMentions, State
 
 _LEAST_WEIGHT = 0.01
 _DESCRIBED = 20
-_MOST_THREADS = 8
 _RULED_OUT = 100
-
-Layers = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 class Reading(NamedTuple):
@@ -63,27 +55,6 @@ class Encoded:
     extents: Any = None
 
 
-def _threads() -> int:
-    chosen = os.environ.get("OMP_NUM_THREADS", "")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(int(chosen), 1) if chosen.isdecimal() else min(cores, _MOST_THREADS)
-
-
-def _layers(weights: EncoderWeights, stored: StoredNetwork) -> Layers:
-    """On ONNX Runtime, unless there is a GPU to use. Importing PyTorch would cost a small model more time
-    than a GPU saves it on most texts, so such a model uses one only when told to."""
-    chosen = os.environ.get("COREFTREE_DEVICE", "")
-    likely = not chosen and stored.design.adapter_rank and shutil.which("nvidia-smi") and find_spec("torch")
-    if likely or chosen not in ("", "cpu"):
-        neural_extra.require(f"the device {chosen}", "torch")
-        from coreftree.systems.encoder_trees.layout import device
-        from coreftree.systems.encoder_trees.tunable import TunableEncoder
-
-        if chosen or device().type != "cpu":
-            return TunableEncoder(weights.in_32_bits(), stored.design._replace(tuned_layers=0, bits=32)).read
-    return OnnxEncoder(weights, stored.design.attended)
-
-
 def _extents(encoded: Encoded) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each candidate's start and end, and whether a likelier mention has the same ones."""
     candidates, reading = encoded.candidates, encoded.reading
@@ -107,11 +78,7 @@ class EncoderScorer:
         design, weights = stored.design, stored.encoder(base)
         self.stored, self._inputs = stored, stored.inputs
         self.windows = WindowCutter(weights, design.window)
-        self._layers = _layers(weights, stored)
-        # The runtime has its own copy of the layers.
-        self._embeddings = replace(
-            weights, arrays={k: v for k, v in weights.arrays.items() if k[0].isalpha()}
-        )
+        self._encoder = RunningEncoder(weights, design)
         head = {name: array.astype(np.float32) for name, array in stored.part("head").items()}
         sizes = stored.sizes(weights.architecture)
         if {name: array.shape for name, array in head.items()} != shapes(sizes, len(head["text.bias"])):
@@ -138,19 +105,13 @@ class EncoderScorer:
         """Each passage's views, states and attention, a few at a time."""
 
         def run(passage: Passage) -> tuple[np.ndarray, ...]:
-            embedded, cores = self._embeddings.embed(passage.window.pieces), passage.cores(candidates)
-            states, attention = self._layers(embedded, cores, passage.pairs(candidates))
+            cores = passage.cores(candidates)
+            states, attention = self._encoder(passage.window.pieces, cores, passage.pairs(candidates))
             own = cores[passage.own.start - passage.seen.start :]
             means = own / own.sum(1, keepdims=True) @ states
             return self._head.views(states, means, passage.ends(candidates)), states, attention
 
-        threads = min(_threads(), len(found))
-        if threads == 1:
-            yield from map(run, found)
-            return
-        with ThreadPoolExecutor(threads) as pool:
-            for first in range(0, len(found), 2 * threads):
-                yield from pool.map(run, found[first : first + 2 * threads])
+        return side_by_side(run, found)
 
     def read(self, candidates: Candidates, found: Sequence[Passage]) -> Reading:
         head, count = self._head, len(candidates.features)

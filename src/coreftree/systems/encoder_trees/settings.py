@@ -14,6 +14,8 @@ class EncoderSettings(Settings):
     tuned_layers: int = count(4, 0, 96)
     adapter_rank: int = count(16, 0, 256)
     encoder_neurons: int = count(0, 0, 100_000)
+    encoder_heads: int = count(0, 0, 1000)
+    encoder_vocabulary: int = count(0, 0, 10_000_000)
     encoder_extents: bool = flag(False)
     encoder_bits: int = count(32, 8, 32)
     encoder_dropout: float = number(0.0, 0, 0.9)

@@ -7,6 +7,7 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,8 +19,11 @@ from coreftree.systems.encoder_trees.cache import cached, unpacked
 from coreftree.systems.encoder_trees.head import HeadSizes
 from coreftree.systems.encoder_trees.hub import Repository
 from coreftree.systems.encoder_trees.inputs import CandidateEncoder, Vocabularies
+from coreftree.systems.encoder_trees.settings import EncoderSettings
 from coreftree.systems.encoder_trees.weights import Architecture, EncoderWeights
 from coreftree.systems.scorer import State
+
+_KINSHIP = 0.5
 
 
 class Design(NamedTuple):
@@ -36,6 +40,23 @@ class Design(NamedTuple):
     bits: int
     features: list[str]
     types: list[str]
+    tags: list[str] | None = None
+    """For a model that needs no parser, the columns that it has learned to tag. It reads no attention."""
+
+
+def pretrained(
+    settings: EncoderSettings, features: list[str], types: list[str]
+) -> tuple[Design, EncoderWeights]:
+    """The encoder that the settings name, and the design of a new model on it."""
+    name = str(Path(settings.encoder).resolve()) if Path(settings.encoder).is_dir() else settings.encoder
+    repository = Repository(name)
+    base = repository.load(settings.encoder_layers)
+    layers = base.architecture.layers
+    design = Design(
+        name, repository.revision, base.fingerprint, layers, min(settings.tuned_layers, layers),
+        settings.adapter_rank, layers - layers // 3, settings.window, settings.encoder_bits, features, types,
+    )  # fmt: skip
+    return design, base
 
 
 @dataclass(frozen=True)
@@ -52,7 +73,8 @@ class StoredNetwork:
             values |= {name: shape[name] for name in ("tuned_layers", "adapter_rank")}
             values |= {"revision": None, "attended": values["layers"], "window": 400, "bits": 32, "types": []}
         design = Design(**values)
-        if not (1 <= design.attended <= design.layers and design.window >= 64 and design.bits in (8, 32)):
+        attends = 1 <= design.attended <= design.layers or design.tags is not None
+        if not (attends and design.window >= 64 and design.bits in (8, 32)):
             raise ValueError("the encoder's settings are out of range")
         return cls(design, state.arrays)
 
@@ -113,3 +135,9 @@ class StoredNetwork:
             for _, array in sorted(self.part(part).items()):
                 digest.update(array.tobytes())
         return cached(digest.hexdigest()[:32], lambda: self.converted(self.base()))
+
+
+def shares_vectors(student: StoredNetwork, teacher: StoredNetwork) -> bool:
+    """Whether one head grew from the other. A stranger's vectors would undo what the student's head knows."""
+    ours, theirs = (one.arrays["head.anaphor.weight"].ravel() for one in (student, teacher))
+    return len(ours) == len(theirs) and np.corrcoef(ours, theirs)[0, 1] > _KINSHIP

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,10 +12,10 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from coreftree.systems.encoder_trees.frozen import FrozenMatrix
 from coreftree.systems.encoder_trees.layout import Layout, device, has_bfloat16, moved
-from coreftree.systems.encoder_trees.runtime import EightBitProduct
 from coreftree.systems.encoder_trees.stored import Design
-from coreftree.systems.encoder_trees.weights import MATRICES, EncoderWeights, in_steps, smoothing
+from coreftree.systems.encoder_trees.weights import MATRICES, EncoderWeights, smoothing
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
@@ -25,35 +24,6 @@ _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 # cuDNN's kernel is left out, since it plans anew for each shape of batch.
 _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-
-
-class _EightBitMatrix:
-    """A frozen matrix on a CPU. Training is then faster, and meets the rounding that resolving will."""
-
-    def __init__(self, weight: np.ndarray, divisor: np.ndarray) -> None:
-        self._inverse = torch.as_tensor(1 / divisor.astype(np.float32))
-        self._forward = EightBitProduct(*in_steps(weight * divisor))
-        self._backward = EightBitProduct(*in_steps(weight.T))
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        smooth = inputs.to(torch.float32, copy=True).mul_(self._inverse)
-        return torch.from_numpy(self._forward(smooth.numpy())).to(inputs)
-
-    def backward(self, gradients: Tensor) -> Tensor:
-        # The gradients of two pieces may differ a thousandfold, so each gets a scale of its own.
-        sizes = torch.maximum(gradients.amax(1, keepdim=True), -gradients.amin(1, keepdim=True)) + 1e-20
-        return torch.from_numpy(self._backward((gradients / sizes).float().numpy())).to(sizes).mul_(sizes)
-
-
-class _EightBitFunction(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, inputs: Tensor, matrix: _EightBitMatrix) -> Tensor:
-        context.matrix = matrix
-        return matrix.forward(inputs.detach())
-
-    @staticmethod
-    def backward(context: Any, gradients: Tensor) -> tuple[Tensor, None]:
-        return context.matrix.backward(gradients), None
 
 
 def _attend_each(query: Tensor, key: Tensor, value: Tensor, lengths: list[int]) -> Tensor:
@@ -85,10 +55,14 @@ class TunableEncoder:
         self.frozen = design.layers - design.tuned_layers
         self.dropout = 0.0
         self._precision = torch.bfloat16 if rough and has_bfloat16(self.device) else torch.float32
+        # Embeddings that do not learn are looked up where they are, which spares a copy of the largest array.
+        learns_words = not (design.adapter_rank or self.frozen or "words.codes" in weights.arrays)
         self._arrays = {
-            name: torch.tensor(array, device=self.device) for name, array in weights.arrays.items()
+            name: torch.tensor(array, device=self.device)
+            for name, array in weights.arrays.items()
+            if learns_words or not name.startswith("words.")
         }
-        self._rounded: dict[str, _EightBitMatrix] = {}
+        self._rounded: dict[str, FrozenMatrix] = {}
         self.observer: Callable[[str, Tensor], None] | None = None
         """It is shown each matrix's name and inputs."""
         self.parameters: dict[str, Tensor] = {}
@@ -112,11 +86,11 @@ class TunableEncoder:
         key = f"{layer}.{name}"
         if self.observer:
             self.observer(key, inputs)
-        bias = self._arrays[f"{key}.bias"].to(inputs)
         if key in self._rounded:
-            outputs = _EightBitFunction.apply(inputs, self._rounded[key]).add_(bias)
+            outputs = self._rounded[key](inputs)
         else:
-            outputs = functional.linear(inputs, self._arrays[f"{key}.weight"].to(inputs), bias)
+            weight, bias = (self._arrays[f"{key}.{kind}"].to(inputs) for kind in ("weight", "bias"))
+            outputs = functional.linear(inputs, weight, bias)
         if (down := self.parameters.get(f"{layer - self.frozen}.down.{name}")) is not None:
             up = self.parameters[f"{layer - self.frozen}.up.{name}"]
             outputs.addmm_(functional.linear(inputs, down.to(inputs)), up.to(inputs).T)
@@ -128,14 +102,13 @@ class TunableEncoder:
 
     def embed(self, windows: Sequence[np.ndarray]) -> Tensor:
         """As `EncoderWeights.embed`, for windows end to end."""
-        arrays, positions = self._arrays, [np.arange(len(pieces)) for pieces in windows]
-        words, places = (
-            moved(np.concatenate(some).astype(np.int64), self.device) for some in (windows, positions)
-        )
-        states = arrays["words.weight"].index_select(0, words) + arrays["positions.weight"].index_select(
-            0, places
-        )
-        states = self._norm("norm", states)
+        arrays, pieces = self._arrays, np.concatenate(windows).astype(np.int64)
+        places = moved(np.concatenate([np.arange(len(some)) for some in windows]), self.device)
+        if "words.weight" in arrays:
+            words = arrays["words.weight"].index_select(0, moved(pieces, self.device))
+        else:
+            words = moved(self.weights.vectors(pieces), self.device)
+        states = self._norm("norm", words + arrays["positions.weight"].index_select(0, places))
         if "project.weight" in arrays:
             return functional.linear(states, arrays["project.weight"], arrays["project.bias"])
         return states
@@ -183,8 +156,9 @@ class TunableEncoder:
         """Read these windows of pieces with an observer."""
         self.observer = observer
         for pieces in windows:
-            layout = Layout([np.ones((1, len(pieces)))], [np.zeros((0, 2), int)], self.device)
-            self.run(range(self.design.layers), self.embed([pieces]), layout)
+            self.run(
+                range(self.design.layers), self.embed([pieces]), Layout.plain([len(pieces)], self.device)
+            )
         self.observer = None
 
     def divisors(self, windows: list[np.ndarray]) -> dict[str, np.ndarray]:
@@ -201,7 +175,8 @@ class TunableEncoder:
     def round_frozen(self, divisors: dict[str, np.ndarray]) -> None:
         for name in self.weights.matrices:
             if f"{name}.weight" not in self.parameters:
-                self._rounded[name] = _EightBitMatrix(self.weights.arrays[f"{name}.weight"], divisors[name])
+                weight, bias = (self.weights.arrays[f"{name}.{kind}"] for kind in ("weight", "bias"))
+                self._rounded[name] = FrozenMatrix(weight, bias, divisors[name], self._precision)
                 del self._arrays[f"{name}.weight"]
 
     def with_parameters(self, values: dict[str, np.ndarray]) -> EncoderWeights:

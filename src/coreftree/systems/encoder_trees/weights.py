@@ -15,6 +15,7 @@ ACTIVATIONS = ("gelu", "gelu_new", "relu")
 # Without VNNI, x86 adds two products of 8-bit numbers in 16 bits. With 7-bit weights that cannot overflow.
 _LARGEST_WEIGHT = 63
 _LARGEST_EMBEDDING = 127
+_ROWS = 10_000
 
 
 class Architecture(NamedTuple):
@@ -28,8 +29,13 @@ class Architecture(NamedTuple):
 
 def in_steps(matrix: np.ndarray, largest: int = _LARGEST_WEIGHT) -> tuple[np.ndarray, np.ndarray]:
     """Each row as small integers, and the size of its step."""
-    steps = np.maximum(np.abs(matrix).max(1), np.float32(1e-8)) / np.float32(largest)
-    return np.rint(matrix / steps[:, None]).astype(np.int8), steps
+    steps = np.maximum(np.maximum(matrix.max(1), -matrix.min(1)), np.float32(1e-8)) / np.float32(largest)
+    rounded = np.empty(matrix.shape, np.int8)
+    # A multilingual encoder's embeddings take most of a gigabyte, so they are never copied whole.
+    for first in range(0, len(matrix), _ROWS):
+        rows = slice(first, first + _ROWS)
+        rounded[rows] = np.rint(matrix[rows] / steps[rows, None])
+    return rounded, steps
 
 
 def smoothing(peaks: np.ndarray) -> np.ndarray:
@@ -40,9 +46,19 @@ def smoothing(peaks: np.ndarray) -> np.ndarray:
     return (np.maximum(peaks / max(float(np.median(peaks)), 1e-3), 1) ** 0.6).astype(np.float16)
 
 
+def normalised(rows: np.ndarray, epsilon: float = 1e-5) -> np.ndarray:
+    """Each row with mean 0 and variance 1."""
+    rows = rows - rows.mean(1, keepdims=True)
+    return rows / np.sqrt(np.square(rows).mean(1, keepdims=True) + np.float32(epsilon))
+
+
 @dataclass(frozen=True)
 class EncoderWeights:
-    """Beside the layers there are "words", "positions" and "norm", and for ELECTRA "project"."""
+    """Beside the layers there are "words", "positions" and "norm", and for ELECTRA "project".
+
+    Factored embeddings have "words.codes" [pieces, slices] in place of "words.weight". Each code picks a
+    slice of the piece's vector from "words.parts" [slices, 256, width / slices].
+    """
 
     architecture: Architecture
     tokenizer: str
@@ -60,7 +76,7 @@ class EncoderWeights:
 
     @property
     def rounded(self) -> bool:
-        return "words.steps" in self.arrays
+        return "0.query.steps" in self.arrays
 
     @property
     def fingerprint(self) -> float:
@@ -90,7 +106,10 @@ class EncoderWeights:
     def in_8_bits(self, divisors: Mapping[str, np.ndarray]) -> EncoderWeights:
         """`divisors` has the smoothing of each matrix."""
         arrays = dict(self.arrays)
-        arrays["words.weight"], arrays["words.steps"] = in_steps(arrays["words.weight"], _LARGEST_EMBEDDING)
+        if "words.weight" in arrays:
+            arrays["words.weight"], arrays["words.steps"] = in_steps(
+                arrays["words.weight"], _LARGEST_EMBEDDING
+            )
         for name in self.matrices:
             divisor = arrays[f"{name}.smoothing"] = divisors[name].astype(np.float32)
             arrays[f"{name}.weight"], arrays[f"{name}.steps"] = in_steps(arrays[f"{name}.weight"] * divisor)
@@ -98,21 +117,25 @@ class EncoderWeights:
 
     def in_32_bits(self) -> EncoderWeights:
         arrays = dict(self.arrays)
-        for name in ("words", *self.matrices) if self.rounded else ():
+        for name in [key.removesuffix(".steps") for key in arrays if key.endswith(".steps")]:
             steps, divisor = arrays.pop(f"{name}.steps"), arrays.pop(f"{name}.smoothing", np.float32(1))
             arrays[f"{name}.weight"] = arrays[f"{name}.weight"] * steps[:, None] / divisor
         return replace(self, arrays=arrays)
 
+    def vectors(self, pieces: np.ndarray) -> np.ndarray:
+        """Each piece's own embedding."""
+        arrays = self.arrays
+        if "words.codes" in arrays:
+            parts = arrays["words.parts"]
+            return parts[np.arange(len(parts)), arrays["words.codes"][pieces]].reshape(len(pieces), -1)
+        vectors = arrays["words.weight"][pieces]
+        return vectors * arrays["words.steps"][pieces, None] if "words.steps" in arrays else vectors
+
     def embed(self, pieces: np.ndarray) -> np.ndarray:
         """[pieces, width] The first layer's input."""
         arrays = self.arrays
-        states = arrays["words.weight"][pieces]
-        if self.rounded:
-            states = states * arrays["words.steps"][pieces, None]
-        states += arrays["positions.weight"][: len(pieces)]
-        states -= states.mean(1, keepdims=True)
-        states /= np.sqrt(np.square(states).mean(1, keepdims=True) + np.float32(self.architecture.epsilon))
-        states = states * arrays["norm.weight"] + arrays["norm.bias"]
+        states = self.vectors(pieces) + arrays["positions.weight"][: len(pieces)]
+        states = normalised(states, self.architecture.epsilon) * arrays["norm.weight"] + arrays["norm.bias"]
         if "project.weight" in arrays:
             return states @ arrays["project.weight"].T + arrays["project.bias"]
         return states

@@ -91,4 +91,4 @@ def taught(
         ]
         for example, passages in group:
             own = [next(some) for some in readings[: len(passages)]]
-            yield example._replace(lesson=_mean(*own, vectors=vectors)) if own else example
+            yield example._replace(soft_labels=_mean(*own, vectors=vectors)) if own else example

@@ -1,0 +1,32 @@
+"""The few facts that rewriting needs of the European languages that the bundled models read."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from coreftree.languages.language import table
+
+
+def _facts(
+    name: str, conjunction: str, pronouns: dict[str, str], *, inflects_names: bool = False
+) -> dict[str, Any]:
+    return {
+        "name": name,
+        "conjunction": conjunction,
+        "subject_pronouns": table(pronouns),
+        "inflects_names": inflects_names,
+    }
+
+
+_NORWEGIAN = _facts("Norwegian", "og", {"han hun ho": "Sing", "de dei": "Plur"})
+EUROPEAN = {
+    "de": _facts("German", "und", {"er es": "Sing", "sie": ""}),
+    "es": _facts("Spanish", "y", {"él ella": "Sing", "ellos ellas": "Plur"}),
+    "fr": _facts("French", "et", {"il elle": "Sing", "ils elles": "Plur"}),
+    "it": _facts("Italian", "e", {"lui lei egli ella esso essa": "Sing", "loro essi esse": "Plur"}),
+    "nl": _facts("Dutch", "en", {"hij": "Sing", "zij ze": ""}),
+    "pt": _facts("Portuguese", "e", {"ele ela": "Sing", "eles elas": "Plur"}),
+    "ru": _facts("Russian", "и", {"он она оно": "Sing", "они": "Plur"}, inflects_names=True),
+    **dict.fromkeys(("no", "nb", "nn"), _NORWEGIAN),
+}
+"""Fields of `Language`, by code."""

@@ -1,0 +1,102 @@
+"""The bundled `xx`, and the default that finds each document's language."""
+
+import json
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+import coreftree
+from coreftree import CoreftreeError, CoreftreeWarning
+
+TEXTS = {
+    "en": "Clara Holm opened a bakery. She runs it with her son.",
+    "zh": "李明开了一家书店。他每天都在店里工作。",
+    "ar": "افتتح سمير حسن مطعما في بيروت. وهو يعمل كل يوم.",
+    "de": "Clara Holm hat eine Bäckerei eröffnet. Sie arbeitet dort jeden Tag.",
+    "fr": "Claire Morel a ouvert une boulangerie. Elle y travaille tous les jours.",
+    "ru": "Анна Белова открыла пекарню. Она работает там каждый день.",
+}
+SUBJECTS = {
+    "en": "Clara Holm runs",
+    "zh": "李明每天",
+    "ar": "وسمير حسن يعمل",
+    "de": "Clara Holm arbeitet",
+    "fr": "Claire Morel y travaille",
+    "ru": "Анна Белова работает",
+}
+HINDI = "राम ने एक किताब खरीदी। वह उसे रोज़ पढ़ता है।"
+
+
+@pytest.mark.parametrize("code", TEXTS)
+def test_the_default_finds_the_language_and_names_the_subject(code):
+    result = coreftree.load()(TEXTS[code])
+    assert result.language == result.to_dict()["language"] == code
+    assert SUBJECTS[code] in result.rewrite()
+    person = result.entities[0]
+    assert person.type == "person" and person.name in SUBJECTS[code]
+    assert all(result.text[m.start : m.end] == m.text for chain in result.chains for m in chain)
+    assert result.explain(result.links[0].anaphor).reasons
+
+
+def test_english_gives_what_en_gives_and_loads_nothing_else():
+    assert coreftree.load()(TEXTS["en"]).to_dict() == coreftree.load("en")(TEXTS["en"]).to_dict()
+    program = (
+        "import sys, coreftree; from coreftree.resolver.resolver import _read_bundled as read; "
+        f"resolver = coreftree.load(); print(read.cache_info().currsize); resolver({TEXTS['en']!r}); "
+        "print(read.cache_info().currsize, 'py3langid' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["0", "1", "False"]
+
+
+def test_the_default_and_its_results_pickle():
+    results = list(pickle.loads(pickle.dumps(coreftree.load())).pipe(TEXTS.values()))
+    assert [result.language for result in pickle.loads(pickle.dumps(results))] == list(TEXTS)
+
+
+def test_a_language_alone_chooses_the_model(cli, tmp_path):
+    (tmp_path / "short.txt").write_text("Anna kam. Sie lachte.")
+    record = json.loads(cli("resolve", tmp_path / "short.txt", "--language", "de", "--to", "json").out)
+    assert record["language"] == "de" and len(record["chains"]) == 1
+
+
+@pytest.mark.parametrize(("model", "code", "name"), [("en", "de", "German"), ("zh", "ar", "Arabic")])
+def test_a_named_model_warns_of_another_language(model, code, name):
+    with pytest.warns(CoreftreeWarning, match=f"is in {name}.*--model xx"):
+        assert coreftree.load(model)(TEXTS[code]).language == model
+
+
+def test_a_folder_in_many_languages_goes_on_without_what_cannot_be_spelled(cli, tmp_path):
+    for code, text in {**TEXTS, "hi": HINDI}.items():
+        (tmp_path / f"{code}.txt").write_text(text, "utf-8")
+    status, out, err = cli("resolve", tmp_path, "--to", "json")
+    assert [json.loads(line)["language"] for line in out.splitlines()] == sorted(TEXTS)
+    assert status == 1 and "hi" in err and "xx-accurate" in err
+    with pytest.raises(CoreftreeError, match="xx-accurate"):
+        coreftree.load("xx", language="hi")(HINDI)
+
+
+def test_a_language_that_xx_did_not_learn_gets_a_warning():
+    with pytest.warns(CoreftreeWarning, match="'pl'.*xx-accurate"):
+        coreftree.load()("Anna kupiła wczoraj nowy samochód. Teraz jeździ nim codziennie do pracy.")
+
+
+def test_an_attached_pronoun_is_a_mention_with_and_without_vowel_marks():
+    for text, pronoun in (("باع سمير حسن سيارته أمس.", "ه"), ("بَاعَ سَمِيرٌ سَيَّارَتَهُ أَمْسِ.", "هُ")):
+        [chain] = coreftree.load()(text).chains
+        assert chain.mentions[-1].text == pronoun
+
+
+def test_known_entities_chunks_and_chats_in_chinese():
+    resolver, known = coreftree.load(), [{"name": "李明", "id": "p1"}]
+    result = resolver(TEXTS["zh"], known=known)
+    assert result.entities[0].id == "p1"
+    assert "李明" in result.chunks(size=12)[1].context
+    chat = [("user", "谁写了《呐喊》？"), ("assistant", "是鲁迅写的。"), ("user", "他是哪里人？")]
+    assert resolver.standalone({"role": role, "content": text} for role, text in chat) == "鲁迅是哪里人？"
+
+
+def test_markup_stays_around_a_rewritten_name():
+    text = "<h1>书店</h1>\n<p><b>李明</b>开了一家书店。<i>他</i>每天都在店里工作。</p>"
+    assert "<i>李明</i>每天" in coreftree.load()(text, markup="html").rewrite()
