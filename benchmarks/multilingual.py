@@ -1,6 +1,6 @@
 """The figures of docs/languages.md for the models that need no parser.
 
-    python benchmarks/multilingual.py DATA [--model xx] [--test] [dev narc gerdracor qurana speed long]
+    python benchmarks/multilingual.py DATA [--model xx] [--test] [PART ...]
 
 DATA holds labelled/, corefud/, gerdracor/, quran/, ontogum/ and prose/. Without --test, dev sets stand in.
 """
@@ -12,6 +12,7 @@ import gzip
 import json
 import re
 import resource
+import sys
 import tempfile
 import time
 import warnings
@@ -24,6 +25,9 @@ from coreftree import Document, Mention, Result
 from coreftree.corpora import prepare
 from coreftree.languages.arabic import normalise
 from coreftree.scoring.metrics import score_clusters
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
+import model_labelled
 
 GROUPS = {
     "Chinese": ["zh"],
@@ -84,20 +88,28 @@ def named_pronouns(key: Document, result: Result) -> set[Mention]:
     }
 
 
+def report(title: str, keys: Sequence[Document], model: str) -> None:
+    pairs = list(zip(keys, coreftree.load(model).pipe(map(plain, keys)), strict=True))
+    scores = score_clusters((ranges(key), ranges(result.document)) for key, result in pairs)
+    edits = [list(verdicts(*pair)) for pair in pairs]
+    right = [verdict for some in edits for _, verdict in some]
+    print(f"{title}: CoNLL {scores.conll:.1f}; {sum(right) / len(right):.1%} of {len(right)} edits right")
+    done = [
+        one in dict(some) for pair, some in zip(pairs, edits, strict=True) for one in named_pronouns(*pair)
+    ]
+    if done:
+        print(f"  rewritten: {sum(done) / len(done):.1%} of {len(done)} pronouns with a named antecedent")
+
+
 def dev(data: Path, model: str, split: str) -> None:
-    resolver = coreftree.load(model)
     for group, codes in GROUPS.items():
         keys = [key for code in codes for key in coreftree.read(data / "labelled" / f"{code}-dev.jsonl.gz")]
-        pairs = list(zip(keys, resolver.pipe(map(plain, keys)), strict=True))
-        scores = score_clusters((ranges(key), ranges(result.document)) for key, result in pairs)
-        edits = [verdict for pair in pairs for verdict in verdicts(*pair)]
-        right = sum(verdict for _, verdict in edits) / max(1, len(edits))
-        print(
-            f"{group}, model-labelled dev: CoNLL {scores.conll:.1f}; {right:.1%} of {len(edits)} edits right"
-        )
-        if codes == ["zh"]:
-            done = [one in dict(verdicts(*pair)) for pair in pairs for one in named_pronouns(*pair)]
-            print(f"  rewritten: {sum(done) / len(done):.1%} of {len(done)} pronouns with a named antecedent")
+        report(f"{group}, model-labelled dev", keys, model)
+
+
+def held_out(data: Path, model: str, split: str) -> None:
+    for code in ("zh", "ar"):
+        report(f"{code}, model-labelled and held out", model_labelled.held_out(data, code), model)
 
 
 def from_words(keys: Sequence[Document], model: str, language: str) -> list[Result]:
@@ -164,7 +176,7 @@ def long(data: Path, model: str, split: str) -> None:
         print(f"{size:,} Chinese characters: {time.process_time() - started:.0f} CPU seconds, {peak:,.0f} MB")
 
 
-PARTS = {part.__name__: part for part in (dev, narc, gerdracor, qurana, speed, long)}
+PARTS = {part.__name__: part for part in (dev, held_out, narc, gerdracor, qurana, speed, long)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(

@@ -109,7 +109,7 @@ def read(data: Path, *names: str, split: str = "train") -> list[Document]:
 
 
 def held_out(data: Path, language: str) -> list[Document]:
-    """Texts whose labels no network learns, so that the decoder and the confidences can be fitted on them."""
+    """Texts whose labels nothing is trained or fitted on."""
     files = sorted(OWN.glob(f"held-out-{language}*.jsonl"))
     return from_records(record for file in files for record in _on_prose(data, language, file))
 

@@ -43,6 +43,9 @@ def is_full_name(span: NameSpan, name: str, profile: Profile) -> bool:
 
 class Proposer:
     def __init__(self, entities: Entities, threshold: float, *, for_context: bool = False) -> None:
+        if entities.document.heads is None and not for_context:
+            # Without a parse, the extent of a name and its fit are guesses too, so the link must be surer.
+            threshold = sqrt(threshold)
         self.entities, self.threshold = entities, threshold
         # The pronouns of "the garage" gain little by becoming "the shop", so that link must be surer.
         self._for_other_noun = threshold if for_context else sqrt(threshold)

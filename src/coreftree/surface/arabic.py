@@ -16,6 +16,8 @@ _OWN_LAM = words(
 
 
 class ArabicReader(Reader):
+    natural_gender = True
+
     def find_names(self) -> Iterable[NameSpan]:
         c, spans = self.columns, list(super().find_names())
         clipped = [

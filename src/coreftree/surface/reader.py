@@ -38,7 +38,7 @@ class Reader:
     """It reads a document once, when it is made. The methods below `__init__` are a language's to extend."""
 
     natural_gender = False
-    """Whether a pronoun's gender is that of its referent, rather than that of a noun."""
+    """Whether all pronouns for one referent have one gender, and the language's tables give it."""
 
     def __init__(self, document: Document, language: Language, background: Background) -> None:
         self.columns = Columns(document, language)
