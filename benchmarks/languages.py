@@ -119,6 +119,12 @@ def entities_by_head(key: Document) -> dict[int, int]:
     return {mention.head: entity for entity, chain in enumerate(key.chains) for mention in chain}
 
 
+def is_verb_ending(key: Document, token: int) -> bool:
+    """QurAna takes the ending of a verb for its subject, and OntoNotes' guidelines do not."""
+    attached = key.ends[token - 1] == key.starts[token] and key.upos[token - 1] in ("VERB", "AUX")
+    return attached and key.deprels[token].startswith("nsubj")
+
+
 def pronoun_accuracy(keys: Sequence[Document], link: Callable[[Document], Links]) -> str:
     """Of the pronouns whose entity came up before, the share whose antecedent is a mention of that entity."""
     outcomes = []
@@ -126,13 +132,14 @@ def pronoun_accuracy(keys: Sequence[Document], link: Callable[[Document], Links]
         entities = entities_by_head(key)
         antecedents = {anaphor: antecedent for antecedent, anaphor in link(key)}
         outcomes += [
-            (entities.get(antecedents.get(mention.head)) == entity, "Person=3" in key.feats[mention.head])
+            (entities.get(antecedents.get(mention.head)) == entity, not is_verb_ending(key, mention.head))
             for entity, chain in enumerate(key.chains)
             for mention in chain.mentions[1:]
             if key.tags[mention.head] == "PRON"
         ]
-    right, third = np.array(outcomes).T
-    return f"{right.mean():.1%} of {len(right):,}; third person {right[third].mean():.1%} of {third.sum():,}"
+    right, proper = np.array(outcomes).T
+    without = f"without verb endings {right[proper].mean():.1%} of {proper.sum():,}"
+    return f"{right.mean():.1%} of {len(right):,}; {without}"
 
 
 def nearest_agreeing(key: Document, *, only_marked: bool = False) -> Links:
