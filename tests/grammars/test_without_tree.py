@@ -33,6 +33,7 @@ def rewritten(language, notation, label="PERSON"):
     ("second", "expected"),
     [
         ("و/CCONJ+[هو/PRON] يعمل/VERB", "وخالد يعمل"),
+        ("هاجر/VERB و/CCONJ+[هو/PRON] صغير/ADJ", "هاجر وهو صغير"),
         ("قرأت/VERB كتاب/NOUN+[ه/PRON]", "قرأت كتاب خالد"),
         ("قرأت/VERB كِتَابَ/NOUN+[هُ/PRON]", "قرأت كِتَابَ خالد"),
         ("توسعت/VERB شركت/NOUN+[ه/PRON]", "توسعت شركة خالد"),
@@ -67,6 +68,8 @@ def test_an_arabic_name_loses_its_case_and_regains_its_article():
         ("[其/PRON/nmod]+作品/NOUN+很多/ADJ", "王芳的作品很多"),
         ("[其/PRON/nmod]+父/NOUN+笑/VERB", "王芳之父笑"),
         ("公司/NOUN+将/ADP+[其/PRON/obj]+解雇/VERB", "公司将王芳解雇"),
+        ("公司/NOUN+将/ADP+[其/PRON/nmod]+解雇/VERB", "公司将王芳解雇"),
+        ("公司/NOUN+将/ADP+[其/PRON/nmod]+作品/NOUN+出版/VERB", "公司将王芳的作品出版"),
         ("[它/PRON/nsubj]+很快/ADJ", "它很快"),
         ("[她们/PRON/nsubj]+笑/VERB", "她们笑"),
         ("[其/PRON]+中/NOUN", "其中"),
@@ -83,6 +86,8 @@ def test_chinese_pronouns_get_a_name_that_agrees(second, expected):
         ("de", "[Anna/PROPN/nsubj] kam/VERB+./PUNCT Wir/PRON sahen/VERB [sie/PRON/obj]", "Wir sahen sie"),
         ("de", "[Anna/PROPN/nsubj] kam/VERB+./PUNCT Lachen/VERB [Sie/PRON/nsubj]", "Lachen Sie"),
         ("de", "[Annas/PROPN/nmod] Hund/NOUN kam/VERB+./PUNCT [Sie/PRON/nsubj] lachte/VERB", "Sie lachte"),
+        ("fr", "[Mme/NOUN/nsubj Roy/PROPN] vient/VERB+./PUNCT [Elle/PRON/nsubj] rit/VERB", "Mme Roy rit"),
+        ("de", "[Herrn/NOUN/obj Roth/PROPN] half/VERB+./PUNCT [Er/PRON/nsubj] lachte/VERB", "Roth lachte"),
         ("fr", "Je/PRON vois/VERB [Paul/PROPN/obj]+./PUNCT [Il/PRON/nsubj] rit/VERB", "Paul rit"),
         ("fr", "[Paul/PROPN/nsubj] rit/VERB+./PUNCT Vient/VERB+-/PUNCT+[il/PRON/nsubj]", "Vient-il"),
         (

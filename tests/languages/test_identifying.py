@@ -12,6 +12,17 @@ from coreftree.languages.identifying import identify
         ("en", "[WORD] [WORD] [WORD] [WORD] [WORD] [WORD]"),
         ("en", "Acme Corp. buys rival chip maker for $4 billion after regulators drop probe"),
         ("en", "Wang Fang (王芳) teaches in Leeds, and she likes it there."),
+        ("en", "Otto von der Linden"),
+        ("en", "Luc de Vries, Inês da Costa, Jan van Dam, Rosa de la Vega"),
+        ("en", "Jörg Müller\nGünter Schäfer\nBjörn Köhler\nBayer AG\nKäthe Förster"),
+        ("en", "Add gnocchi, ricotta, pancetta, zucchini, olive oil"),
+        ("en", "Borscht (борщ) may mean"),
+        ("en", "What is 中华人民共和国?"),
+        ("en", "Find 北京师范大学 on a map"),
+        ("en", "Translate صباح الخير يا صديقي"),
+        ("zh", "iPhone 15 Pro 的电池很耐用"),
+        ("de", "Minister trifft Gewerkschaft in Berlin"),
+        ("de", "ANNA KAUFTE EIN AUTO UND IST DAMIT NACH HAUSE GEFAHREN"),
         ("zh", "她来了"),
         ("zh", "陳志明是一位醫生。"),
         ("ar", "وصل خالد"),
@@ -31,3 +42,8 @@ def test_the_language_of_a_text(code, text):
 
 def test_a_text_too_short_to_tell_is_not_sure():
     assert not identify("Anna kam.").sure
+
+
+def test_an_expected_language_settles_only_what_the_text_does_not():
+    texts = ("Anna kam.", "She left.", "她来了", "Marie a acheté une maison. Elle y habite avec son frère.")
+    assert [identify(text, "de").code for text in texts] == ["de", "en", "zh", "fr"]

@@ -100,3 +100,32 @@ def test_known_entities_chunks_and_chats_in_chinese():
 def test_markup_stays_around_a_rewritten_name():
     text = "<h1>书店</h1>\n<p><b>李明</b>开了一家书店。<i>他</i>每天都在店里工作。</p>"
     assert "<i>李明</i>每天" in coreftree.load()(text, markup="html").rewrite()
+
+
+def test_a_name_outside_every_chain_has_a_type():
+    entities = coreftree.load()("Clara Holm wohnt in der Stadt Hamburg und arbeitet gern.").entities
+    assert [entity.type for entity in entities if entity.name == "Hamburg"] == ["place"]
+
+
+def test_a_spacy_pipeline_settles_the_language_of_a_short_text():
+    spacy = pytest.importorskip("spacy")
+    assert coreftree.load()(spacy.blank("de")("Anna kam.")).language == "de"
+    assert coreftree.load()(spacy.blank("de")(TEXTS["en"])).language == "en"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "audit errors {0} --model xx",
+        "audit errors {0} --response {0} --language ar",
+        "audit links {0} --train {0} --model ar",
+        "audit overlap {0} --train {0} --language ar",
+        "check {0} --start-from xx --language ar",
+    ],
+)
+def test_a_corpus_of_plain_text_is_audited_and_checked_without_a_parser(cli, tmp_path, command):
+    mentions = [{"start": 6, "end": 14}, {"start": 32, "end": 34}]
+    record = {"text": TEXTS["ar"], "chains": [{"mentions": mentions}]}
+    (tmp_path / "key.jsonl").write_text(json.dumps(record) + "\n")
+    status, out, err = cli(*(word.format(tmp_path / "key.jsonl") for word in command.split()), "--json")
+    assert status < 2 and json.loads(out), err

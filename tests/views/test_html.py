@@ -125,3 +125,10 @@ def test_a_long_document_keeps_its_text_and_says_where_explanations_stop(show, m
 def test_a_page_holds_any_number_of_documents():
     assert "No documents." in page_of()
     assert page_of(View(KEYS), View(replace(KEYS, chains=()))).count("<section") == 2
+
+
+def test_a_mention_within_an_arabic_word_is_not_padded_apart_from_it():
+    document = Document("text", "خالد كتابه", ("خالد", "كتاب", "ه"), (0, 5, 9), (4, 9, 10), (0,))
+    document = document.with_chains([Chain((document.mention(0, 1), document.mention(2, 3)))])
+    page = page_of(View(document))
+    assert page.count('ct-joined"') == 1 and 'كتاب<span class="ct-m ct-c0 ct-joined"' in page

@@ -7,7 +7,8 @@ from annotated import annotated
 
 from coreftree.document import Chain, Document
 from coreftree.document.explanation import Explanation, Option, Reason
-from coreftree.views.terminal import render
+from coreftree.entities.entity import Entity
+from coreftree.views.terminal import entity_lines, render
 
 KEYS = annotated("[1 Anna] lost [2 [1 her] keys/NNS]. [1 She] found [2 them].")
 
@@ -59,3 +60,21 @@ def test_explanation_in_words_and_as_json():
 def test_explanation_of_a_rule():
     explanation = Explanation(KEYS.chains[0].main, Option(None, None), (), (), rule="no sieve matched")
     assert str(explanation) == '"Anna" [0:4] starts a new entity\n  Rule: no sieve matched'
+
+
+def test_right_to_left_text_cannot_reorder_its_neighbours():
+    def shown(text):
+        return str(text).translate({0x2068: "<", 0x2069: ">"})
+
+    document = annotated("[1 خالد] وصل. [1 هو] هنا.")
+    assert shown(render(document, colour=False)).splitlines()[::2] == [
+        "<[خالد]₁ وصل. [هو]₁ هنا.>",
+        "1  <خالد> (2 mentions): <خالد> · <هو>",
+    ]
+    name, pronoun = document.chains[0]
+    entity = Entity(name="خالد", type="person", aliases=("هو",), mentions=(name,), id=None, named=True)
+    assert shown(entity_lines([entity])) == "<خالد> (person, 1 mention): <هو>\n"
+    reason = Reason(('"هو" and "خالد" agree',), 1.0, "G")
+    lines = shown(Explanation(pronoun, Option(name, 0.9), (), (reason,))).splitlines()
+    assert lines[0].startswith('"<هو>" [10:12] refers to "<خالد>" [0:4]')
+    assert lines[-1].endswith('"<هو>" and "<خالد>" agree')

@@ -14,12 +14,14 @@ import numpy as np
 from coreftree.caching import cached_property
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
-from coreftree.languages import Language
+from coreftree.languages import ENGLISH, Language, get_language
 from coreftree.mentions.spans import in_text_order, with_heads
 from coreftree.mentions.table import Mentions
 from coreftree.mentions.tag_learning import learn_language
 from coreftree.mentions.tokens import Tokens
-from coreftree.resolver.layers import with_layers
+from coreftree.resolver.internals import model_of, parsed_of
+from coreftree.resolver.layers import has_tree, with_layers
+from coreftree.resolver.resolver import Resolver, load
 from coreftree.scoring.sources import Item, Side
 
 Range = tuple[int, int]
@@ -145,6 +147,19 @@ def annotate(corpora: Sequence[Sequence[Document]], language: Language) -> list[
     ]
 
 
-def read_annotated(files: Mapping[str, Files], language: Language) -> list[list[Annotated]]:
-    """A corpus for each role."""
-    return annotate([read_side(given, role).documents for role, given in files.items()], language)
+def _tagged(document: Document, tagger: Resolver) -> Annotated:
+    result = tagger(document, gold_mentions=True)
+    return Annotated(document, parsed_of(result), get_language(result.language))
+
+
+def read_annotated(
+    files: Mapping[str, Files], language: Language, resolver: Resolver | None = None
+) -> list[list[Annotated]]:
+    """A corpus for each role. Only English has a bundled parser, so a model that needs none tags the rest."""
+    corpora = [read_side(given, role).documents for role, given in files.items()]
+    unparsed = any(not has_tree(document, "any") for corpus in corpora for document in corpus)
+    if unparsed and language.code != ENGLISH.code:
+        tagger = resolver or load("xx", language=language.code)
+        if model_of(tagger).pipeline.settings.parser_free:
+            return [[_tagged(document, tagger) for document in corpus] for corpus in corpora]
+    return annotate(corpora, language)

@@ -39,7 +39,7 @@ def errors(
 ) -> Part:
     """A response file shows nothing of the steps before clustering, so it gets fewer rows and no sieves."""
     subject = Subject.of(model, response, language=language, layers=layers)
-    [corpus] = read_annotated({"key": key}, subject.language(language))
+    [corpus] = read_annotated({"key": key}, subject.language(language), subject.resolver)
     keys = [annotated.document for annotated in corpus]
     mistakes: list[Mistake] = []
     if subject.resolver is None:

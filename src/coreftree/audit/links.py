@@ -57,7 +57,8 @@ def links(
         raise CoreftreeError("a model resolves the swapped names itself", "Leave out --swapped-response.")
     if write_swapped is not None:
         check_writable(write_swapped)
-    corpus, trained = read_annotated({"key": key, "training data": train}, subject.language(language))
+    files = {"key": key, "training data": train}
+    corpus, trained = read_annotated(files, subject.language(language), subject.resolver)
     seen, answers = Seen.of(trained), subject.linked_answers(corpus)
     described = [
         annotated.describe({*numbered(annotated.entities), *numbered(answer.entities)})

@@ -53,7 +53,7 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     training = facts["training"]
     if not training:
         return
-    yield "Layers", ", ".join(facts["layers"])
+    yield "Layers", ", ".join(facts["layers"]) or "none"
     yield "Singletons", "kept" if facts["singletons"] else "dropped"
     yield "Confidence", "calibrated on dev data" if facts["calibrated"] else "not calibrated (needs --dev)"
     if facts["templates"]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from coreftree.document import Mention
-from coreftree.document.excerpts import excerpt
+from coreftree.document.excerpts import excerpt, isolated, quotations_isolated
 
 IN_FAVOUR, AGAINST = 5, 2
 """The most reasons of each sign that an explanation gives."""
@@ -67,16 +67,17 @@ class Explanation:
         verb = "" if self.chosen.antecedent is None else "refers to "
         lines = [f"{_quoted(self.mention)} {verb}{self.chosen}"]
         if self.rule:
-            lines.append(f"  Rule: {self.rule}")
+            lines.append(f"  Rule: {quotations_isolated(self.rule)}")
         if self.runners_up:
             lines.append("  Runners-up:")
             lines.extend(f"    {option}" for option in self.runners_up)
         if self.reasons:
             rival = self.runners_up[0].antecedent if self.runners_up else None
-            other = "a new entity" if rival is None else f'"{excerpt(rival.text)}"'
+            other = "a new entity" if rival is None else f'"{isolated(excerpt(rival.text))}"'
             lines.append(f"  Evidence for (+) and against (-), compared with {other}:")
             lines.extend(
-                f"    {reason.weight:+6.2f}  {excerpt(str(reason), 1000)}" for reason in self.reasons
+                f"    {reason.weight:+6.2f}  {quotations_isolated(excerpt(str(reason), 1000))}"
+                for reason in self.reasons
             )
         return "\n".join(lines)
 
@@ -92,7 +93,7 @@ class Explanation:
 
 
 def _quoted(mention: Mention) -> str:
-    return f'"{excerpt(mention.text)}" [{mention.start}:{mention.end}]'
+    return f'"{isolated(excerpt(mention.text))}" [{mention.start}:{mention.end}]'
 
 
 def _located(mention: Mention) -> dict[str, Any]:

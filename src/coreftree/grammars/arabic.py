@@ -106,7 +106,14 @@ class Arabic(Grammar):
             # In "وهو ما" the pronoun stands for a clause, and after another pronoun it only adds stress.
             stressing = self.is_personal(token - 1) or self._bare(token + 1)[:3] in ("نفس", "ذات")
             free = self._bare(token) in _FREE and not stressing and self._bare(token + 1) not in _RELATIVES
-            return Change(mention.start, mention.end, text) if free else None
+            # "He left, and he young" says when he left, which only a pronoun can.
+            circumstance = (
+                host == "و"
+                and token - 1 > self.sentence(token).start
+                and not self.is_punctuation(token - 2)
+                and self.upos(token + 1) in ("ADJ", "VERB", "ADP")
+            )
+            return Change(mention.start, mention.end, text) if free and not circumstance else None
         return self._for_attached(mention, host, text)
 
     def _word_start(self, token: int) -> int:

@@ -16,6 +16,7 @@ _COUNTED = re.compile(
 _QUANTIFIED = re.compile(r"每|任何|所有|有些|有的|哪|谁|誰|什么|什麼|没有|沒有")
 _AND = word_set("和 与 與 及 以及 跟 、")
 _PAIRED = word_set("俩 倆 两 兩 两个 兩個 两人 兩人 二人 三人 三 几 幾 们 們 这 這 这个 這個 这些 這些")
+_TAKE_OBJECT = word_set("将 將 把 对 對 为 為 与 與 使 令 让 讓 向 给 給 被 称 稱 替")
 _COPULAS = word_set("是 就是 叫 叫做 名叫 的名字是 的名字叫")
 _NO_PRONOUNS = word_set(
     "其他 其它 吉他 其中 其实 其實 其次 其余 其餘 其后 其後 其间 其間 尤其 极其 極其 与其 與其 他人"
@@ -153,6 +154,12 @@ class Chinese(Grammar):
             owner = self.governor(token) == token + 1 and self.relation(token) == "nmod"
         else:
             owner = self.relation(token) in ("nmod", "det", "compound") or token in self._nested
+        if (
+            literary
+            and self.word(token - 1) in _TAKE_OBJECT
+            and self.upos(token + 1) in ("VERB", "ADP", "ADV")
+        ):
+            return ""
         if not owner or following[:1] in "的之" or not (literary or self.upos(token + 1) == "NOUN"):
             return ""
         return "之" if literary and len(following) == 1 else "的"

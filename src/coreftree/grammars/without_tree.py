@@ -8,9 +8,14 @@ from __future__ import annotations
 from coreftree.document import Document, Mention
 from coreftree.grammars.neutral import LONGEST_NAME, Change, Grammar, Kind, Name, capitalised
 from coreftree.languages import Language
+from coreftree.languages.language import words
 
 _IN_PHRASE = ("NOUN", "PROPN", "ADJ", "DET", "NUM")
 _LONGEST_DESCRIPTION = 4
+_ADDRESSES = words(
+    "herr frau fräulein monsieur madame mademoiselle mme mlle don doña dona meneer mevrouw fru frøken"
+)
+"""Those that need no article and are in the subject's case."""
 
 
 class WithoutTree(Grammar):
@@ -40,11 +45,8 @@ class WithoutTree(Grammar):
             if self.upos(token + 1) not in ("NOUN", "PROPN", "ADJ") and self.word(token + 1) != ",":
                 break
             token += 1
-        return (
-            token
-            if self.upos(head) == "NOUN" and self.entity_type(head) == "person" == self._type(token)
-            else head
-        )
+        described = self.upos(head) in ("NOUN", "PROPN") and self.entity_type(head) == "person"
+        return token if described and self._type(token) == "person" else head
 
     def _type(self, token: int) -> str:
         return self._names[token].label.lower() if token in self._names else ""
@@ -57,7 +59,8 @@ class WithoutTree(Grammar):
             end = min(span.end, mention.token_end)
             lead = range(start, span.start)
             # An article stays, and a title goes.
-            start = start if lead and all(self.upos(t) == "DET" for t in lead) else max(start, span.start)
+            kept = lead and (all(self.upos(t) == "DET" for t in lead) or self._is_address(lead, end))
+            start = start if kept else max(start, span.start)
             if self._type(head) != "person" and start > mention.token_start:
                 return None
         else:
@@ -84,12 +87,17 @@ class WithoutTree(Grammar):
         plural = False if self._type(head) == "person" else None
         return Name(mention, pieces, head, start, end, bool(span), plural)
 
+    def _is_address(self, lead: range, end: int) -> bool:
+        """Without "Frau" or "Mme", a surname would name the husband."""
+        return len(lead) == 1 and end == lead.stop + 1 and self.lower(lead[0]) in _ADDRESSES
+
     def _is_base_form(self, mention: Mention, start: int, end: int) -> bool:
         if self.relation(self.head(mention)) == "nsubj" and self.upos(mention.token_start - 1) != "ADP":
             return True
         # Even German and Norwegian add an ending to a name that owns something.
         owner = self.word(end - 1).endswith("s") and self.upos(mention.token_start - 1) != "ADP"
-        return start in self._names and not owner and not self._language.inflects_names
+        named = start in self._names or self.lower(start) in _ADDRESSES
+        return named and not owner and not self._language.inflects_names
 
     def equates(self, mention: Mention, other: Mention) -> bool:
         first, second = sorted((mention, other), key=lambda m: m.order)

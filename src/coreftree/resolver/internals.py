@@ -5,6 +5,7 @@ Nothing else outside this room reads their private members. None of it is public
 
 from __future__ import annotations
 
+from coreftree.document import Document
 from coreftree.entities.entities import Entities
 from coreftree.resolver.model import Analysis, Model
 from coreftree.resolver.resolver import Resolver
@@ -38,3 +39,8 @@ def entities_of(result: Result) -> Entities:
 def view_of(result: Result) -> View:
     """What `views.html.render_page` shows of a result."""
     return result._view()
+
+
+def parsed_of(result: Result) -> Document:
+    """The input with the layers that the model read it by, and with its own chains if those were linked."""
+    return result._parsed

@@ -10,8 +10,8 @@ from coreftree.languages import Language, get_language
 from coreftree.languages.identifying import OFFLINE, Guess, can_identify, identify
 
 
-def language_of(document: Document) -> Guess:
-    return identify(document.own_structure.prose if document.own_structure else document.text)
+def language_of(document: Document, expected: str | None = None) -> Guess:
+    return identify(document.own_structure.prose if document.own_structure else document.text, expected)
 
 
 def _name(code: str) -> str:

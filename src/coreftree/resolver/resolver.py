@@ -125,20 +125,20 @@ class Resolver:
     def _assign(self, text: Input, markup: str | None, predicted: bool) -> tuple[Resolver, Document]:
         """The input as a document, and the resolver whose model and language are to read it."""
         document = with_markup(as_document(text, self._language), markup)
-        reader = self._in_language_of(document)
+        # A spaCy Doc's own language settles a text that is too short to tell.
+        expected = getattr(text, "lang_", None)
+        reader = self._in_language_of(document, None if expected == "xx" else expected)
         if reader._language.code != self._language.code and hasattr(text, "has_annotation"):
             # How a spaCy Doc's parse is read depends on the language.
             document = with_markup(as_document(text, reader._language), markup)
         return reader._or_linear(document, predicted), document
 
-    def _in_language_of(self, document: Document) -> Resolver:
+    def _in_language_of(self, document: Document, expected: str | None) -> Resolver:
         if self.language != "xx" or not self._model.pipeline.settings.parser_free:
             return self
-        code, sure, _ = language_of(document)
+        code, sure, _ = language_of(document, expected)
         if sure and code not in OFFLINE and self._name == "xx" and not self._has_tree(document):
-            warn(
-                f"xx was not trained on the language {code!r}: `--model xx-accurate` reads it better"
-            )
+            warn(f"xx was not trained on the language {code!r}: `--model xx-accurate` reads it better")
         return self._reader(self._name, code)
 
     def _or_linear(self, document: Document, predicted: bool) -> Resolver:
@@ -252,10 +252,10 @@ class _DefaultResolver(Resolver):
     def _language(self) -> Language:
         return replace(ENGLISH, parser=self._parser)
 
-    def _in_language_of(self, document: Document) -> Resolver:
-        if language_of(document).code == ENGLISH.code:
+    def _in_language_of(self, document: Document, expected: str | None) -> Resolver:
+        if language_of(document, expected).code == ENGLISH.code:
             return self._reader("en", "en")
-        return self._reader("xx", "xx")._in_language_of(document)
+        return self._reader("xx", "xx")._in_language_of(document, expected)
 
     def _checked(self, documents: Iterable[Document]) -> Iterable[Document]:
         return documents

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -29,6 +30,8 @@ _DEEPEST = 12
 """Mentions nested deeper than this are marked at their start only: browsers flatten deep trees."""
 _BLOCK = 2_000
 """Characters after which a paragraph ends at its next line break, so that a browser can lay out lazily."""
+_JOINED = re.compile("[\u0620-\u065f\u0670-\u06d3]{2}")
+"""Two signs of one word in Arabic script, which padding between them would tear apart."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,7 +169,8 @@ def _marked_text(document: Document, firsts: list[int], labels: list[tuple[int, 
             yield opening(bracket, " ct-zero" if bracket.start == bracket.end else "") + "</span>"
         elif bracket.opens:
             stack.append(bracket)
-            yield opening(bracket)
+            joined = _JOINED.match(document.text, max(0, bracket.start - 1)) and bracket.start
+            yield opening(bracket, " ct-joined" if joined else "")
         elif (opened := bracket._replace(offset=bracket.start, opens=True)) in stack:
             depth = stack.index(opened)
             yield "</span>" * (len(stack) - depth)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from coreftree.document import Chain, Document
-from coreftree.document.excerpts import ZERO, excerpt, inert
+from coreftree.document.excerpts import ZERO, excerpt, inert, isolated
 from coreftree.document.prose import ProseView
 from coreftree.entities.entity import Entity
 from coreftree.views.display import brackets, counted
@@ -20,7 +20,7 @@ _LISTED = 6
 def render(document: Document, *, colour: bool) -> str:
     """The text with each mention as `[Anna]₁`, then one line for each chain. Print it as it is."""
     document = ProseView(document).document
-    text = "".join(_marked_text(document, colour)).rstrip("\n")
+    text = "\n".join(map(isolated, "".join(_marked_text(document, colour)).rstrip("\n").split("\n")))
     width = len(str(len(document.chains)))
     legend = [_legend_line(chain, index, width, colour) for index, chain in enumerate(document.chains)]
     return "\n\n".join(filter(None, [text, "\n".join(legend) or "No chains found."]))
@@ -31,9 +31,13 @@ def entity_lines(entities: Iterable[Entity]) -> str:
     lines = []
     for entity in entities:
         facts = ", ".join(filter(None, (entity.type, counted(len(entity.mentions), "mention"))))
-        aliases = ": " + " · ".join(map(excerpt, entity.aliases[:_LISTED])) if entity.aliases else ""
-        lines.append(f"{excerpt(entity.name)} ({excerpt(facts)}){aliases}\n")
+        aliases = ": " + " · ".join(map(_shown, entity.aliases[:_LISTED])) if entity.aliases else ""
+        lines.append(f"{_shown(entity.name)} ({excerpt(facts)}){aliases}\n")
     return "".join(lines)
+
+
+def _shown(text: str, width: int = 60) -> str:
+    return isolated(excerpt(text, width))
 
 
 def _paint(chain: int) -> str:
@@ -61,9 +65,9 @@ def _marked_text(document: Document, colour: bool) -> Iterator[str]:
 
 
 def _legend_line(chain: Chain, index: int, width: int, colour: bool) -> str:
-    title = f"{index + 1:>{width}}  {excerpt(chain.main.text, 40)}"
+    title = f"{index + 1:>{width}}  {_shown(chain.main.text, 40)}"
     if colour:
         title = f"{_paint(index)}{title}{_RESET}"
-    wordings = list(dict.fromkeys(excerpt(mention.text, 30) for mention in chain.mentions))
+    wordings = list(dict.fromkeys(_shown(mention.text, 30) for mention in chain.mentions))
     listed = " · ".join(wordings[:_LISTED]) + (" · …" if len(wordings) > _LISTED else "")
     return f"{title} ({counted(len(chain), 'mention')}): {listed}"

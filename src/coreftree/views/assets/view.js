@@ -230,7 +230,7 @@
         row.title = template;
         return row;
       });
-      if (rule) evidence.unshift(element("div", "ct-row ct-reason", label(rule)));
+      if (rule) evidence.unshift(element("div", "ct-row ct-reason", sentence(rule)));
       const title = element("div", "ct-heading", "What “", element("bdi", "", mentions[mention][0]), "” refers to");
       const rival = options[1]?.[0] ? ["“", element("bdi", "", options[1][0]), "”"] : ["a new entity"];
       const why = element("div", "ct-heading", "Why", ...(options[1] ? [", rather than ", ...rival] : []));

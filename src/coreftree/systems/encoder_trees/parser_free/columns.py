@@ -12,7 +12,14 @@ from coreftree.document import Document, Mention, Span
 from coreftree.languages.language import format_features
 from coreftree.mentions.spans import expand
 from coreftree.parsing.units import is_character
-from coreftree.systems.encoder_trees.parser_free.tags import COLUMNS, FEATURES, NAME_LABELS, SLICES, TYPES
+from coreftree.systems.encoder_trees.parser_free.tags import (
+    COLUMNS,
+    FEATURES,
+    NAME_LABELS,
+    SLICES,
+    TYPES,
+    UPOS,
+)
 from coreftree.systems.encoder_trees.parser_free.text import Text
 
 
@@ -24,6 +31,8 @@ class Tagged(NamedTuple):
     types: np.ndarray
     learned: Sequence[str]
     """The columns of `tags` that mean anything."""
+    forms: Sequence[str]
+    """Each unit's text, or that of the given token which holds it."""
 
     def best(self, column: str) -> np.ndarray:
         return self.tags[:, SLICES[column]].argmax(1)
@@ -37,7 +46,35 @@ class Tagged(NamedTuple):
         goes_on = np.append(False, inside[:-1] & inside[1:] & (np.diff(self.text.block) == 0)) & (
             continues > starts
         )
+        self._complete_words(inside, goes_on)
         return np.flatnonzero(inside & ~goes_on), np.flatnonzero(inside & ~np.append(goes_on[1:], False)) + 1
+
+    def _complete_words(self, inside: np.ndarray, goes_on: np.ndarray) -> None:
+        """Mend, in place, the names that start or stop where no word can."""
+        forms, spaced = self.forms, self.text.spaced
+        pronoun = self.best("upos") == UPOS.index("PRON")
+        continued = ~self.best("words").astype(bool) & ("words" in self.learned)
+
+        def attached(unit: int) -> bool:
+            letters = 0 < unit < len(inside) and forms[unit][:1].isalpha() and forms[unit - 1][:1].isalpha()
+            return letters and not spaced[unit] and is_character(forms[unit]) == is_character(forms[unit - 1])
+
+        for first in np.flatnonzero(inside & ~goes_on).tolist():
+            if goes_on[first]:
+                continue
+            end = first + 1
+            while end < len(inside) and goes_on[end]:
+                end += 1
+            if forms[first] == "l" and attached(first):  # It is the article of the Spanish "del" or "al".
+                inside[first], goes_on[first + 1 : first + 2] = False, False
+                continue
+            # Of a word in characters, a name may well be a part, as in 中国人, but hardly a single character.
+            characters = is_character(forms[end - 1])
+            if characters and end > first + 1:
+                continue
+            while attached(end) and (continued[end] if characters else forms[end] == "ي" or not pronoun[end]):
+                inside[end] = goes_on[end] = True
+                end += 1
 
 
 def _interior(start: np.ndarray, end: np.ndarray, count: int) -> np.ndarray:

@@ -28,7 +28,7 @@ from coreftree.systems.encoder_trees.parser_free.pairs import (
     last_with_same_words,
     possible_spans,
 )
-from coreftree.systems.encoder_trees.parser_free.tags import TYPES
+from coreftree.systems.encoder_trees.parser_free.tags import NAME_LABELS, TYPES
 from coreftree.systems.encoder_trees.parser_free.text import (
     MOST_UNSPELLED,
     Text,
@@ -48,6 +48,7 @@ _GIVEN = 8.0
 """The log-odds of a mention that the user gave."""
 _ANAPHORS = 150
 """So many are scored at once."""
+_TYPE_OF_LABEL = {label: kind for kind, label in NAME_LABELS.items()}
 
 
 class _Found(NamedTuple):
@@ -96,7 +97,7 @@ class SpanScorer:
 
         return side_by_side(run, text.windows)
 
-    def _find(self, text: Text, given: np.ndarray | None) -> tuple[Tagged, _Found]:
+    def _find(self, document: Document, text: Text, given: np.ndarray | None) -> tuple[Tagged, _Found]:
         head, tags, types, found = self._head, [], [], []
         for window, units in zip(text.windows, self.unit_vectors(text), strict=True):
             scores, heads = head.spans(units)
@@ -116,7 +117,8 @@ class SpanScorer:
             found.append((*places, in_chain, vectors, (attention @ kinds).argmax(1)))
             tags.append(head.linear("tags", units).astype(np.float16))
             types.append(kinds.astype(np.float16))
-        tagged = Tagged(text, np.concatenate(tags), np.concatenate(types), self.stored.design.tags or ())
+        learned, forms = self.stored.design.tags or (), [document.words[t] for t in text.token.tolist()]
+        tagged = Tagged(text, np.concatenate(tags), np.concatenate(types), learned, forms)
         return tagged, _Found(*map(np.concatenate, zip(*found, strict=True)))
 
     def _link(self, text: Text, found: _Found) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -156,7 +158,7 @@ class SpanScorer:
             given = text.token.searchsorted(sorted(ranges, key=lambda r: (r[0], -r[1]))).reshape(-1, 2)
             given = given[np.sort(np.unique(given, axis=0, return_index=True)[1])]
             given = given[given[:, 0] < given[:, 1]]
-        tagged, found = self._find(text, given)
+        tagged, found = self._find(document, text, given)
         likely = found.start[found.in_chain > _LIKELY], found.end[found.in_chain > _LIKELY]
         if plain:
             document, text = joined(document, tagged, likely)
@@ -171,6 +173,9 @@ class SpanScorer:
             types, order = np.full(len(document.words), "", object), np.argsort(found.in_chain, kind="stable")
             # Of the candidates with one head the likeliest comes last, and so decides.
             types[spans.head[order]] = np.array(TYPES, object)[found.kind[order]]
+            for start, end, label in document.names or ():
+                # A name that heads no candidate would have no type.
+                types[start:end] = [kind or _TYPE_OF_LABEL.get(label, "") for kind in types[start:end]]
             document = replace(document, entity_types=tuple(types))
 
         rows = np.arange(len(found.start))
