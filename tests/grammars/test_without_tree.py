@@ -93,8 +93,10 @@ def test_chinese_pronouns_get_a_name_that_agrees(second, expected):
         (
             "fr",
             "[Paul/PROPN/nsubj] rit/VERB+./PUNCT Qu/SCONJ+'/PUNCT+[il/PRON/nsubj] vienne/VERB",
-            "Qu'il vienne",
+            "Que Paul vienne",
         ),
+        ("fr", "[Anne/PROPN/nsubj] rit/VERB+./PUNCT Qu'/SCONJ+[elle/PRON/nsubj] rie/VERB", "Qu'Anne rie"),
+        ("fr", "[Paul/PROPN/nsubj] rit/VERB+./PUNCT S'/SCONJ+[il/PRON/nsubj] vient/VERB", "Si Paul vient"),
         ("ru", "[Анна/PROPN/nsubj] пришла/VERB+./PUNCT [Она/PRON/nsubj] села/VERB", "Анна села"),
         ("ru", "Я/PRON вижу/VERB [Анну/PROPN/obj]+./PUNCT [Она/PRON/nsubj] села/VERB", "Она села"),
     ],

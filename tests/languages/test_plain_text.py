@@ -129,3 +129,41 @@ def test_a_corpus_of_plain_text_is_audited_and_checked_without_a_parser(cli, tmp
     (tmp_path / "key.jsonl").write_text(json.dumps(record) + "\n")
     status, out, err = cli(*(word.format(tmp_path / "key.jsonl") for word in command.split()), "--json")
     assert status < 2 and json.loads(out), err
+
+
+@pytest.mark.parametrize(("pipeline", "code"), [("de", "de"), ("zh", "zh"), ("xx", "zh"), ("ar", "ar")])
+def test_the_spacy_component_after_a_bare_tokeniser(pipeline, code):
+    nlp = pytest.importorskip("spacy").blank(pipeline)
+    nlp.add_pipe("coreftree")
+    doc = nlp(TEXTS[code])
+    assert SUBJECTS[code] in doc._.coref_resolved and len(doc.spans["coref_clusters_1"]) > 1
+
+
+@pytest.mark.parametrize("greedyness", [0.5, 0.6])
+def test_the_stand_in_for_neuralcoref_finds_the_language(greedyness):
+    nlp = pytest.importorskip("spacy").blank("de")
+    from coreftree.integrations import neuralcoref
+
+    neuralcoref.add_to_pipe(nlp, greedyness=greedyness)
+    assert SUBJECTS["de"] in nlp(TEXTS["de"])._.coref_resolved
+
+
+def test_a_known_name_is_found_in_either_set_of_characters():
+    result = coreftree.load()("陳志明是一位醫生。他很忙。", known=[{"name": "陈志明", "id": 1}])
+    assert result.entities[0].id == 1
+
+
+@pytest.mark.parametrize(("question", "needed"), [("ما عاصمة فرنسا؟", False), ("ماذا عن فرنسا؟", True)])
+def test_an_arabic_question_needs_no_verb_to_stand_alone(question, needed):
+    chat = [{"role": "user", "content": text} for text in ("كم عدد سكان مصر؟", question)]
+    assert coreftree.load().standalone(chat).needs_context is needed
+
+
+def test_a_stop_after_the_closing_mark_ends_the_search_for_a_speaker():
+    result = coreftree.load()("قال سمير حسن: «سأسافر غدا». وقالت ليلى أحمد: «أنا سعيدة».")
+    assert [quote.speaker.name for quote in result.quotes] == ["سمير حسن", "ليلى أحمد"]
+
+
+def test_a_speech_verb_ends_a_quotation_that_a_dash_opens():
+    [quote] = coreftree.load(language="fr")("— Je viens demain, répondit Paul.").quotes
+    assert quote.text == "Je viens demain,"

@@ -54,7 +54,7 @@ class Speech:
         c, end = self._columns, quotation.last
         while end < min(c.size, quotation.last + _AFTER) and not c.quotation(end):
             if (self._break and self._break in c.gap(end - 1)) or (
-                end > quotation.last + 1 and end in c.sentence_starts
+                end > quotation.last + (c.words[quotation.last] not in _STOPS) and end in c.sentence_starts
             ):
                 break
             end += 1
@@ -68,6 +68,8 @@ class Speech:
         """Speech ends in a stop or a comma. A title or a borrowed phrase does not."""
         text = self._columns.document.text
         closed = not text[quotation.end - 1].isalnum() or self._columns.words[quotation.last] == ","
+        # After a colon, most languages put the stop outside the marks.
+        closed = closed or self._columns.words[quotation.first - 1] in (":", "：")
         if text[quotation.start].islower():
             return "words that go on from before" if closed else "a phrase"
         return "a sentence" if closed else "a title"

@@ -15,6 +15,7 @@ _LAST_LETTER = re.compile(f"[^{_VOWELS}][{_VOWELS}]*$")
 _FREE = words("هو هي هما هم هن")
 _PREFIXES = re.compile("[وف]?")
 _LONGEST_DESCRIPTION = 4
+_QUESTION_WORDS = words("ما ماذا من اين متي كم كيف هل لماذا اي")
 
 _PARTICLES = words(
     "في من عن مع عند ضد حول بعد قبل امام خلف نحو تحت فوق دون تجاه خلال داخل خارج ان لان لكن بان"
@@ -62,6 +63,14 @@ class Arabic(Grammar):
 
     def is_third_person(self, token: int) -> bool:
         return self._features(token).get("Person") == "3"
+
+    def is_elliptical(self, tokens: list[int], *, named: bool) -> bool:
+        """A question needs no verb: "what the capital of France?" is whole, but "what about Rome?" is not."""
+        bare = [self._bare(token) for token in tokens]
+        asks = bool(bare) and bare[0] in _QUESTION_WORDS and bare[1:2] != ["عن"]
+        if asks and (named or any(map(self.is_proper, tokens))):
+            return False
+        return super().is_elliptical(tokens, named=named)
 
     def head_without_tree(self, span: range) -> int:
         return span[0]

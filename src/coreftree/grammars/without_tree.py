@@ -5,6 +5,8 @@ It cannot inflect, so it replaces only subject pronouns, by words that stood as 
 
 from __future__ import annotations
 
+import re
+
 from coreftree.document import Document, Mention
 from coreftree.grammars.neutral import LONGEST_NAME, Change, Grammar, Kind, Name, capitalised
 from coreftree.languages import Language
@@ -12,6 +14,7 @@ from coreftree.languages.language import words
 
 _IN_PHRASE = ("NOUN", "PROPN", "ADJ", "DET", "NUM")
 _LONGEST_DESCRIPTION = 4
+_ELIDED, _SI = re.compile(r"\w['’]$"), re.compile(r"\b[Ss]['’]$")
 _ADDRESSES = words(
     "herr frau fräulein monsieur madame mademoiselle mme mlle don doña dona meneer mevrouw fru frøken"
 )
@@ -131,7 +134,11 @@ class WithoutTree(Grammar):
         # "They" for one named thing, such as a team, has a verb that the name would not agree with.
         if name.proper and (number or self.feature(token, "Number")) == "Plur":
             return None
-        # French "qu'il" cannot keep its apostrophe before a name.
-        if self.word(token - 1) in ("'", "’") and not self.gap(token - 1) and not self.gap(token - 2):
-            return None
+        before = self.document.text[max(0, mention.start - 4) : mention.start]
+        if _ELIDED.search(before):
+            # French "qu'il" and "s'il" get their vowel back, unless the name starts with one.
+            if before[:-1].lower().endswith("qu") and name.text[0].lower() in "aeiouéè":
+                return Change(mention.start, mention.end, name.text)
+            vowel = "e" if before[:-1].lower().endswith("qu") else "i" if _SI.search(before) else None
+            return Change(mention.start - 1, mention.end, f"{vowel} {name.text}") if vowel else None
         return Change(mention.start, mention.end, capitalised(name.text) if initial else name.text)

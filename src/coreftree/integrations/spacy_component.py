@@ -76,7 +76,7 @@ class Component(ResolverPipe):
         if options:
             raise CoreftreeError(f"a call takes no option {min(options)!r}", "Set it in add_pipe's config.")
         _register()  # again, for a pipeline that was unpickled in another process
-        inputs: list[Any] = docs
+        inputs: list[Any] = [doc.text if _hides_mentions(doc) else doc for doc in docs]
         for doc, result in zip(docs, self.resolver.pipe(inputs, threshold=self._threshold), strict=True):
             self._write(doc, result)
 
@@ -84,12 +84,26 @@ class Component(ResolverPipe):
         for key in [key for key in doc.spans if re.fullmatch(rf"{re.escape(self._prefix)}_\d+", key)]:
             del doc.spans[key]
         places = [token.i for token in doc if not token.text.isspace()]
+        from_text = _hides_mentions(doc)
         for number, chain in enumerate(result.chains, 1):
             key = f"{self._prefix}_{number}"
-            spans = [doc[places[m.token_start] : places[m.token_end - 1] + 1] for m in chain]
+            spans = [
+                doc.char_span(m.start, m.end, alignment_mode="expand")
+                if from_text
+                else doc[places[m.token_start] : places[m.token_end - 1] + 1]
+                for m in chain
+            ]
             attrs = {"main": chain.main_index, "confidences": [m.confidence for m in chain]}
             doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
         doc._.coref_resolved = str(result.rewrite(mentions=self._rewrite))
+
+
+def _hides_mentions(doc: Doc) -> bool:
+    """spaCy's rules leave Arabic pronouns on their words, and another language's leave Chinese uncut."""
+    from coreftree.languages.scripts import main_script
+
+    script = None if doc.has_annotation("DEP") else main_script(doc.text)
+    return script == "ARABIC" or (script == "CJK" and doc.lang_ != "zh")
 
 
 def _register() -> None:

@@ -1,10 +1,21 @@
-"""The few facts that rewriting needs of the European languages that the bundled models read."""
+"""The few facts that rewriting and quotations need of the European languages that the bundled models read."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from coreftree.languages.language import table
+from coreftree.languages.language import table, words
+
+_SPEECH_VERBS = {
+    "Dutch": "zei zegt vroeg vraagt antwoordde riep vertelde vervolgde aldus",
+    "French": "dit disait demanda demande répondit répond reprit ajouta déclaré ajouté explique",
+    "German": "sagte sagt fragte fragt antwortete erwiderte rief erklärte meinte",
+    "Italian": "disse dice detto chiese rispose gridò aggiunse dichiarato",
+    "Norwegian": "sa sier seier spurte spør svarte svarer ropte forteller",
+    "Portuguese": "disse diz perguntou respondeu gritou afirmou acrescentou",
+    "Russian": "сказал сказала говорит спросил спросила ответил ответила заявил заявила",
+    "Spanish": "dijo dice preguntó respondió contestó exclamó afirmó añadió",
+}
 
 
 def _facts(
@@ -15,6 +26,7 @@ def _facts(
         "conjunction": conjunction,
         "subject_pronouns": table(pronouns),
         "inflects_names": inflects_names,
+        "speech_verbs": words(_SPEECH_VERBS[name]),
     }
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from coreftree.document import Document
 from coreftree.entities.entities import Entities
+from coreftree.resolver.inputs import Input
 from coreftree.resolver.model import Analysis, Model
 from coreftree.resolver.resolver import Resolver
 from coreftree.resolver.result import Result
@@ -44,3 +45,8 @@ def view_of(result: Result) -> View:
 def parsed_of(result: Result) -> Document:
     """The input with the layers that the model read it by, and with its own chains if those were linked."""
     return result._parsed
+
+
+def reader_of(resolver: Resolver, text: Input) -> Resolver:
+    """The resolver of one model and one language to which this one would hand a text."""
+    return resolver._assign(text, None, False)[0]

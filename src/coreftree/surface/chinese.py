@@ -1,10 +1,9 @@
-"""Chinese names, which are not cut into words and may be in either set of characters."""
+"""Chinese names, which are not cut into words."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
-from coreftree.languages.chinese.characters import simplified
 from coreftree.surface.reader import Reader
 from coreftree.surface.spans import NameSpan, name_span
 
@@ -19,5 +18,4 @@ class ChineseReader(Reader):
             # A treebank tags only the first word of 南京大学 as a proper noun.
             if c.document.names is None and c.heads[last] == span.end and c.deprels[last] == "compound":
                 span = name_span(c, span.start, span.end + 1)
-            span.key = tuple(map(simplified, span.key))
             yield span

@@ -11,6 +11,7 @@ from coreftree.caching import cached_property
 from coreftree.document import Document
 from coreftree.grammars.tokens import UPOS_OF_TAG
 from coreftree.languages import Language
+from coreftree.languages.chinese.characters import simplified
 from coreftree.languages.language import table
 from coreftree.mentions.lexicon import UNLISTED, LexiconEntry, load_lexicon
 from coreftree.surface.quotations import Quotation, find_quotations
@@ -28,7 +29,7 @@ def fold(word: str) -> str:
     """The form in which words are compared: "U.S." is "us"."""
     word = word.lower()
     if not word.isascii():
-        word = normalize("NFC", word).translate(_SPELLINGS)
+        word = simplified(normalize("NFC", word).translate(_SPELLINGS))
     return word.replace(".", "") or word
 
 

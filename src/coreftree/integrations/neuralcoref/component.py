@@ -3,6 +3,8 @@
 # No postponed annotations here: spaCy before 3.8.12 cannot read them in a factory's signature.
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 from spacy.language import Language
@@ -14,6 +16,7 @@ from coreftree.integrations import clusters, shared_clusters
 from coreftree.integrations.link_scores import LinkScores
 from coreftree.integrations.neuralcoref.steering import Options, checked_conv_dict, steered
 from coreftree.integrations.spacy_pipe import ResolverPipe
+from coreftree.resolver.internals import reader_of
 from coreftree.resolver.result import Result
 
 _BLACKLIST = frozenset({"i", "me", "my", "you", "your"})
@@ -22,8 +25,8 @@ _BLACKLIST = frozenset({"i", "me", "my", "you", "your"})
 class NeuralCoref(ResolverPipe):
     """`model` is a coreftree model's name or path. The options are those of neuralcoref."""
 
-    def __init__(self, vocab: Vocab, model: StrPath | bool = True, **options: Any) -> None:
-        super().__init__("neuralcoref", "en" if isinstance(model, bool) else model)
+    def __init__(self, vocab: Vocab, model: StrPath | bool | None = True, **options: Any) -> None:
+        super().__init__("neuralcoref", None if isinstance(model, bool) else model)
         self.vocab = vocab
         self._options = Options().updated(options)
         _register()
@@ -42,7 +45,11 @@ class NeuralCoref(ResolverPipe):
         _register()  # again, for a pipeline that was unpickled in another process
         chosen = self._options.updated(self._state).updated(options)
         inputs: list[Any] = docs
-        results = steered(self.resolver, chosen).pipe(inputs, threshold=chosen.threshold)
+        results = (
+            result
+            for reader, group in groupby(inputs, partial(reader_of, self.resolver))
+            for result in steered(reader, chosen).pipe(group, threshold=chosen.threshold)
+        )
         for doc, result in zip(docs, results, strict=True):
             barred = _BLACKLIST if chosen.blacklist else frozenset()
             _write_clusters(doc, result, barred)
@@ -86,11 +93,11 @@ def _register() -> None:
     Token.set_extension("coref_scores", getter=clusters.token_scores, force=True)
 
 
-@Language.factory("neuralcoref", default_config={"model": "en", **vars(Options())})
+@Language.factory("neuralcoref", default_config={"model": None, **vars(Options())})
 def make_neuralcoref(
     nlp: Language,
     name: str,
-    model: str,
+    model: str | None,
     greedyness: float,
     max_dist: int,
     max_dist_match: int,

@@ -12,6 +12,7 @@ import numpy as np
 from coreftree.arcs.candidates import Arcs
 from coreftree.arcs.joins import Indices, where
 from coreftree.arcs.pairs import Pairs
+from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.integrations.spacy_pipe import check_probability
 from coreftree.learning.graph import ROOT
@@ -20,7 +21,7 @@ from coreftree.mentions.morphology import ANIMATE, FEMININE, INANIMATE, MASCULIN
 from coreftree.mentions.table import Mentions
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.resolver import Resolver
-from coreftree.systems.scorer import MentionScorer, ScoredMentions
+from coreftree.systems.scorer import MentionScorer, Reading, ScoredMentions
 from coreftree.systems.settings import Settings
 
 _MAX_BONUS = 4.0
@@ -94,6 +95,7 @@ def steered(resolver: Resolver, options: Options) -> Resolver:
     if model.calibration and options.greedyness > 0.5:
         bonus = (2 * options.greedyness - 1) * _MAX_BONUS * model.calibration.temperature
         greedy: Any = _GreedyMentionScorer if isinstance(model.scorer, MentionScorer) else _GreedyScorer
+        greedy = _GreedyTextScorer if pipeline.settings.parser_free else greedy
         model = replace(model, scorer=greedy(model.scorer, bonus))
     return Resolver(model)
 
@@ -151,3 +153,15 @@ class _GreedyScorer:
 class _GreedyMentionScorer(_GreedyScorer):
     def scored_mentions(self, arcs: Arcs, encoded: tuple[np.ndarray, Any]) -> ScoredMentions:
         return self.scorer.scored_mentions(arcs, encoded[1])
+
+    def for_reasons(self, encoded: tuple[np.ndarray, Any]) -> tuple[np.ndarray, Any]:
+        return encoded[0], self.scorer.for_reasons(encoded[1])
+
+
+class _GreedyTextScorer(_GreedyMentionScorer):
+    def spells(self, document: Document) -> bool:
+        return self.scorer.spells(document)
+
+    def read(self, document: Document, *, gold_mentions: bool = False) -> Reading:
+        document, spans, (i, j), encoded = self.scorer.read(document, gold_mentions=gold_mentions)
+        return Reading(document, spans, (i, j), None if encoded is None else (i == ROOT, encoded))
