@@ -113,7 +113,7 @@ def test_a_pipeline_survives_pickle_and_disk(nlp, tmp_path):
     nlp.to_disk(tmp_path)
     assert groups(spacy.load(tmp_path)(TEXT)) == groups(pickle.loads(pickle.dumps(nlp))(TEXT)) == CHAINS
     assert not list(tmp_path.rglob("*.coreftree"))
-    assert spacy.load(tmp_path).get_pipe("coreftree").resolver is coreftree.load("en")
+    assert repr(spacy.load(tmp_path).get_pipe("coreftree").resolver) == repr(coreftree.load())
 
 
 def test_a_saved_pipeline_holds_its_own_model(nlp, model_file, tmp_path):

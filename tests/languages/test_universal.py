@@ -32,7 +32,8 @@ def test_xx_fast_knows_no_words():
     used = {name.rpartition("_")[0] for template in templates for name in template}
     assert "kind" in used
     assert not used & {"head", "first", "last", "previous", "next", "governor"}
-    assert not any("Qur" in source for source in infos["xx"]["training"]["sources"])
+    sources = coreftree.load("xx-fast").info()["training"]["sources"]
+    assert not any("Qur" in source for source in sources)
 
 
 def test_a_dropped_pronoun_is_a_mention_with_its_verbs_person(cli, tmp_path):

@@ -2,10 +2,10 @@
 
 # No postponed annotations here: spaCy before 3.8.12 cannot read them in a factory's signature.
 import re
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from spacy.language import Language
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Doc, Span, SpanGroup
 
 from coreftree.errors import CoreftreeError, warn
 from coreftree.integrations.spacy_pipe import ResolverPipe, check_probability
@@ -88,7 +88,7 @@ class Component(ResolverPipe):
         for number, chain in enumerate(result.chains, 1):
             key = f"{self._prefix}_{number}"
             spans = [
-                doc.char_span(m.start, m.end, alignment_mode="expand")
+                cast("Span", doc.char_span(m.start, m.end, alignment_mode="expand"))
                 if from_text
                 else doc[places[m.token_start] : places[m.token_end - 1] + 1]
                 for m in chain
