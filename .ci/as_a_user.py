@@ -36,6 +36,12 @@ def check_the_main_job():
     assert "100.00" in run("score", "key.json", "key.json")
 
 
+def check_another_language():
+    text = "李明开了一家书店。他每天都在店里工作。"
+    assert run("resolve", "--to", "txt", input=text, encoding="utf-8").count("李明") == 2
+    assert coreftree.load()("Clara Holm hat eine Bäckerei. Sie arbeitet dort jeden Tag.").language == "de"
+
+
 def check_the_spacy_components():
     import spacy
 
@@ -89,6 +95,7 @@ def check_every_help(command, path=()):
 check_the_package()
 check_every_help(typer.main.get_command(app))
 check_the_main_job()
+check_another_language()
 if "--with-extras" in sys.argv:
     check_the_spacy_components()
     check_the_service()
