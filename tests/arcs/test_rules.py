@@ -7,6 +7,7 @@ from treebank import clause, links, mentions_of
 import coreftree
 from coreftree.arcs.rule_sieves import SIEVES
 from coreftree.arcs.rules import apply_rules, rule_links
+from coreftree.decoding.tree import STATED
 
 FILLER = "(S (VP Look/VB) ./.)"
 
@@ -105,6 +106,8 @@ def test_a_links_confidence_is_its_sieves_precision_on_ontogum_train(data):
     for document in coreftree.read([data / "ontogum" / f"train.{form}.gz" for form in ("conll", "conllu")]):
         chain_of = {mention: number for number, chain in enumerate(document.chains) for mention in chain}
         for link in resolver(document).links:
+            if link.anaphor.confidence == STATED:
+                continue  # The text states this link, so no sieve drew it.
             made[link.anaphor.confidence].append(
                 chain_of.get(link.antecedent, -1) == chain_of.get(link.anaphor)
             )

@@ -75,7 +75,8 @@ def texts(result):
 
 def test_plain_text_resolves_in_one_command(cli, folder, tmp_path):
     (tmp_path / "story.txt").write_text("Kari kom. Ola kom.\n\nHun lo. Han lo.")
-    status, out, err = cli("resolve", tmp_path / "story.txt", "-m", "xx", "--parser", folder, "--to", "txt")
+    options = "-m", "xx-fast", "--parser", folder, "--to", "txt"
+    status, out, err = cli("resolve", tmp_path / "story.txt", *options)
     assert (status, out.strip()) == (0, "Kari kom. Ola kom.\n\nKari lo. Ola lo."), err
 
 

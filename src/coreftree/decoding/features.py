@@ -32,7 +32,7 @@ def relations(
             and not (name if len(name.key) == 1 else other).text[-1:].replace(".", "A").isupper()
         ):
             how = "unrelated"
-        elif (
+        if (
             shortens
             and how not in MATCHES
             and shortens(*sorted(map("".join, (name.key, other.key)), key=len))

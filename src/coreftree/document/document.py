@@ -89,6 +89,8 @@ class Document:
     """What a reader keeps so that its writer loses nothing. Private to that format."""
     structure: Structure | None = field(default=None, compare=False)
     """Which parts of `text` are prose. Plain text gets it along with its tokens."""
+    language: str | None = field(default=None, compare=False)
+    """The code of the language that a resolver read it in."""
 
     def __post_init__(self) -> None:
         # Tables and data frames have None where nobody speaks, and often number their speakers.
@@ -205,8 +207,8 @@ class Document:
 
 
 def _set_state(document: Document, state: Sequence[Any]) -> None:
-    """Fields are pickled by position, and release 0.1 stored none for `structure`."""
-    for declared, value in zip(fields(Document), [*state, None], strict=False):
+    """Fields are pickled by position, and earlier releases stored none for the last two."""
+    for declared, value in zip(fields(Document), [*state, None, None], strict=False):
         object.__setattr__(document, declared.name, value)
 
 

@@ -28,7 +28,7 @@ from coreftree.systems.singletons import SingletonFilter
 from coreftree.systems.system import Pipeline
 
 
-class Encoded(NamedTuple):
+class EncodedDocument(NamedTuple):
     document: Document
     prose: Document
     arcs: Arcs | None
@@ -95,18 +95,18 @@ class Model:
         settings = self.pipeline.settings
         return self.singletons is not None or (settings.parser_free and settings.singletons == "keep")
 
-    def encode(self, document: Document, *, gold_mentions: bool = False) -> Encoded:
+    def encode(self, document: Document, *, gold_mentions: bool = False) -> EncodedDocument:
         """A model that needs no parser gives the document its words and tags here."""
         if isinstance(self.scorer, TextScorer):
             reading = self.scorer.read(document, gold_mentions=gold_mentions)
             prose = ProseView(reading.document).document
             found = len(reading.spans.start)
             arcs = self.pipeline.arcs_of(reading, prose, gold=gold_mentions) if found else None
-            return Encoded(reading.document, prose, arcs, reading.encoded)
+            return EncodedDocument(reading.document, prose, arcs, reading.encoded)
         prose = ProseView(document).document
         mentions = self.pipeline.mentions(prose, gold=gold_mentions) if prose.words else None
         arcs = self.pipeline.arcs(mentions) if mentions and mentions.count else None
-        return Encoded(document, prose, arcs, arcs and self.scorer.encode(arcs))
+        return EncodedDocument(document, prose, arcs, arcs and self.scorer.encode(arcs))
 
     def analyse(
         self, document: Document, background: Background | None = None, *, gold_mentions: bool = False

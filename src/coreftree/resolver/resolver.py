@@ -186,6 +186,7 @@ class Resolver:
             warn(f"document {parsed.name!r} marks no mentions, so there is nothing to link")
         model = self._model
         parsed, prose, arcs, encoded = model.encode(parsed, gold_mentions=gold)
+        parsed = replace(parsed, language=self.language)
         if arcs is None:
             return Result(self, parsed, parsed.with_chains(()), (), gold_mentions=gold, background=background)
         analysis = model.decode(arcs, encoded, prose, background)

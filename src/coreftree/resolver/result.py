@@ -177,8 +177,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `coreftree resolve --to json` prints."""
-        fields = record(self.document)
-        return {"id": fields.pop("id"), "language": self.language, **fields}
+        return record(self.document)
 
     def to_html(self) -> str:
         """A self-contained page that shows the chains, their trees and the explanations."""

@@ -219,7 +219,7 @@ class NameIndex:
             for word in c.words[span.start : span.end]
         ):
             # Parsers cut a name at a symbol, so any piece of "E*Trade Corp." stands for all of it.
-            return None if self._is_list(span, head, end) else span
+            return None if self._is_list(span, start, head, end) else span
         elif (
             c.deprels[head] in ("nsubj", "obj")
             and span.start <= start
@@ -230,7 +230,7 @@ class NameIndex:
             return None  # This is the "York" of "New York Times", or a title alone.
         elif span.start < start and span.head < start:
             return None
-        return None if span is None or self._is_list(span, head, end) else span
+        return None if span is None or self._is_list(span, start, head, end) else span
 
     def _apposed(self, head: int, end: int) -> NameSpan | None:
         c = self.columns
@@ -246,8 +246,9 @@ class NameIndex:
                     return span
         return None
 
-    def _is_list(self, span: NameSpan, head: int, end: int) -> bool:
-        """Whether the mention goes on to name another, as in "Ann and Ben"."""
+    def _is_list(self, span: NameSpan, start: int, head: int, end: int) -> bool:
+        """Whether the mention also names another, as in "Ann and Ben"."""
         c = self.columns
         later = [t for top in {head, span.head} for t in c.conjuncts.get(top, ()) if span.end <= t < end]
-        return bool(later) or (span.end + 1 < end and c.upos[span.end] == "CCONJ")
+        last = start < span.first - 1 and c.upos[span.first - 1] == "CCONJ" and c.document.heads is None
+        return bool(later) or last or (span.end + 1 < end and c.upos[span.end] == "CCONJ")

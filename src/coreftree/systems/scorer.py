@@ -53,7 +53,7 @@ class MentionScorer(Protocol):
         """Just what `reasons` needs of a scored document."""
 
 
-class Reading(NamedTuple):
+class TextReading(NamedTuple):
     """What a scorer that needs no parser found in a document."""
 
     document: Document
@@ -70,7 +70,7 @@ class TextScorer(Protocol):
 
     def spells(self, document: Document) -> bool: ...
 
-    def read(self, document: Document, *, gold_mentions: bool = False) -> Reading: ...
+    def read(self, document: Document, *, gold_mentions: bool = False) -> TextReading: ...
 
 
 class Scorer(Protocol):

@@ -26,7 +26,7 @@ from coreftree.mentions.spans import in_text_order, with_heads
 from coreftree.mentions.table import Mentions
 from coreftree.mentions.tokens import Tokens
 from coreftree.systems.disk_list import DiskList
-from coreftree.systems.scorer import Reading, Scorer, State
+from coreftree.systems.scorer import Scorer, State, TextReading
 from coreftree.systems.settings import Settings
 from coreftree.workers import Value, in_batches
 
@@ -73,7 +73,7 @@ class Pipeline:
             groups = [where(proposed, ~ruled_out(Pairs(mentions, *proposed)))]
         return Arcs(mentions, groups, nested=self.settings.nested_arcs)
 
-    def arcs_of(self, reading: Reading, prose: Document, *, gold: bool = False) -> Arcs:
+    def arcs_of(self, reading: TextReading, prose: Document, *, gold: bool = False) -> Arcs:
         """Those that a scorer found by itself. `prose` is the reading's document as clean prose."""
         tokens, spans = Tokens(replace(prose, chains=(), constituents=None), self.language), reading.spans
         if prose.heads is not None:

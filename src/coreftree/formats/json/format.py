@@ -72,9 +72,12 @@ def _document(record: Record) -> Document:
                 raise
             # Nobody asked for chains, so a field of that name in another shape is the user's own.
             document, chains = _with_chains(document, replace(record, fields={}), name, turns)
+    # Beside our chains the field is ours. In any other record it is the user's own.
+    ours = chosen is None and "chains" in record.fields and "chains" not in rest
+    language = rest.pop("language") if ours and isinstance(rest.get("language"), str) else None
     meta = _meta(rest)
     genre = meta["genre"] if isinstance(meta.get("genre"), str) else genre_of(id)
-    document = replace(document, id=id, part=part, genre=genre, meta=meta)
+    document = replace(document, id=id, part=part, genre=genre, meta=meta, language=language)
     return with_source(document, chains, "json", "", named=given_id is not None, layout=given_id)
 
 
@@ -114,6 +117,8 @@ def record(document: Document, *, tokens: bool | None = None) -> dict[str, Any]:
     fields: dict[str, Any] = {"id": source.layout if source and numbered else document.id}
     if document.part is not None:
         fields["part"] = document.part
+    if document.language:
+        fields["language"] = document.language
     fields["text"] = document.text
     if not tokens and (structure := document.own_structure) and structure.markup not in (None, "text"):
         fields["markup"] = structure.markup

@@ -108,7 +108,7 @@ def _schema(arrow: Any) -> Any:
     mentions = arrow.list_(arrow.struct({**mention, "parts": ranges, "tokens": ranges, "prose": text}))
     chains = arrow.list_(arrow.struct({"main": number, "mentions": mentions}))
     columns = {"id": text, "text": text, "chains": chains, **dict.fromkeys(_AS_JSON, text), "part": number}
-    columns |= {"markup": text, "rewritten": text}
+    columns |= {"language": text, "markup": text, "rewritten": text}
     return arrow.schema(columns, metadata={_MARK: b"1"})
 
 

@@ -14,7 +14,7 @@ from coreftree.files import writing
 from coreftree.formats.source import Source
 from coreftree.formats.tables.rows import TableRow, TableStyle, as_json, column_names
 
-_INPUT_FIELDS = ("id", "text", "meta", "sentences")
+_INPUT_FIELDS = ("id", "language", "text", "meta", "sentences")
 
 
 def output_row(document: Document, record: dict[str, Any]) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def output_row(document: Document, record: dict[str, Any]) -> dict[str, Any]:
             "sheet": row.sheet,
         }
     else:
-        own = {"id": record["id"], "text": record["text"]}
+        own = {name: record[name] for name in ("id", "language", "text") if name in record}
         cells = own | {
             f"meta.{name}" if name in own else name: value for name, value in record.get("meta", {}).items()
         }

@@ -40,7 +40,7 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
-class Trainer(ABC, Generic[Trained]):
+class EncoderTrainer(ABC, Generic[Trained]):
     def __init__(
         self,
         network: Trained,

@@ -16,10 +16,10 @@ from coreftree.systems.encoder_trees.losses import BatchLoss
 from coreftree.systems.encoder_trees.network import EncoderNetwork, LayerOutput
 from coreftree.systems.encoder_trees.schedule import Outline, Round, Visit
 from coreftree.systems.encoder_trees.settings import EncoderSettings
-from coreftree.systems.encoder_trees.trainer import FROZEN_BATCHES, Trainer
+from coreftree.systems.encoder_trees.trainer import FROZEN_BATCHES, EncoderTrainer
 
 
-class NetworkTrainer(Trainer[EncoderNetwork]):
+class NetworkTrainer(EncoderTrainer[EncoderNetwork]):
     def __init__(
         self,
         network: EncoderNetwork,

@@ -17,7 +17,7 @@ from coreftree.files import atomic_write, writing
 from coreftree.systems.disk_list import DiskList
 from coreftree.systems.encoder_trees.cache import packed
 from coreftree.systems.encoder_trees.cutting import cut
-from coreftree.systems.encoder_trees.parser_free.examples import Example
+from coreftree.systems.encoder_trees.parser_free.examples import TextExample
 from coreftree.systems.encoder_trees.parser_free.head import shapes
 from coreftree.systems.encoder_trees.parser_free.labels import UNKNOWN, labels
 from coreftree.systems.encoder_trees.parser_free.scorer import SpanScorer
@@ -43,16 +43,18 @@ _LEAST_LABELS = 50
 """A column of tags, or the types, with fewer labels than this is not output."""
 
 
-def _example(document: Document, cutter: TextCutter, *, labelled: bool) -> Example | None:
+def _example(document: Document, cutter: TextCutter, *, labelled: bool) -> TextExample | None:
     if labelled and snippet_of(document) is not None:
         cause = "a model without a parser cannot learn from GAP's snippets, which label one pronoun each"
         raise CoreftreeError(cause, "Leave them out.")
     if (text := cutter(document)) is None:
         return None
-    return Example(text, labels(document, text) if labelled else None, bool(document.meta.get("guidelines")))
+    return TextExample(
+        text, labels(document, text) if labelled else None, bool(document.meta.get("guidelines"))
+    )
 
 
-def _with_outputs(start: StoredNetwork, examples: Sequence[Example]) -> StoredNetwork:
+def _with_outputs(start: StoredNetwork, examples: Sequence[TextExample]) -> StoredNetwork:
     """The network as one that also outputs whatever these examples teach."""
     counts, typed = np.zeros(len(COLUMNS)), 0
     for example in examples:
@@ -81,13 +83,13 @@ def _taught(teacher: SpanScorer, folder: Path, document: Document) -> np.ndarray
 
 def _with_teacher(
     training: Training, teacher: SpanScorer, texts: Sequence[Document], folder: Path, cutter: TextCutter
-) -> Iterator[Example]:
+) -> Iterator[TextExample]:
     folder = folder / f"{checksum(teacher.stored.arrays):08x}"
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
     labelled, total = len(training.documents), len(training.documents) + len(texts)
 
-    def example(number: int) -> Example | None:
+    def example(number: int) -> TextExample | None:
         document = training.documents[number] if number < labelled else texts[number - labelled]
         found = _example(document, cutter, labelled=number < labelled)
         return found and found._replace(taught=_taught(teacher, folder, document))

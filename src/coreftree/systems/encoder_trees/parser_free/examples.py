@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coreftree.systems.encoder_trees.parser_free.labels import Labels, within
+from coreftree.systems.encoder_trees.parser_free.labels import UnitLabels, within
 from coreftree.systems.encoder_trees.parser_free.text import Text
 from coreftree.systems.encoder_trees.schedule import Outline
 
 _MOST_WINDOWS = 4
 
 
-class Example(NamedTuple):
+class TextExample(NamedTuple):
     text: Text
-    labels: Labels | None
+    labels: UnitLabels | None
     auxiliary: bool = False
     """Whether it follows guidelines that training is not to end on."""
     taught: np.ndarray | None = None
@@ -31,7 +31,7 @@ class Example(NamedTuple):
             kind = "snippet" if self.labels.mentions is None else "other" if self.auxiliary else "main"
         return Outline(kind, [sum(len(window.pieces) for window in self.text.windows)])
 
-    def parts(self) -> Iterator[Example]:
+    def parts(self) -> Iterator[TextExample]:
         """A long text in even stretches, since all pairs of an example's candidates are compared."""
         windows = self.text.windows
         cuts = np.linspace(0, len(windows), 1 - -len(windows) // _MOST_WINDOWS).round().astype(int)
@@ -50,9 +50,9 @@ class Example(NamedTuple):
             )
 
 
-def _part(labels: Labels, start: int, end: int) -> Labels:
+def _part(labels: UnitLabels, start: int, end: int) -> UnitLabels:
     shift = np.array([start, start, 0], np.int32)
-    return Labels(
+    return UnitLabels(
         None if labels.mentions is None else within(labels.mentions, start, end) - shift,
         labels.tags[start:end],
         within(labels.types, start, end) - shift,

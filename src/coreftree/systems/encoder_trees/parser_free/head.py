@@ -10,7 +10,7 @@ import numpy as np
 from coreftree.systems.encoder_trees.head import Array, Layers
 from coreftree.systems.encoder_trees.parser_free import tags
 from coreftree.systems.encoder_trees.parser_free.pairs import LONGEST, VALUES
-from coreftree.systems.encoder_trees.parser_free.text import PLACES, Text, Window
+from coreftree.systems.encoder_trees.parser_free.text import PLACES, Text, UnitWindow
 
 _UNIT, _AROUND, _EDGE, _MENTION, _LIKENESS, _PAIR = 320, 160, 96, 320, 128, 128
 SHORTLIST = 20
@@ -60,7 +60,9 @@ class Roles(NamedTuple):
 
 
 class SpanHead(Layers):
-    def units(self, text: Text, window: Window, states: Array, embed: Callable[[np.ndarray], Array]) -> Array:
+    def units(
+        self, text: Text, window: UnitWindow, states: Array, embed: Callable[[np.ndarray], Array]
+    ) -> Array:
         """[own units, _UNIT] `embed` gives pieces' own vectors, which tell the units of one piece apart."""
         do, own = self.do, slice(window.start, window.end)
         # A few of an encoder's dimensions are a hundred times larger than the rest.

@@ -20,7 +20,7 @@ _NO_NAMES = frozenset({"DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL"
 _NOMINALS = ("NOUN", "PROPN", "PRON")
 
 
-class Labels(NamedTuple):
+class UnitLabels(NamedTuple):
     """Each table of spans has a start and an end in its first two columns."""
 
     mentions: np.ndarray | None
@@ -108,14 +108,14 @@ def _in_units(text: Text, rows: Sequence[tuple[int, ...]], columns: int, edges: 
     return table[((lengths > 0) & (lengths <= LONGEST)).all(1)]
 
 
-def labels(document: Document, text: Text) -> Labels:
+def labels(document: Document, text: Text) -> UnitLabels:
     mentions = [
         (mention.token_start, mention.token_end, entity)
         for entity, chain in enumerate(document.chains)
         for mention in chain
     ]
     treebank = not mentions and document.upos is not None
-    return Labels(
+    return UnitLabels(
         None if treebank else _in_units(text, mentions, 3),
         _tags(document, text),
         _in_units(text, _types(document), 3),

@@ -13,10 +13,10 @@ from torch.nn import functional
 from coreftree.learning.softmax import Costs
 from coreftree.systems.encoder_trees.parser_free import tags
 from coreftree.systems.encoder_trees.parser_free.head import OUT, SpanHead, shortlist
-from coreftree.systems.encoder_trees.parser_free.labels import UNKNOWN, Labels, within
+from coreftree.systems.encoder_trees.parser_free.labels import UNKNOWN, UnitLabels, within
 from coreftree.systems.encoder_trees.parser_free.pairs import (
     LONGEST,
-    Candidates,
+    UnitSpans,
     best_spans,
     compare,
     possible_spans,
@@ -27,8 +27,8 @@ from coreftree.systems.encoder_trees.parser_free.text import Text
 _ROUGH, _TAGS, _NAMES, _TYPES, _HEADS, _VECTORS = 0.3, 0.08, 0.4, 0.3, 0.15, 0.003
 
 
-class Arcs(NamedTuple):
-    candidates: Candidates
+class ShortlistedArcs(NamedTuple):
+    candidates: UnitSpans
     features: np.ndarray
     """[candidates, candidates, features]"""
     shortlist: np.ndarray
@@ -62,8 +62,8 @@ class Pass:
         return start, end
 
     def link(
-        self, start: np.ndarray, end: np.ndarray, arcs: Arcs | None = None
-    ) -> tuple[Arcs, Tensor, Tensor]:
+        self, start: np.ndarray, end: np.ndarray, arcs: ShortlistedArcs | None = None
+    ) -> tuple[ShortlistedArcs, Tensor, Tensor]:
         """With the rough scores of all arcs and the full scores of the shortlisted, each after the root's."""
         head, do, vectors, in_chain, heads = self.head, self.head.do, [], [], []
         for number, window in enumerate(self.text.windows):
@@ -74,10 +74,10 @@ class Pass:
             in_chain.append(do.take(self.spans[number].ravel(), first * LONGEST + stop - first - 1))
             heads.append(attention.argmax(1).cpu().numpy() + window.start)
         roles, rows = head.roles(torch.cat(vectors), torch.cat(in_chain)), np.arange(len(start))
-        candidates = arcs.candidates if arcs else Candidates(start, end, np.concatenate(heads))
+        candidates = arcs.candidates if arcs else UnitSpans(start, end, np.concatenate(heads))
         features = arcs.features if arcs else compare(self.text, candidates, rows, rows)
         rough = head.rough(roles, rows, rows, features)
-        arcs = arcs or Arcs(candidates, features, shortlist(rough.detach().cpu().numpy()))
+        arcs = arcs or ShortlistedArcs(candidates, features, shortlist(rough.detach().cpu().numpy()))
         antecedents, anaphors = arcs.shortlist.ravel(), rows.repeat(arcs.shortlist.shape[1])
         close = head.close(roles, antecedents, anaphors, features[anaphors, antecedents])
         full = rough.gather(1, do.array(arcs.shortlist)) + close.view(arcs.shortlist.shape)
@@ -95,7 +95,7 @@ def _latent_loss(scores: Tensor, right: Tensor, anaphoric: Tensor, costs: Costs)
 
 
 def chain_loss(
-    found: Pass, mentions: np.ndarray, linked: tuple[Arcs, Tensor, Tensor] | None, costs: Costs
+    found: Pass, mentions: np.ndarray, linked: tuple[ShortlistedArcs, Tensor, Tensor] | None, costs: Costs
 ) -> Tensor:
     do, loss = found.head.do, found.tags.new_zeros(())
     for window, scores, possible in zip(found.text.windows, found.spans, found.possible, strict=True):
@@ -117,7 +117,7 @@ def chain_loss(
     return loss + _latent_loss(full, right.gather(1, do.array(arcs.shortlist)), anaphoric, costs)
 
 
-def tag_loss(found: Pass, labels: Labels) -> Tensor:
+def tag_loss(found: Pass, labels: UnitLabels) -> Tensor:
     head, do, loss = found.head, found.head.do, found.tags.new_zeros(())
     for (name, columns), wanted in zip(tags.SLICES.items(), labels.tags.T, strict=True):
         if (wanted != UNKNOWN).any():
@@ -144,7 +144,7 @@ def _divergence(scores: Tensor, wanted: Tensor) -> Tensor:
     return functional.kl_div(scores.log_softmax(1), wanted.log_softmax(1), reduction="sum", log_target=True)
 
 
-def teacher_loss(found: Pass, teacher: Pass, linked: tuple[Arcs, Tensor, Tensor] | None) -> Tensor:
+def teacher_loss(found: Pass, teacher: Pass, linked: tuple[ShortlistedArcs, Tensor, Tensor] | None) -> Tensor:
     loss = sum(
         (_NAMES if name == "names" else _TAGS) * _divergence(found.tags[:, columns], teacher.tags[:, columns])
         for name, columns in tags.SLICES.items()

@@ -54,7 +54,7 @@ FEATURES: dict[str, tuple[str, ...]] = {
 FIRST_VALUES = np.array(_FIRSTS, np.uint8)
 
 
-class Candidates(NamedTuple):
+class UnitSpans(NamedTuple):
     """In units and in text order: the earlier start first, then the longer span."""
 
     start: np.ndarray
@@ -139,7 +139,7 @@ def _compare(
             value[5] = 2 if speaker[a] != speaker[b] else block[a] != block[b]
 
 
-def compare(text: Text, candidates: Candidates, anaphors: np.ndarray, pool: np.ndarray) -> np.ndarray:
+def compare(text: Text, candidates: UnitSpans, anaphors: np.ndarray, pool: np.ndarray) -> np.ndarray:
     """[anaphors, pool, features] Each value's row in the network's tables. `pool` is in ascending order."""
     values = np.zeros((len(anaphors), len(pool), len(FEATURES)), np.uint8)
     columns = text.stem, text.sentence, text.block, text.speaker
@@ -147,7 +147,7 @@ def compare(text: Text, candidates: Candidates, anaphors: np.ndarray, pool: np.n
     return values + FIRST_VALUES
 
 
-def last_with_same_words(text: Text, candidates: Candidates) -> np.ndarray:
+def last_with_same_words(text: Text, candidates: UnitSpans) -> np.ndarray:
     """For each candidate, the nearest earlier one that is spelled alike, or -1."""
     latest: dict[bytes, int] = {}
     found = np.empty(len(candidates.start), np.intp)

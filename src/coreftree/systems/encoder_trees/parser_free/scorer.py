@@ -22,7 +22,7 @@ from coreftree.systems.encoder_trees.parser_free.pairs import (
     FEATURES,
     FIRST_VALUES,
     REACH,
-    Candidates,
+    UnitSpans,
     best_spans,
     compare,
     last_with_same_words,
@@ -33,14 +33,14 @@ from coreftree.systems.encoder_trees.parser_free.text import (
     MOST_UNSPELLED,
     Text,
     TextCutter,
-    Window,
+    UnitWindow,
     check_spelled,
 )
 from coreftree.systems.encoder_trees.running import RunningEncoder, side_by_side
 from coreftree.systems.encoder_trees.stored import StoredNetwork
 from coreftree.systems.encoder_trees.weights import EncoderWeights, normalised
 from coreftree.systems.phrasing import about_runner_up
-from coreftree.systems.scorer import Reading, ScoredMentions, State
+from coreftree.systems.scorer import ScoredMentions, State, TextReading
 
 _LIKELY = -1.5
 """From these log-odds on, a candidate's edges part words."""
@@ -91,7 +91,7 @@ class SpanScorer:
     def unit_vectors(self, text: Text) -> Iterator[np.ndarray]:
         """For each window."""
 
-        def run(window: Window) -> np.ndarray:
+        def run(window: UnitWindow) -> np.ndarray:
             states, embeddings = self._encoder.states(window.pieces), self._encoder.embeddings
             return self._head.units(text, window, states, lambda some: normalised(embeddings.vectors(some)))
 
@@ -123,7 +123,7 @@ class SpanScorer:
 
     def _link(self, text: Text, found: _Found) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """The shortlisted arcs: their antecedents, anaphors and scores."""
-        head, candidates, count = self._head, Candidates(*found[:3]), len(found.start)
+        head, candidates, count = self._head, UnitSpans(*found[:3]), len(found.start)
         repeats = last_with_same_words(text, candidates)
         for first in range(0, count, _ANAPHORS):
             anaphors = np.arange(first, min(first + _ANAPHORS, count))
@@ -142,12 +142,12 @@ class SpanScorer:
         text = self.cutter(ProseView(with_units(document)).document)
         return text is None or text.unspelled <= MOST_UNSPELLED
 
-    def read(self, document: Document, *, gold_mentions: bool = False) -> Reading:
+    def read(self, document: Document, *, gold_mentions: bool = False) -> TextReading:
         plain, document = not document.tokenised, with_units(document)
         if (text := self.cutter(ProseView(document).document)) is None:
             sentences = document.sentence_starts or (0,) * bool(document.words)
             none = np.empty(0, np.intp)
-            return Reading(
+            return TextReading(
                 replace(document, sentence_starts=sentences), Spans(none, none, none), (none, none), None
             )
         if not self.stored.design.adapter_rank:
@@ -183,7 +183,7 @@ class SpanScorer:
         i, j, scores = map(np.concatenate, zip(roots, *self._link(text, found), strict=True))
         order = np.lexsort((-i, i != ROOT, j))
         encoded = _Encoded(scores[order], text._replace(windows=[]), found)
-        return Reading(document, spans._replace(end=spans.end + 1), (i[order], j[order]), encoded)
+        return TextReading(document, spans._replace(end=spans.end + 1), (i[order], j[order]), encoded)
 
     def encode(self, arcs: Arcs) -> _Encoded:
         raise TypeError("this scorer finds its own arcs, with `read`")
@@ -203,7 +203,7 @@ class SpanScorer:
         """Each feature's value in words, and by how much the arc outscores its mean with other values."""
         head, (_, text, found), pool = self._head, encoded, np.array([antecedent, anaphor])
         roles = head.roles(found.vectors[pool].astype(np.float32), found.in_chain[pool])
-        own = compare(text, Candidates(*found[:3]), pool[1:], pool[:1])[0, 0]
+        own = compare(text, UnitSpans(*found[:3]), pool[1:], pool[:1])[0, 0]
         effects = {}
         for column, (name, phrases) in enumerate(FEATURES.items()):
             varied = np.tile(own, (len(phrases), 1))

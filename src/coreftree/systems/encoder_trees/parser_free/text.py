@@ -32,7 +32,7 @@ _WIDE = re.compile(f"[{IDEOGRAPHS}\u3000-\u303f\uff00-\uff65]")
 _CLOSING = ENCLITICS | set(".,;:!?)]،؛؟")
 
 
-class Window(NamedTuple):
+class UnitWindow(NamedTuple):
     pieces: np.ndarray
     """The encoder's input, with its marks and with the end of the window before it."""
     start: int
@@ -58,7 +58,7 @@ class Text(NamedTuple):
     """The piece that spells it by itself, or the unknown one."""
     places: np.ndarray
     """[units, 3] Whether it is spaced, and how far it is from the start and from the end of its pieces."""
-    windows: list[Window]
+    windows: list[UnitWindow]
     unspelled: float
     """The share of units that the encoder has no pieces for."""
 
@@ -193,11 +193,11 @@ class TextCutter:
 
     def _windows(
         self, pieces: np.ndarray, first: np.ndarray, last: np.ndarray, sentences: list[int]
-    ) -> list[Window]:
+    ) -> list[UnitWindow]:
         split, offsets, windows = splitter(self._tokenizer), np.append(0, last + 1), []
         for start, end in pairwise(window_cuts(offsets, sentences, self._size)):
             low = max(0, offsets[start] - CONTEXT, offsets[end] - self._size - CONTEXT)
             marked = np.concatenate([[split.opening], pieces[low : offsets[end]], [split.closing]])
             edges = np.maximum(np.stack([first[start:end], last[start:end]]) - low, 0) + 1
-            windows.append(Window(marked.astype(np.int32), start, end, edges.astype(np.int32)))
+            windows.append(UnitWindow(marked.astype(np.int32), start, end, edges.astype(np.int32)))
         return windows

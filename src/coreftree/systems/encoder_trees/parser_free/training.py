@@ -11,14 +11,14 @@ from torch import Tensor
 
 from coreftree.learning.softmax import Costs
 from coreftree.systems.encoder_trees.layout import Layout, has_bfloat16
-from coreftree.systems.encoder_trees.parser_free.examples import Example
+from coreftree.systems.encoder_trees.parser_free.examples import TextExample
 from coreftree.systems.encoder_trees.parser_free.head import SpanHead
 from coreftree.systems.encoder_trees.parser_free.losses import Pass, chain_loss, tag_loss, teacher_loss
 from coreftree.systems.encoder_trees.schedule import Round, Visit
 from coreftree.systems.encoder_trees.settings import EncoderSettings
 from coreftree.systems.encoder_trees.stored import StoredNetwork
 from coreftree.systems.encoder_trees.trainable import Network, TorchOperations
-from coreftree.systems.encoder_trees.trainer import FROZEN_BATCHES, Trainer
+from coreftree.systems.encoder_trees.trainer import FROZEN_BATCHES, EncoderTrainer
 from coreftree.systems.encoder_trees.weights import normalised
 
 _DROPOUT_SHARE = 0.5
@@ -26,11 +26,11 @@ _DROPOUT_SHARE = 0.5
 _LABELS_BESIDE_TEACHER = 0.5
 
 
-class SpanTrainer(Trainer[Network]):
+class SpanTrainer(EncoderTrainer[Network]):
     def __init__(
         self,
         network: Network,
-        examples: Sequence[Example],
+        examples: Sequence[TextExample],
         settings: EncoderSettings,
         seed: int,
         report: Callable[[str], None],
@@ -48,7 +48,7 @@ class SpanTrainer(Trainer[Network]):
     def _pieces(self, visit: Visit) -> np.ndarray:
         return self._examples[visit.example].text.windows[0].pieces
 
-    def _states(self, examples: Sequence[Example]) -> Sequence[Tensor]:
+    def _states(self, examples: Sequence[TextExample]) -> Sequence[Tensor]:
         """The top layer's output for each window."""
         encoder, windows = self._network.encoder, [w.pieces for one in examples for w in one.text.windows]
         layout = Layout.plain(list(map(len, windows)), encoder.device)
@@ -61,7 +61,7 @@ class SpanTrainer(Trainer[Network]):
     def _forms(self, pieces: np.ndarray) -> Tensor:
         return self._head.do.array(normalised(self._network.encoder.weights.vectors(pieces)))
 
-    def _loss(self, example: Example, states: Iterator[Tensor], *, forcing: bool) -> Tensor:
+    def _loss(self, example: TextExample, states: Iterator[Tensor], *, forcing: bool) -> Tensor:
         head, (text, labels, _, taught) = self._head, example
         units = [head.units(text, window, next(states).float(), self._forms) for window in text.windows]
         found, mentions = Pass(head, text, units), labels.mentions if labels else None
@@ -79,7 +79,9 @@ class SpanTrainer(Trainer[Network]):
             teacher = Pass(self._teacher, text, vectors)
         return _LABELS_BESIDE_TEACHER * loss + teacher_loss(found, teacher, linked)
 
-    def _backward(self, examples: Sequence[Example], states: Sequence[Tensor], *, forcing: bool) -> Tensor:
+    def _backward(
+        self, examples: Sequence[TextExample], states: Sequence[Tensor], *, forcing: bool
+    ) -> Tensor:
         """With `forcing`, every labelled mention is a candidate: a new head would find none to link."""
         device, following = self._network.device, iter(states)
         with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
@@ -87,7 +89,7 @@ class SpanTrainer(Trainer[Network]):
         loss.backward()
         return loss.detach()
 
-    def _batch(self, visits: list[Visit]) -> list[Example]:
+    def _batch(self, visits: list[Visit]) -> list[TextExample]:
         return [self._examples[visit.example] for visit in visits]
 
     def warm_up(self) -> None:
