@@ -21,7 +21,7 @@ from coreftree.mentions.morphology import ANIMATE, FEMININE, INANIMATE, MASCULIN
 from coreftree.mentions.table import Mentions
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.resolver import Resolver
-from coreftree.systems.scorer import MentionScorer, Reading, ScoredMentions
+from coreftree.systems.scorer import MentionScorer, ScoredMentions, TextReading
 from coreftree.systems.settings import Settings
 
 _MAX_BONUS = 4.0
@@ -162,6 +162,6 @@ class _GreedyTextScorer(_GreedyMentionScorer):
     def spells(self, document: Document) -> bool:
         return self.scorer.spells(document)
 
-    def read(self, document: Document, *, gold_mentions: bool = False) -> Reading:
+    def read(self, document: Document, *, gold_mentions: bool = False) -> TextReading:
         document, spans, (i, j), encoded = self.scorer.read(document, gold_mentions=gold_mentions)
-        return Reading(document, spans, (i, j), None if encoded is None else (i == ROOT, encoded))
+        return TextReading(document, spans, (i, j), None if encoded is None else (i == ROOT, encoded))
