@@ -37,7 +37,7 @@ def test_mentions_with_the_same_words_keep_their_roles():
 
 @pytest.mark.parametrize("root_features", [True, False])
 def test_reasons_add_up_to_the_lead_and_name_only_what_differs(root_features):
-    arcs = coreftree.load("en")("Anna met Tom. The dog saw her. He fed it.")._analyse().analysis.arcs
+    arcs = coreftree.load("en")("Anna met Tom. The dog saw her. He fed it.")._analyse().arcs
     encoder = FeatureEncoder([
         of_mention("start", "{who} starts at {}", lambda m: m.start),
         of_pair("gap", "the gap is {}", lambda p: np.minimum(p.j - p.i, 2)),

@@ -185,7 +185,9 @@ class Model:
                 for row in linked
                 if decision.antecedents[decision.best[row.candidate]] != parents[row.candidate]
             ]
-            confidences[[row.candidate for row in overruled]] = [row.probability for row in overruled]
+            for row in overruled:
+                arc = row.options[0].arc if row.options and not self.calibration else -1
+                confidences[row.candidate] = scores[arc] if arc >= 0 else min(row.probability, STATED)
             if (changed := decision.parents != parents).any():
                 # A link that is no best arc takes the place of that arc.
                 decision = decision._replace(antecedents=arcs.i.copy())
