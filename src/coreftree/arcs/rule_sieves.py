@@ -166,13 +166,13 @@ SIEVES = (
         "precise constructs",
         "one is the other's acronym",
         _precise_constructs,
-        0.8,
+        0.82,
         first_only=False,
         agreement=True,
     ),
     Sieve("strict head A", "the heads match, and no word is new", _compatible_head, 0.45, inclusion=True),
     Sieve(
-        "strict head B", "the heads match, and no word is new to the chain", _any_head, 0.24, inclusion=True
+        "strict head B", "the heads match, and no word is new to the chain", _any_head, 0.25, inclusion=True
     ),
     Sieve("strict head C", "the heads match, and the modifiers are compatible", _compatible_head, 0.69),
     Sieve("proper head", "the names end alike and agree", _proper_head, 0.26, agreement=True),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 _ABBREVIATIONS = """
@@ -66,10 +66,17 @@ def _cut(word: str) -> int:
 
 def tokenise(text: str, *, edges: Iterable[int] = ()) -> Iterator[tuple[int, int]]:
     """The start and end of each token. None holds white space or crosses an offset in `edges`."""
+    return cut_matches(_TOKEN.finditer(text), lambda word: (_cut(word),), edges)
+
+
+def cut_matches(
+    matches: Iterable[re.Match[str]], cuts_in: Callable[[str], Iterable[int]], edges: Iterable[int]
+) -> Iterator[tuple[int, int]]:
+    """The matches' ranges, cut at `edges`. A match of a named group is also cut where `cuts_in` says."""
     pending = sorted(set(edges), reverse=True)
-    for match in _TOKEN.finditer(text):
+    for match in matches:
         start, end = match.span()
-        cuts = [start + cut] if match.lastgroup and (cut := _cut(match[0])) else []
+        cuts = [start + cut for cut in cuts_in(match[0]) if cut] if match.lastgroup else []
         while pending and pending[-1] < end:
             if (edge := pending.pop()) > start:
                 cuts.append(edge)

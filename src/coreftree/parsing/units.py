@@ -9,11 +9,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
 
 from coreftree.document import Document
 from coreftree.languages.clitics import clitic_cuts
 from coreftree.parsing.plain_text import with_tokens
+from coreftree.parsing.tokens import cut_matches
 
 IDEOGRAPHS = "\u2e80-\u2fdf\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 """With the kana, as ranges for a regular expression."""
@@ -43,17 +43,7 @@ def _pattern() -> re.Pattern[str]:
 
 def units(text: str, *, edges: Iterable[int] = ()) -> Iterator[tuple[int, int]]:
     """The start and end of each unit. None holds white space or crosses an offset in `edges`."""
-    pending = sorted(set(edges), reverse=True)
-    for match in _pattern().finditer(text):
-        start, end = match.span()
-        cuts = [start + cut for cut in clitic_cuts(match[0])] if match.lastgroup else []
-        while pending and pending[-1] < end:
-            if (edge := pending.pop()) > start:
-                cuts.append(edge)
-        if cuts:
-            yield from pairwise(sorted({start, *cuts, end}))
-        else:
-            yield start, end
+    return cut_matches(_pattern().finditer(text), clitic_cuts, edges)
 
 
 def with_units(document: Document) -> Document:

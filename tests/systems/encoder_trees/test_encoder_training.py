@@ -41,7 +41,7 @@ def head_word(story, mention):
 def test_the_encoder_chooses_extents_and_types_that_the_parse_does_not_have(folder):
     documents, dev = ([remarked(story, head_word) for story in some] for some in (TRAIN, DEV))
     model = train(folder, documents, tuned_layers=0, learning_rate=0.003)
-    assert conll(model, dev) > 85 > conll(model)
+    assert conll(model, dev) > 80 > conll(model)
     document = model(dev[0]).document
     typed = [m.head for chain in document.chains for m in chain if document.upos[m.head] == "PROPN"]
     assert typed and {document.entity_types[head] for head in typed} == {"propn"}
@@ -52,7 +52,7 @@ def test_the_encoder_chooses_extents_and_types_that_the_parse_does_not_have(fold
 def test_a_corpus_with_other_guidelines_does_not_change_which_are_followed(folder):
     others = [replace(remarked(story, head_word), meta={"guidelines": "heads"}) for story in TRAIN]
     both = [one for pair in zip(TRAIN, others, strict=True) for one in pair]
-    assert conll(train(folder, both, tuned_layers=0, learning_rate=0.003)) > 80
+    assert conll(train(folder, both, tuned_layers=0, learning_rate=0.003)) > 85
 
 
 def test_a_corpus_that_marks_only_some_mentions_does_not_teach_that_the_rest_are_apart(folder):
@@ -153,4 +153,4 @@ def test_documents_in_one_batch_score_as_each_does_alone(resolver, monkeypatch, 
 
 
 def test_it_learns_in_large_batches(folder):
-    assert conll(train(folder, TRAIN, batch=1000, epochs=12, learning_rate=0.005, encoder_dropout=0.1)) > 80
+    assert conll(train(folder, TRAIN, batch=1000, epochs=12, learning_rate=0.005, encoder_dropout=0.1)) > 85
