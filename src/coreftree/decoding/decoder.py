@@ -252,6 +252,9 @@ class Decoder:
                 option.features.append("the chain has the subject of the name's own clause")
             kept.append(option)
         rank_matches(matching, self._surface)
+        for option in kept if matching else ():
+            if option not in matching:
+                option.features.append("another chain matches the name, and this one does not")
         return kept
 
     def _for_mention(self, row: Row, options: list[Alternative]) -> list[Alternative]:

@@ -14,7 +14,6 @@ RANKS = {name: rank for rank, name in enumerate(RELATIONS)}
 _SAME = MATCHES[:2]
 _SURE = 2.0
 """The margin in votes from which a type counts as sure."""
-_REMEMBERED = 40
 _SEXES = ("masculine", "feminine")
 _WIVES = ("mrs", "madame", "mme", "lady")
 
@@ -46,21 +45,16 @@ def name_features(
     row: Row, name: NameSpan, cluster: PartialCluster, found: list[tuple[str, NameSpan, Row | None]]
 ) -> Iterator[str]:
     if not found:
-        first = cluster.rows[0] if cluster.rows else row
-        what = (
-            "only pronouns"
-            if all(other.pronoun or other.quotation for other in cluster.rows[:9])
-            else "a noun"
-        )
-        yield f"a name for a chain with {what}"
-        begun = "just before" if row.start - first.start < 12 else "earlier"
-        yield f"a name for a chain with {what}, begun {begun}"
+        pronouns = all(other.pronoun or other.quotation for other in cluster.rows[:9])
+        yield f"a name for a chain with {'only pronouns' if pronouns else 'a noun'}"
         return
-    (how, other, _), (kind, margin) = found[0], cluster.type
+    (how, other, _), (kind, _) = found[0], cluster.type
     sort = kind if kind in (PERSON, ORGANIZATION, PLACE) else "thing" if kind else "name without a type"
     yield f"the name is {how}"
     yield f"the name is {how}, for a {sort}"
     if how not in MATCHES:
+        if name.title and other.title:
+            yield "both have a title, and the names differ"
         return
     match = (
         "the name is repeated"
@@ -80,42 +74,31 @@ def name_features(
             yield f"the name is {how}, and only common nouns"
         if len(short.key) > 1:
             yield f"the name is {how}, and has several words"
-    if kind and name.type and name.type != kind:
-        sure = "surely" if min(margin, name.type_margin) >= _SURE / 2 else "perhaps"
-        yield f"{match}, {sure} of another type"
-        if {name.type, kind} == {PLACE, PERSON} or {name.type, kind} == {PLACE, ORGANIZATION}:
-            yield f"the name is that of a {name.type}, and the chain is a {kind}"
+            if short.generic and long.key[-1] in set(long.generic) - set(short.key):
+                yield f"the name is {how}, and the longer one ends in a noun of its own"
+    if kind != name.type and PLACE in (kind, name.type) and {kind, name.type} & {PERSON, ORGANIZATION}:
+        yield f"the name is that of a {name.type}, and the chain is a {kind}"
     here, sure_here = TypeVotes(name.votes).winner()
     if kind and here and here != kind:
         yield f"{match}, but {'clearly' if sure_here > 1 else 'perhaps'} of another type here"
     yield from (f"{match} {context}" for context in name.context)
     if kind == PERSON or name.title:
-        yield from _title_features(name, cluster, how)
+        yield from _title_features(row, name, cluster)
 
 
-def _title_features(name: NameSpan, cluster: PartialCluster, how: str) -> Iterator[str]:
-    others = [other for other, _ in cluster.names.values()]
-    titles, gender = {other.title for other in others if other.gender}, cluster.stated_gender
-    if name.gender and name.title in titles:
-        yield "the title is the same"
-    elif name.gender and gender:
-        yield (
-            "the title is another of the same gender"
-            if name.gender == gender
-            else "the title has another gender"
-        )
-    elif name.title in _WIVES or (not name.gender and not titles.isdisjoint(_WIVES)):
+def _title_features(row: Row, name: NameSpan, cluster: PartialCluster) -> Iterator[str]:
+    titled = [other for other, _ in cluster.names.values() if other.gender]
+    titles, gender = {other.title for other in titled}, cluster.stated_gender
+    if name.gender and gender and name.gender != gender:
+        yield "the title has another gender"
+        return
+    if name.gender and gender and name.title not in titles:
+        yield "the title is another of the same gender"
+    if (name.title in _WIVES) == titles.isdisjoint(_WIVES):
         yield "only one has a married woman's title"
-        if how not in _SAME:
-            yield "only one has a married woman's title, and the names differ"
-    elif name.gender or gender:
-        yield f"only one has a title, which is {name.gender or gender}"
-    if (
-        how in _SAME
-        and len(name.key) == 1
-        and bool(name.title) != any(o.title for o in others if o.key == name.key)
-    ):
-        yield "the word stands alone in one and after a title in the other"
+    # Men go by their bare surnames far more often than women do.
+    if not name.title and row.gender != gender and any(other.key[-1:] == name.key for other in titled):
+        yield f"a bare surname for a chain whose title is {gender}"
 
 
 def agreement_features(row: Row, cluster: PartialCluster) -> Iterator[str]:
@@ -166,12 +149,8 @@ def mention_features(row: Row, cluster: PartialCluster, surface: Reader) -> Iter
     own = cluster.speaker and cluster.speaker.speaker == c.speaker(row.head)[0]
     if own and row.pronoun in ("third", "you"):
         yield f"{kind_of(row)} is said by the chain's own speaker"
-    if not row.pronoun and surface.ordinal(row.start, row.end) is not None:
-        yield "the mention picks from a list"
-    elif not row.pronoun and cluster.names and cluster.type[0] == PERSON:
-        nouns = {c.lower[other.head] for other in cluster.rows[-_REMEMBERED:] if not other.pronoun}
-        nouns.update(*(name.nouns for name, _ in cluster.names.values()))
-        yield f"a {'familiar' if c.lower[row.head] in nouns else 'new'} noun for a named person"
+    if not row.pronoun and cluster.names and cluster.type[0] == PERSON:
+        yield "a description for a named person"
 
 
 def rank_matches(options: list[Alternative], surface: Reader) -> None:
@@ -184,7 +163,6 @@ def rank_matches(options: list[Alternative], surface: Reader) -> None:
     for option, _, _ in rivals:
         option.features.append("other chains match the name too")
     max(rivals, key=lambda one: one[2].start)[0].features.append("of those, it was mentioned last")
-    max(rivals, key=lambda one: len(one[1].rows))[0].features.append("of those, it has the most mentions")
     subjects = [
         one
         for one in rivals

@@ -62,7 +62,8 @@ class Salience:
                 picked: Sequence[Row | None] = items or self._peers(row, sentences=3)
                 if len(picked) > max(index, 1) and (other := picked[index]):
                     yield other, "it has this place among those just listed"
-                    yield other, ITEM_OF_LIST if items else "it has this place in a sentence"
+                    if items:
+                        yield other, ITEM_OF_LIST
             named = self._described.get(c.lower[row.head])
             if (
                 named
@@ -128,8 +129,6 @@ class Salience:
             option.features.append(f"they are {len(peers)} named apart, each a {kind}")
         if not any(other.plural and not other.name and other is not listing for other in since):
             option.features.append(f"{option.features[0]}, and no other plural has come since")
-        if self._columns.deprels[peers[0].head].startswith("nsubj"):
-            option.features.append(f"{option.features[0]}, the first as a subject")
         return option
 
     def hearer(self, row: Row) -> tuple[Referent, str] | None:

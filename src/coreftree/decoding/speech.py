@@ -157,10 +157,7 @@ class Speech:
                 yield from [(row, f"it is the main subject {place}")] * main
                 subjects += 1
             else:
-                yield (
-                    row,
-                    f"it is {'an owner' if c.deprels[row.head].endswith('poss') else 'mentioned'} {place}",
-                )
+                yield row, f"it is mentioned {place}"
 
     def _is_subject(self, row: Row) -> bool:
         c = self._columns

@@ -13,11 +13,12 @@ from coreftree.grammars import Grammar, Kind, Name, grammar_for
 from coreftree.surface.columns import Columns, fold
 from coreftree.surface.known import words_of
 from coreftree.surface.spans import Key, NameIndex, NameSpan, key_of
-from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, NICKNAMES, PARTICLES
+from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, NICKNAMES, PARTICLES, PERSON
 
 _SHORT = 6
 """Tokens. A longer mention usually carries a clause or an apposition."""
 _TRIED = 5
+_REPEATED = 3
 _OPENING = 12
 """Among an entity's first so many names, one occurrence of a full name is enough."""
 
@@ -34,14 +35,18 @@ def fullest(spans: Sequence[NameSpan]) -> NameSpan | None:
     """The occurrence that gives an entity's fullest proper name."""
     names = [span for span in spans if span.kind == "name"]
     counts, spellings = Counter(span.key for span in names), Counter(span.written for span in names)
+    words = Counter(word for span in names for word in span.key)
+    people = {span.key for span in names if span.type == PERSON and not span.text.isupper()}
 
     def rank(span: NameSpan) -> tuple[int, ...]:
         # What the text gives as another name, or in a heading's capitals, counts only for want of better.
         shouted = span.text.isupper() and len(span.key) > 1
-        secondary = span.defining and not names[0].text.isupper()
+        runs_on = shouted and len(span.key) > 2 and span.key[:2] in people  # "ANN LEE RESIGNS"
+        secondary = runs_on or (span.defining and not names[0].text.isupper())
         # In a book, one stray long name must not rename someone who is named hundreds of times.
         introduced = any(span.key == first.key for first in names[:_OPENING])
-        usual = 50 * counts[span.key] >= len(names) and (introduced or counts[span.key] > 1)
+        rarest = min((words[word] for word in span.key), default=0)
+        usual = 50 * rarest >= len(names) and (introduced or rarest > 1)
         size = sum(word not in LEGAL_FORMS for word in span.key), len(span.key)
         spelling = not shouted, counts[span.key], spellings[span.written], sum(map(len, span.key))
         return not secondary, usual, not span.text.isupper() or shouted, *size, *spelling
@@ -59,6 +64,20 @@ def usual_name(spans: Sequence[NameSpan], full: str) -> str:
     text = max(counts, key=counts.__getitem__, default=full)
     plain = not text.isupper() and "." not in text and text.count(" ") == 1
     return text if plain and counts[text] >= sum(span.key == key for span in spans) else full
+
+
+def epithet(grammar: Grammar, mentions: Sequence[Mention]) -> str:
+    """The phrase that a text keeps using for someone without a name: "the man in the grey coat"."""
+    wordings = Counter(
+        " ".join(mention.text.split())
+        for mention in mentions
+        if 1 < len(mention.tokens) <= _SHORT
+        and grammar.kind(mention) >= Kind.NOUN
+        and not grammar.is_personal(mention.token_start)
+        and grammar.upos(mention.token_end - 1) in ("NOUN", "PROPN")
+    )
+    repeated = [wording for wording, count in wordings.items() if count >= _REPEATED]
+    return max(repeated, key=lambda wording: wordings[wording] * len(wording.split()), default="")
 
 
 def name_parts(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from coreftree.grammars.english.words import ordinal
 from coreftree.languages.language import table, words
@@ -101,27 +101,21 @@ class EnglishReader(Reader):
                 span.written = f"{c.text(start, token)} {c.text(token + 3, span.end)}"
         if span.written.isupper() and span.type == PERSON and len(span.key) > 1:
             span.written = span.written.title()
-        modifier = c.deprels[span.head] in ("compound", "amod")
-        described = c.entry(span.first - 1 - (before == ",")).category == "person" and (
-            before != "," or c.deprels[span.head] == "appos"
-        )
-        span.context = (
-            *([_CONTEXTS[before]] if before in _CONTEXTS and not modifier else []),
-            *(
-                ["after a noun for a person"]
-                * (described and c.words[span.first - 1 - (before == ",")].islower())
-            ),
-            *(
-                ["after a noun for a relative"]
-                * (c.lower[span.first - 1 - (before in (",", "of"))] in _RELATIVES)
-            ),
-            *(["after an adjective"] * (c.upos[span.first - 1] == "ADJ" and not modifier)),
-            *(["as an adjective"] * (c.upos[span.end - 1] == "ADJ")),
-            *(
-                ["before a year in brackets"]
-                * (c.words[span.end] == "(" and c.words[span.end + 1][:4].isdigit())
-            ),
-        )
+        span.context = tuple(self._contexts(span))
+
+    def _contexts(self, span: NameSpan) -> Iterator[str]:
+        c, before = self.columns, self.columns.lower[span.first - 1]
+        if c.deprels[span.head] not in ("compound", "amod"):
+            if before in _CONTEXTS:
+                yield _CONTEXTS[before]
+            if c.upos[span.first - 1] == "ADJ":
+                yield "after an adjective"
+        noun = span.first - 1 - (before == ",")
+        described = before != "," or c.deprels[span.head] == "appos"
+        if described and c.entry(noun).category == "person" and c.words[noun].islower():
+            yield "after a noun for a person"
+        if c.lower[noun - (before == "of")] in _RELATIVES:
+            yield "after a noun for a relative"
 
     def is_common(self, word: str) -> bool:
         return is_common(self.columns, word)
