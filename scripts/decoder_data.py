@@ -6,23 +6,19 @@ import gzip
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate, chain, cycle, groupby
 from pathlib import Path
 from typing import Any
 
 import english_data
-import model_labelled
 
-import coreftree
 from coreftree import Chain, Document
 from coreftree.corpora.litbank import DEV
 from coreftree.formats.json.chains import token_range
 from coreftree.formats.provisional import with_tokens
 from coreftree.grammars.english.words import THIRD_PERSON
 from coreftree.languages import get_language
-from coreftree.layout import read_layout
 from coreftree.resolver.inputs import as_document
 from coreftree.resolver.model import Model
 from coreftree.training.decoder_weights import LabelledScores, labelled_scores
@@ -44,18 +40,6 @@ def with_clusters(document: Document, clusters: Iterable[Iterable[Range]]) -> Do
 
 def scored(model: Model, documents: Iterable[Document]) -> Iterator[LabelledScores]:
     return filter(None, (labelled_scores(model, document) for document in english_data.parsed(documents)))
-
-
-def written(model: Model, data: Path) -> Iterator[LabelledScores]:
-    """Our own written texts, unless the networks' data has them already."""
-    present = {document.id for documents in model_labelled.english(data) for document in documents}
-    files = (
-        Path(__file__).parent / "labels" / f"written-{kind}.jsonl" for kind in ("chats", "identity", "genres")
-    )
-    documents = (
-        document for file in files for document in coreftree.read(file) if document.id not in present
-    )
-    return scored(model, [replace(one, structure=read_layout(one.text), meta={}) for one in documents])
 
 
 def novels(model: Model, data: Path) -> Iterator[LabelledScores]:

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import english_data
 import model_labelled
-from decoder_data import chats, novels, scored, written
+from decoder_data import chats, novels, scored
 
 import coreftree
 from coreftree.decoding.weights import Weights, defaults_path
@@ -35,7 +35,6 @@ def examples(model: Model, data: Path, work: Path) -> dict[str, list[LabelledSco
     sources: dict[str, Callable[[], Iterable[LabelledScores]]] = {
         "train": lambda: scored(model, model_labelled.english(data)[0]),
         "held-out": lambda: scored(model, model_labelled.english(data)[1]),
-        "written": lambda: written(model, data),
         "novels": lambda: novels(model, data),
         "chats": lambda: chats(model, data),
     }

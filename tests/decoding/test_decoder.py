@@ -12,11 +12,12 @@ import coreftree
 from coreftree import Document, Resolver
 from coreftree.decoding.decoder import Decoder
 from coreftree.decoding.rows import ScoredCandidates
-from coreftree.decoding.weights import Observation, default_weights, fit_weights
+from coreftree.decoding.weights import default_weights
 from coreftree.languages import get_language
 from coreftree.resolver.internals import model_of
 from coreftree.surface.known import Background
 from coreftree.surface.reader import read_surface
+from coreftree.training.weight_fitting import Observation, fit_weights
 
 SENTENCES = [
     "Ann Lee met Tom Ode.", "Mrs. Lee left.", "Lee said that she was late.", "They sold K*Mart Corp.",

@@ -36,6 +36,8 @@ Observer = Callable[[Row, list[Alternative], str], None]
 """It is shown each decision to be made: the row, its options, and the feature that scales their odds."""
 _FLOOR, _FLOOR_FOR_NAMES = -5.0, -3.0
 """A scorer's log-odds below these tell no more."""
+_CEILING_FOR_OTHER_NAMES = 2.0
+"""Nor do those above this, between names that differ: a scorer is misled by a title that they share."""
 _NAMESAKES = 12
 """A name is tried against so many of the latest chains with its word, so that many Smiths stay cheap."""
 _SPEAKING = ("I", "we", "you")
@@ -236,6 +238,8 @@ class Decoder:
                     option.antecedent, option.arc = found[0][2] or option.cluster.last, -1
             elif option.odds is None or option.odds < _FLOOR_FOR_NAMES:
                 continue
+            elif found:
+                option.odds = min(option.odds, _CEILING_FOR_OTHER_NAMES)
             option.features += [
                 *name_features(row, name, option.cluster, found),
                 *agreement_features(row, option.cluster),

@@ -11,12 +11,13 @@ from typing import NamedTuple
 from coreftree.decoding.clusters import Alternative, Row
 from coreftree.decoding.decoder import Decoder
 from coreftree.decoding.rows import ScoredCandidates
-from coreftree.decoding.weights import Observation, Weights, fit_weights
+from coreftree.decoding.weights import Weights
 from coreftree.document import Document
 from coreftree.document.prose import ProseView
 from coreftree.resolver.model import Model
 from coreftree.surface.known import Background
 from coreftree.surface.reader import Reader, read_surface
+from coreftree.training.weight_fitting import Observation, fit_weights
 
 _NONE = -1
 

@@ -6,13 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rapidfuzz.fuzz import ratio
-
 from coreftree.languages.language import words
 from coreftree.surface.columns import Columns
 from coreftree.surface.comparison import is_acronym
-from coreftree.surface.english.lexicon import is_common, is_given_name
-from coreftree.surface.english.words import ROLES, TYPE_OF_NOUN
+from coreftree.surface.english.lexicon import is_common
+from coreftree.surface.english.words import TYPE_OF_NOUN
 from coreftree.surface.spans import NameIndex, NameSpan
 from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, PERSON, PLACE
 
@@ -58,9 +56,7 @@ def find_equations(c: Columns, index: NameIndex, names: list[NameSpan]) -> Itera
             and index.before(before - (c.words[before - 1] == ",")) is last.alias
         ):
             token = last.token if c.lower[before] == "or" or _ends_aside(c, span) else None
-        elif last and c.words[before] == "," and index.before(before) is last.alias:
-            token = last.token if _ends_aside(c, span) and span.key[0][:3] == last.alias.key[0][:3] else None
-        elif c.words[before] in ("(", ":"):
+        elif c.words[before] == "(":
             token = _in_brackets(c, index, span, before)
         elif c.lower[before] in _LAST_WORDS:
             token = _after_cue(c, index, span, before)
@@ -83,32 +79,22 @@ def _bracket_owner(c: Columns, index: NameIndex, token: int) -> NameSpan | None:
 
 
 def _in_brackets(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int | None:
-    owner = _bracket_owner(c, index, before)
+    owner = index.before(before)
     if owner is None or not _ends_aside(c, span):
         return None
-    if c.words[before] == ":":  # "(German: Deutsche Bahn)"
-        language = c.lower[before - 1].endswith(("an", "ish", "ese", "ch", "ic", "ek", "in", "i", "ew"))
-        role = c.lower[before - 1] in ROLES or c.lower[before - 1].endswith("man")
-        named = language and (not role or c.lower[before - 1] == "german")
-        return owner.start if named and c.words[before - 1].istitle() else None
     if is_acronym(span.text, owner.key, loosely=True) or is_acronym(owner.text, span.key, loosely=True):
         return owner.start
     closing = span.end + (c.words[span.end] in CLOSING_QUOTES)
     if c.words[closing] not in (")", ";", "or") or span.title:
         return None
-    first, second = owner, span
+    # An actor follows a role, a party its member, and a country its town.
+    personal = PERSON in (owner.type, span.type) and not (span.text.isupper() and owner.type_margin < 1.5)
+    if personal or span.type == PLACE:
+        return None
     shared = {word for word in span.key if len(word) > 3} & set(owner.key)
-    if PERSON in (first.type, second.type) and not (span.text.isupper() and first.type_margin < 1.5):
-        # An actor follows a role, and a party or a club its member.
-        namesakes = shared == {owner.key[0]} == {span.key[0]} and is_given_name(c, span.key[0])
-        other_surname = namesakes and len(span.key) > 1 and ratio(owner.key[-1], span.key[-1]) < 70
-        return owner.start if shared and first.type == second.type and not other_surname else None
-    if second.type == PLACE:  # "Paris (France)"
-        return owner.start if shared and first.type == PLACE and len(span.key) >= len(owner.key) else None
-    abbreviated = span.text.isupper() != owner.text.isupper() and first.type != PLACE
-    translated = first.type == second.type and _is_english(c, owner) != _is_english(c, span)
-    quoted = c.words[span.start - 1] in OPENING_QUOTES
-    whole = min(len(owner.key), len(span.key)) > 1 or quoted
+    abbreviated = span.text.isupper() != owner.text.isupper() and owner.type != PLACE
+    translated = owner.type == span.type and _is_english(c, owner) != _is_english(c, span)
+    whole = min(len(owner.key), len(span.key)) > 1 or c.words[span.start - 1] in OPENING_QUOTES
     other_script = span.text[0] >= _PAST_LATIN > owner.text[0]
     return owner.start if shared or abbreviated or other_script or (translated and whole) else None
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from coreftree.grammars.english.words import FUNCTION_WORDS
 from coreftree.languages.language import words
 from coreftree.surface.columns import Columns
@@ -12,6 +10,7 @@ from coreftree.surface.english.words import (
     CAPITAL,
     DATES,
     GREETINGS,
+    HONORIFICS,
     PERSON_OF_PRONOUN,
     RANKS,
     ROLES,
@@ -31,7 +30,6 @@ from coreftree.surface.words import (
 LONGEST = 14
 """Tokens. A longer run of capitals is a heading or a list."""
 _OPEN_CLASSES = frozenset({"PROPN", "NOUN", "ADJ", "VERB", "ADV", "X", "NUM", ""})
-_INITIAL = re.compile(r"[A-Z]\.")
 _OWNERS = words("people women men children king queen workers sheriff")
 """Their "'s" is inside a name, as in "People's Bank"."""
 _LINKERS = words("e i o al el ul on upon under in by sur en le la de am")
@@ -61,6 +59,8 @@ def is_part(c: Columns, token: int) -> bool:
         return False
     if c.lower[token] in GREETINGS and _is_initial(c, token):
         return False
+    if word.istitle() and c.lower[token] in HONORIFICS and c.upos[token + 1] == "PROPN":
+        return True  # The tagger may take "Miss" for a verb.
     if upos == "PROPN":
         # Chats and transcripts write names in lower case, but the tagger also takes common nouns for them.
         return not word.islower() or not (is_common(c, word) or word in PARTICLES or c.is_cased(token))
@@ -97,22 +97,16 @@ def _ends_line(c: Columns, token: int) -> bool:
         return False
     if (token + 1 in c.sentence_starts and not _is_false_stop(c, token)) or "\t" in gap:
         return True
-    if "\n" not in gap:
-        return False
-    text, end = c.document.text, c.document.ends[token]
-    line = text[max(0, end - 80) : end].rpartition("\n")[2]
-    return gap.count("\n") > 1 or (" " in line.strip() and not any(map(str.islower, line.split())))
+    return gap.count("\n") > 1
 
 
 def _is_false_stop(c: Columns, token: int) -> bool:
-    """Whether the parser has ended a sentence inside a name, with no mark but an initial's full stop."""
+    """Whether the parser has ended a sentence inside a name, or after a title."""
     word, following = c.words[token], c.words[token + 1]
     if c.spaced or c.gap(token) != " " or not (word[:1].isupper() and following[:1].isupper()):
         return False
-    named = c.upos[token + 1] == "PROPN" or following in c.proper_words or _INITIAL.fullmatch(following)
-    if _INITIAL.fullmatch(word):
-        return bool(named) and not is_common(c, c.lower[token - 1])  # but "vitamin C. Anna took it"
-    return bool(named) and word[-1] != "." and c.upos[token] == "PROPN"
+    named = c.upos[token + 1] == "PROPN" or following in c.proper_words
+    return named and ((c.upos[token] == "PROPN" and word[-1] != ".") or c.lower[token] in HONORIFICS)
 
 
 def run_end(c: Columns, start: int) -> int:
@@ -172,13 +166,7 @@ def _step(c: Columns, start: int, at: int) -> int:
         return 2 if named else 3 * (following == "the" and is_part(c, at + 2))
     if word == "and" and named:
         return 2 * _is_one_body(c, start, at)
-    if word == "the":  # "Peter the Great"
-        return 2 * (at - start == 1 and named and c.upos[at + 1] == "ADJ" and not is_part(c, at + 2))
-    if c.tags[at] == "POS" and c.tags[at + 1] in ("VBD", "VBZ", "MD") and PERSON not in c.types[start:at]:
-        return 1  # "McDonald's grew"
     if word in ("'s", "'") and named:
-        if c.lower[start - 1] in ("called", "titled", "entitled"):
-            return 2
         members = word == "'" and is_common(c, last) and is_common(c, following)  # "the Miners' Union"
         return 2 * (members or last in _OWNERS or c.lower[at - 2] in ("st", "saint"))
     if c.words[at] in OPENING_QUOTES and named and c.words[at + 2] in CLOSING_QUOTES:
@@ -193,21 +181,11 @@ def _is_full_name(c: Columns, start: int, end: int) -> bool:
 
 
 def _are_two(c: Columns, start: int, at: int) -> bool:
-    """Whether a new name starts here, as in "In Paris Anna slept" and "gave Anna Tom's key"."""
+    """Whether a date or a repeated word parts two names, as in "told Anna Monday"."""
     if c.lower[at] in DATES and not start <= c.heads[at] < at:
         return c.lower[at].endswith("day") or c.lower[at + 1][:1].isdigit()
-    if c.lower[at - 1] in DATES and c.lower[at - 1].endswith("day"):
-        return True
-    if c.lower[at] == c.lower[at - 1] and at - start > 1:
-        return True
-    tops = [t for t in range(start, at) if not start <= c.heads[t] <= at]
-    if not tops or start <= c.heads[at] < at or c.lower[at - 1] in ROLES:
-        return False
-    own = c.heads[at] if c.deprels[at] == "compound" else at
-    placed = c.deprels[tops[0]] == "iobj" or (
-        c.deprels[tops[0]] in ("obl", "nmod") and c.upos[start - 1] == "ADP"
-    )
-    return placed and c.deprels[own] in ("nsubj", "obj", "nmod:poss")
+    weekday = c.lower[at - 1] in DATES and c.lower[at - 1].endswith("day")
+    return weekday or (c.lower[at] == c.lower[at - 1] and at - start > 1)
 
 
 def _is_numbered(c: Columns, start: int, at: int) -> bool:
@@ -240,7 +218,7 @@ def _is_one_body(c: Columns, start: int, at: int) -> bool:
     while end < min(c.size, at + 5) and is_part(c, end):
         end += 1
     left, right = c.lower[start:at], c.lower[at + 1 : end]
-    if right == ["company"] or right in (["co"], ["sons"]):
+    if right in (["company"], ["co"], ["sons"]):
         return True
     plain = is_common(c, left[-1]) or left[-1].endswith(("ing", "al"))
     if left[-1] in TYPE_OF_NOUN or not plain or PERSON in c.types[start:at]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
 
 from coreftree.languages.language import words
 from coreftree.surface.columns import Columns
@@ -46,20 +45,7 @@ def find_names(c: Columns) -> list[NameSpan]:
             if end - token <= LONGEST:
                 found += _names_in(c, token, end)
                 _fit_to_acronym(c, found)
-    return list(_with_firms_whole(c, found))
-
-
-def _with_firms_whole(c: Columns, names: list[NameSpan]) -> Iterator[NameSpan]:
-    """ "Quill and Tanner" is one name in a text that also has "Quill & Tanner, Inc."."""
-    firms = {span.key[: -1 if span.key[-1] in LEGAL_FORMS else None] for span in names if "and" in span.key}
-    skipped = None
-    for span, following in zip_longest(names, names[1:]):
-        joined = following and following.start == span.end + 1 and c.lower[span.end] in ("and", "&")
-        if joined and span is not skipped and (*span.key, "and", *following.key) in firms:
-            skipped = following
-            yield name_span(c, span.start, following.end)
-        elif span is not skipped:
-            yield span
+    return found
 
 
 def _fit_to_acronym(c: Columns, found: list[NameSpan]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from coreftree.languages.language import words
 from coreftree.surface.columns import Columns
-from coreftree.surface.english.words import PERSON_OF_PRONOUN, TYPE_OF_NOUN
+from coreftree.surface.english.words import PERSON_OF_PRONOUN
 from coreftree.surface.spans import NameIndex, NameSpan
 from coreftree.surface.words import ORGANIZATION, PERSON
 
@@ -45,22 +45,11 @@ def _own_name(c: Columns, index: NameIndex, token: int) -> NameSpan | None:
 
 
 def _own_organization(c: Columns, index: NameIndex, token: int) -> NameSpan | None:
-    """ "We at Acme", "At Acme, we", and "Acme is hiring. We are a small firm"."""
-    sentence = c.sentence(token)
+    """ "We at Acme" and "At Acme, we"."""
     span = index.after(token + 2) if c.lower[token + 1] == "at" else None
     if (opener := index.before(token - (c.words[token - 1] == ","))) and c.lower[opener.first - 1] == "at":
-        span = opener if opener.first - sentence.start <= 2 and opener.type == ORGANIZATION else None
-    if c.lower[token + 1] in ("are", "'re") and TYPE_OF_NOUN.get(c.lower[c.heads[token]]) == ORGANIZATION:
-        if c.lower[token + 2] not in ("a", "an", "the") or token != sentence.start:
-            return None
-        earlier = (index.at[t] for t in c.sentence(max(0, token - 1)) if t in index.at and t < token)
-        span = next((name for name in earlier if _is_topic(c, name)), None)
+        span = opener if opener.first - c.sentence(token).start <= 2 and opener.type == ORGANIZATION else None
     if span is None or (span.type == PERSON and span.type_margin > 1.5):
         return None
     span.votes += ((ORGANIZATION, 3),)
     return span
-
-
-def _is_topic(c: Columns, name: NameSpan) -> bool:
-    subject = c.deprels[name.head].startswith(("nsubj", "root"))
-    return subject or c.lower[name.first - 2] == "welcome" or name.type == ORGANIZATION

@@ -187,14 +187,10 @@ def _defined_before(c: Columns, index: NameIndex, opening: int, start: int, end:
     """The name that a bracket defines. It may lie before a description: "Acme, a firm in Leeds (...)"."""
     sentence = c.sentence(max(0, opening - 1), 70)
     noun = c.lower[end - 1]
-    party = not is_common(c, noun) or noun in TYPE_OF_NOUN or c.look_up(noun).category in ("person", "group")
-    party = party or noun in PERSON_OF_PRONOUN
+    party = _is_party(c, noun) or noun in TYPE_OF_NOUN or noun in PERSON_OF_PRONOUN
     nearest = index.before(opening)
-    if nearest is None and c.lower[opening - 1] in (
-        "is",
-        "are",
-    ):  # `Acme and its units are referred to as "we"`
-        return index.after(sentence.start)
+    if nearest is None and c.lower[opening - 1] in ("is", "are"):
+        return index.after(sentence.start)  # `Acme and its units are referred to as "we"`
     described = None
     for token in range(opening - 1, sentence.start - 1, -1):
         word = c.lower[token]

@@ -109,8 +109,6 @@ def context_votes(c: Columns, span: NameSpan, number: int) -> Votes:
     modifier = c.deprels[span.head] in ("compound", "amod") and span.first == span.start
     if c.tags[span.end - 1] == "NNPS" and number == 1:
         yield PERSON, -1.5
-    if "-on-" in span.text or "-upon-" in span.text:
-        yield PLACE, 3
     if span.title:
         yield PERSON, 3
     elif before == "the" and not modifier and after != "'s":
@@ -161,9 +159,7 @@ def noun_votes(c: Columns, token: int, weight: float) -> Votes:
     word = c.lower[token]
     if word in _VAGUE:
         return
-    if word == "station" and c.lower[token - 1] in ("radio", "television", "tv"):
-        yield ORGANIZATION, weight
-    elif word in TYPE_OF_NOUN:
+    if word in TYPE_OF_NOUN:
         yield TYPE_OF_NOUN[word], weight
     elif (found := TYPE_OF_CLASS.get(c.entry(token).category)) and c.tags[token] != "NNS":
         yield found, weight / 2
