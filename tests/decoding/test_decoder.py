@@ -127,6 +127,12 @@ def test_fitting_finds_the_log_odds_of_a_feature():
     [
         ("Mrs. Alm rang the bank. Her daughter, Rita Alm, had lost a card.", {"Mrs. Alm", "Rita Alm"}),
         ("Mr. Hall came in. Mrs. Hall was cooking.", {"Mr. Hall", "Mrs. Hall"}),
+        ("Miss Orr came in. Then Mrs. Orr spoke to us.", {"Miss Orr", "Mrs. Orr"}),
+        ("Miss Orr sat down. It grew dark. Miss Vane lit a lamp.", {"Miss Orr", "Miss Vane"}),
+        (
+            "He taught at the University of Hull Law School. The University of Hull is in Yorkshire.",
+            {"University of Hull", "University of Hull Law School"},
+        ),
         ("Ida Lincoln wrote novels. She once lived in Lincoln.", {"Ida Lincoln", "Lincoln"}),
     ],
 )

@@ -32,7 +32,6 @@ def named(result):
         ("We flew to Washington, D.C. in May.", "Washington, D.C.", "place"),
         ("We drove to Bourton-on-Avon.", "Bourton-on-Avon", "place"),
         ('They sang "Rain on the Moor" twice.', "Rain on the Moor", "abstract"),
-        ('"Nous partons demain" is a French song.', "Nous partons demain", "abstract"),
         ("We met the President of the Northern Republic Anna Lindqvist.", "Anna Lindqvist", "person"),
         ("Vice-President Okafor spoke.", "Okafor", "person"),
         ("It went to the Office of the General Counsel.", "Office of the General Counsel", "organization"),

@@ -42,7 +42,7 @@ class ModelFile:
         return self.path
 
 
-@pytest.mark.parametrize("system", ["latent-trees", "softmax-trees", "encoder-trees"])
+@pytest.mark.parametrize("system", ["latent-trees-1", "softmax-trees-1", "encoder-trees-1"])
 def test_no_wrong_value_gives_a_traceback(system, tmp_path, monkeypatch):
     monkeypatch.chdir(FOLDER)
     monkeypatch.setenv("COREFTREE_ENCODER", "tiny-encoder")  # Whatever name the header gives.
@@ -69,6 +69,6 @@ def test_no_wrong_value_gives_a_traceback(system, tmp_path, monkeypatch):
     ],
 )
 def test_the_message_names_the_file_and_the_fault(refused, tmp_path, place, value, message):
-    path = ModelFile("latent-trees", tmp_path / "model").holding(value, place)
+    path = ModelFile("latent-trees-1", tmp_path / "model").holding(value, place)
     line = refused("info", path)
     assert line.startswith(f"error: {path}: ") and message in line.removeprefix(f"error: {path}")

@@ -13,7 +13,7 @@ from coreftree.errors import CoreftreeError
 from coreftree.rewriting.rewrite import rewrite
 from coreftree.views import html, terminal
 
-STORY = annotated("[1 Annabel] left. [1@0.9 She] ran. [1@0.6 She] won. Bob saw [1@0.8 her].")
+STORY = annotated("[1 Annabel>left:nsubj] left. [1@0.9 She] ran. [1@0.6 She] won. Bob saw [1@0.8 her].")
 
 
 def originals(rewritten):
@@ -164,7 +164,8 @@ def test_any_parse_gives_sound_edits_and_views(document):
 
 def test_no_name_crosses_an_unsure_link():
     document = annotated(
-        "[1 Tom] left. [1@0.3 He] ran. [1@0.9 He] won. [1@0.9 He] came. [1@0.4 Hale] ran. [1@0.9 He] left."
+        "[1 Tom>left:nsubj] left. [1@0.3 He] ran. [1@0.9 He] won. [1@0.9 He] came. "
+        "[1@0.4 Hale] ran. [1@0.9 He] left."
     )
     mentions = document.chains[0].mentions
     links = [Link(mentions[i], mentions[j]) for j, i in enumerate([0, 1, 0, 0, 4], 1)]
@@ -197,7 +198,7 @@ def test_real_documents(data):
 
 
 def test_a_doubtful_link_names_only_the_next_few_pronouns():
-    document = annotated("[1 Tom] left. [1@0.6 He] ran. " + "[1@0.9 He] won. " * 8)
+    document = annotated("[1 Tom>left:nsubj] left. [1@0.6 He] ran. " + "[1@0.9 He] won. " * 8)
     mentions = document.chains[0].mentions
     rewritten = rewrite(document, links=map(Link, mentions, mentions[1:]))
     assert rewritten.startswith("Tom left. Tom ran. Tom won.")

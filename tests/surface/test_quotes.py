@@ -68,3 +68,14 @@ def test_the_page_shows_speakers_and_counts_what_they_say(en):
     page = en(TALK).to_html()
     assert page.count('<span class="ct-speaker" data-name="Felix"') == 2
     assert ", 2 quotations" in page
+
+
+def test_a_speaker_without_a_name_goes_by_the_usual_phrase(en):
+    said = '"{}," said the man in the grey coat.\n\n'
+    text = "A tall old man came in.\n\n" + "".join(map(said.format, ("Sit down", "Listen", "Go home")))
+    assert {quote.speaker.name for quote in en(text).quotes} == {"the man in the grey coat"}
+
+
+def test_a_heading_in_capitals_does_not_lengthen_a_speakers_name(en):
+    text = 'MR. OWEN PRATT S VISIT\n\nMr. Owen Pratt rang. "Let me in," said Mr. Pratt.'
+    assert en(text).quotes[0].speaker.name == "Owen Pratt"

@@ -88,7 +88,7 @@ class PartialCluster:
         self.names: dict[tuple[Key, str], tuple[NameSpan, Row | None]] = {}
         """Each spelling and title, with the row that had it last."""
         self.genders = TypeVotes()
-        """How many of its pronouns have each gender, or are "plural", "I" or "we"."""
+        """How many of its pronouns have each gender, or are "plural"."""
         self.tally = TypeVotes()
         self.referent: Referent | None = None
         self.known: Referent | None = None
@@ -143,15 +143,14 @@ class PartialCluster:
         known = self.known and self.known.known and self.known.known.gender
         return known or next((name.gender for name, _ in self.names.values() if name.gender), "")
 
-    def contradicts(self, referent: Referent | None, gender: str) -> str:
-        """Why the user's word or a speaker's label bars a row from this chain; "" if nothing does."""
+    def contradicts(self, referent: Referent | None, gender: str) -> bool:
+        """Whether the user's word or a speaker's label bars a row from this chain."""
         if referent and referent.known and self.known not in (None, referent):
-            return "is another known entity"
+            return True
         if referent and referent.speaker is not None and self.speaker not in (None, referent):
-            return "is another speaker"
+            return True
         known = self.known and self.known.known
         if gender and known and known.gender not in ("", gender):
-            return "is a known entity of another gender"
+            return True
         own = referent and referent.known and referent.known.gender
-        others = own and any(self.genders.get(g) for g in ("masculine", "feminine", "neuter") if g != own)
-        return "has a pronoun of another gender" if others else ""
+        return bool(own) and any(self.genders.get(g) for g in ("masculine", "feminine", "neuter") if g != own)

@@ -168,11 +168,10 @@ class Decoder:
         if self._mode == "weighed":
             if self._observer and row.name and row.in_chain:
                 self._observer(row, self._for_name(row, [], referent, scored=False), "")
-            options = (
-                self._for_name(row, options, referent, scored=row.in_chain)
-                if row.name
-                else self._for_mention(row, options)
-            )
+            if row.name:
+                options = self._for_name(row, options, referent, scored=row.in_chain)
+            else:
+                options = self._for_mention(row, options)
         elif row.name and not linked:
             # A name that opens a chain may take in lone names, but no other chain.
             found = self._for_name(row, [], referent, scored=False)
@@ -248,11 +247,9 @@ class Decoder:
                 option.features += ["the name is no mention", f"the name is no mention, and {found[0][0]}"]
             elif option.odds is None:
                 option.features.append("the name is beyond the scorer's reach")
-            if self._is_own_subject(row, option.cluster):
+            if self._has(option.cluster, row.subject):
                 option.features.append("the name is an object, and the chain has its subject")
-            elif (
-                subject := self._heads.get(c.subject(c.heads[row.head]))
-            ) and subject.cluster is option.cluster:
+            elif self._has(option.cluster, c.subject(c.heads[row.head])):
                 option.features.append("the chain has the subject of the name's own clause")
             kept.append(option)
         rank_matches(matching, self._surface)
@@ -287,7 +284,7 @@ class Decoder:
                 option.odds = _FLOOR if option.odds is None and row.in_chain else option.odds
             elif option.odds is None:
                 option.features.append(f"the scorer does not offer it for {kind_of(row)}")
-            if self._is_own_subject(row, cluster):
+            if self._has(cluster, row.subject):
                 option.features.append(f"{kind_of(row)} is an object, and the chain has its subject")
             option.features += mention_features(row, cluster, self._surface)
             option.features += agreement_features(row, cluster)
@@ -297,15 +294,14 @@ class Decoder:
 
     @staticmethod
     def _merge(options: list[Alternative], option: Alternative) -> None:
-        if present := next(
-            (other for other in options if other.cluster and other.cluster is option.cluster), None
-        ):
+        same = (other for other in options if other.cluster and other.cluster is option.cluster)
+        if present := next(same, None):
             present.features += option.features
         else:
             options.append(option)
 
-    def _is_own_subject(self, row: Row, cluster: PartialCluster) -> bool:
-        return row.subject in self._heads and self._heads[row.subject].cluster is cluster
+    def _has(self, cluster: PartialCluster, head: int) -> bool:
+        return head in self._heads and self._heads[head].cluster is cluster
 
     def _scaled(self, row: Row) -> str:
         """Where the features know what the scorer does not, its odds get a weight too."""

@@ -26,10 +26,8 @@ def relations(
     for other, row in cluster.names.values():
         longer = name.type if len(name.key) > len(other.key) else kind
         how = relation(name.key, other.key, personal=longer in (PERSON, None))
-        if (
-            how == "an acronym"
-            and not (name if len(name.key) == 1 else other).text[-1:].replace(".", "A").isupper()
-        ):
+        last_letter = (name if len(name.key) == 1 else other).text.rstrip(".")[-1:]
+        if how == "an acronym" and not last_letter.isupper():
             how = "unrelated"
         if (
             shortens
@@ -48,7 +46,7 @@ def name_features(
         pronouns = all(other.pronoun or other.quotation for other in cluster.rows[:9])
         yield f"a name for a chain with {'only pronouns' if pronouns else 'a noun'}"
         return
-    (how, other, _), (kind, _) = found[0], cluster.type
+    (how, other, _), kind = found[0], cluster.type[0]
     sort = kind if kind in (PERSON, ORGANIZATION, PLACE) else "thing" if kind else "name without a type"
     yield f"the name is {how}"
     yield f"the name is {how}, for a {sort}"
@@ -105,15 +103,9 @@ def agreement_features(row: Row, cluster: PartialCluster) -> Iterator[str]:
     """Clashes of gender, number and type with the whole chain."""
     name, genders = row.name, cluster.genders
     gender = (name and name.gender) or row.gender
-    what = (
-        "the pronoun"
-        if row.pronoun
-        else "the title"
-        if name and name.gender
-        else "the name"
-        if name
-        else "the noun"
-    )
+    what = "the pronoun" if row.pronoun else "the noun"
+    if name:
+        what = "the title" if name.gender else "the name"
     if row.pronoun == "they":
         if any(genders.get(one) for one in _SEXES) and not genders.get("plural"):
             yield 'a plural pronoun for a chain with "he" or "she"'

@@ -74,13 +74,8 @@ class Columns:
     def is_cased(self, token: int) -> bool:
         """Whether the writer gives capitals to the words around a token, other than for a sentence's sake."""
         near = range(max(0, token - 25), min(self.size, token + 25))
-        return (
-            sum(
-                self.words[t].istitle() and t not in self.sentence_starts and len(self.words[t]) > 1
-                for t in near
-            )
-            > 1
-        )
+        inner = (self.words[t] for t in near if t not in self.sentence_starts)
+        return sum(word.istitle() and len(word) > 1 for word in inner) > 1
 
     def is_tight(self, token: int) -> bool:
         """Whether a mark, such as a hyphen, touches the words on both sides."""

@@ -66,11 +66,8 @@ def relation(one: Key, other: Key, *, personal: bool) -> str:
         return "an acronym"
     if long[: len(short)] == short and all(word in CORPORATE or word == "and" for word in long[len(short) :]):
         return "the name without its legal form"
-    if (
-        found := _of_people(short, long)
-        if personal
-        else _of_things(short, long, bool(numbers[1] - numbers[0]))
-    ):
+    numbered = bool(numbers[1] - numbers[0])
+    if found := _of_people(short, long) if personal else _of_things(short, long, numbered):
         return found
     if ratio(" ".join(short), " ".join(long)) >= 80:
         return "a similar spelling"
@@ -117,7 +114,10 @@ def _of_things(short: Key, long: Key, numbered: bool) -> str:
         return "a number more"
     if long[: len(short)] == short:
         rest = long[len(short) :]
-        return "the name without its legal form" if set(rest) <= CORPORATE else "the first words"
+        if set(rest) <= CORPORATE:
+            return "the name without its legal form"
+        # What follows a whole "University of Hull", such as "Law School", names something else.
+        return "a shared word" if "of" in short else "the first words"
     return (
         "the last words"
         if long[-len(short) :] == short and "of" not in long[: -len(short)]

@@ -47,7 +47,7 @@ def test_a_document_of_many_blocks_of_arcs_gives_the_same_result(resolver, monke
         monkeypatch.setattr("coreftree.arcs.candidates._BLOCK", size)
         result = resolver(repeated(DEV[0], 6))
         found.append((result.to_dict(), [result.explain(link.anaphor) for link in result.links[::-3]]))
-    assert len(result._kept.analysis.arcs.blocks) > 2
+    assert len(result._kept.arcs.blocks) > 2
     assert found[0] == found[1]
 
 
@@ -68,7 +68,8 @@ def test_chains_and_explanations_cross_windows(resolver, monkeypatch):
 
 def test_a_reason_weighs_what_the_lead_loses_without_its_input(resolver, monkeypatch):
     scorer = resolver._model.scorer
-    arcs, encoded, decision, *_ = resolver._model.analyse(repeated(DEV[0], 3))
+    analysis = resolver._model.analyse(repeated(DEV[0], 3))
+    arcs, encoded, decision = analysis.arcs, analysis.encoded, analysis.decision
     chosen, roots = (side[decision.parents >= 0] for side in (decision.best, arcs.offsets[:-1]))
     found = [
         {reason.template: reason.weight for reason in scorer.reasons(arcs, encoded, *pair)}

@@ -21,11 +21,6 @@ def stated_nouns(c: Columns, span: NameSpan) -> Iterator[int]:
         own = [c.deprels[t] for t in range(span.end, governor) if c.heads[t] == governor]
         if "cop" in own and "case" not in own and "not" not in c.lower[span.end : governor]:
             yield governor
-    elif c.words[span.end] in ('"', "”") and c.lower[span.end + 1] in ("is", "was"):
-        # The parser seldom takes a title that is a clause for the subject.
-        noun = c.heads[span.end + 2]
-        if c.lower[span.end + 2] in ("a", "an", "the") and noun > span.end and c.upos[noun] == "NOUN":
-            yield noun
     if c.upos[span.first - 1] == "NOUN" and c.words[span.first - 1].islower():
         yield span.first - 1
     elif c.lower[span.first - 1] == "of" and TYPE_OF_NOUN.get(c.lower[span.first - 2]) == PLACE:

@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 from coreftree.surface.columns import Columns
-from coreftree.surface.english.words import (
-    ROLE_MODIFIERS,
-    ROLES,
-    TYPE_OF_NOUN,
-)
+from coreftree.surface.english.words import ROLE_MODIFIERS, ROLES, TYPE_OF_NOUN
 
 _HUMAN = ("masculine", "feminine", "human")
 

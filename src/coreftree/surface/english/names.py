@@ -29,7 +29,6 @@ _OFFICERS = ROLES | {"counsel"}
 _SMALL_IN_TITLES = words("a an the of in on at to for from with by and is 's 're 'm 'll n't")
 _NAMED_AFTER_PEOPLE = words("hospital library museum theatre theater centre center gallery memorial")
 _JOINERS = words("of for and on the in & , -")
-_WORKS = words("song single album film novel book poem play opera episode series track")
 
 
 def find_names(c: Columns) -> list[NameSpan]:
@@ -81,9 +80,6 @@ def _quoted_title(c: Columns, start: int) -> int:
     """The end of "Songs from the Hill" in its quotation marks, whose parts name nothing; else 0."""
     if c.words[start - 1] not in ('"', "“") or not c.quotation(start):
         return 0
-    closing = next((t for t in range(start, min(c.size, start + LONGEST)) if c.words[t] in ('"', "”")), start)
-    if closing > start + 1 and c.words[closing - 1].isalnum() and _is_called_a_work(c, start - 1, closing):
-        return closing
     end = start
     while end - start < LONGEST and (c.words[end][:1].isupper() or c.lower[end] in _SMALL_IN_TITLES):
         end += 1
@@ -91,13 +87,6 @@ def _quoted_title(c: Columns, start: int) -> int:
     closed = c.words[end + (c.words[end] in (",", ".") and not spoken)] in ('"', "”")
     small = set(c.lower[start + 1 : end]) & _SMALL_IN_TITLES
     return end if closed and small and c.words[end - 1][0].isupper() else 0
-
-
-def _is_called_a_work(c: Columns, opening: int, closing: int) -> bool:
-    """True of `the song "Je reviens"` and of `"Je reviens" is a French song`."""
-    if c.lower[closing + 1] in ("is", "was") and c.lower[closing + 2] in ("a", "an", "the"):
-        return not _WORKS.isdisjoint(c.lower[closing + 3 : closing + 8])
-    return c.lower[opening - 1] in _WORKS
 
 
 def _role_end(c: Columns, start: int, end: int) -> int:

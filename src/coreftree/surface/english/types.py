@@ -22,13 +22,7 @@ from coreftree.surface.words import CLOSING_QUOTES, LEGAL_FORMS, OPENING_QUOTES,
 
 _JOINED = words("joined joins join rejoined founded co-founded acquired sued")
 _WORKED = words("played plays play playing signed signing worked works working loan loaned debut")
-_MADE = words("published released distributed manufactured developed owned operated acquired broadcast")
 _STUDIED = words("studied educated graduated taught professor lecturer degree")
-_AIRED = words("aired airs broadcast premiered shown televised")
-_TRADED = words(
-    "acquired announced bought employs hired launched manufactures merged operates owns produces provides "
-    "released sells signed sold"
-)
 _STAFF = words(
     "member members ceo chairman founder co-founder director manager coach subsidiary division affiliate "
     "branch employee employees executive spokesman spokeswoman spokesperson shareholders headquarters "
@@ -129,23 +123,18 @@ def context_votes(c: Columns, span: NameSpan, number: int) -> Votes:
     before, verb = c.lower[first - 1], c.lower[first - 2]
     if before == "of" and verb in _STAFF:
         yield from ((ORGANIZATION, 1.8), (PERSON, -1))
-    elif before == "on" and verb in _AIRED:
-        yield ORGANIZATION, 1.5
-    if before in _JOINED or (before in ("for", "with") and verb in _WORKED):
-        yield ORGANIZATION, 1.5
-    elif verb in _MADE and before == "by":
-        yield from ((ORGANIZATION, 1), (PLACE, -1))
-    elif (verb in _STUDIED and before in ("at", "from")) or before == "attended":
+    if (
+        before in _JOINED
+        or (before in ("for", "with") and verb in _WORKED)
+        or (verb in _STUDIED and before in ("at", "from"))
+        or before == "attended"
+    ):
         yield ORGANIZATION, 1.5
     elif before in ("in", "near") and after != "'s":
         yield from ((PLACE, 0.7), (PERSON, -0.7))
-    if before in ("in", "near", "of", "from", "at") and after == "," and c.types[span.end + 1] == PLACE:
-        yield PLACE, 0.7 * (len(span.key) < 3)  # "of Chertsey, Surrey"
     if c.deprels[span.head].startswith("nsubj"):
         if c.lower[governor] in _OF_PEOPLE:
             yield PERSON, 2
-        elif c.lower[governor] in _TRADED and c.deprels[span.head] == "nsubj":
-            yield from ((ORGANIZATION, 0.9), (PLACE, -0.5), ("abstract", -0.5))
         elif c.lower[governor] in _SPOKEN and c.deprels[span.head] == "nsubj":
             yield PERSON, 1.2
         elif c.lower[governor] in _FOUNDED and c.deprels[span.head] == "nsubj:pass":
