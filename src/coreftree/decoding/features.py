@@ -14,6 +14,7 @@ RANKS = {name: rank for rank, name in enumerate(RELATIONS)}
 _SAME = MATCHES[:2]
 _SURE = 2.0
 """The margin in votes from which a type counts as sure."""
+_REMEMBERED = 40
 _SEXES = ("masculine", "feminine")
 _WIVES = ("mrs", "madame", "mme", "lady")
 
@@ -53,6 +54,8 @@ def name_features(
     if how not in MATCHES:
         if name.title and other.title:
             yield "both have a title, and the names differ"
+        if sum(bool(earlier.name) for earlier in cluster.rows[-_REMEMBERED:]) > 2:
+            yield f"a new name for a {sort} that has been named several times"
         return
     match = (
         "the name is repeated"

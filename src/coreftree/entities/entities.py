@@ -183,7 +183,11 @@ class Entities:
                 tally.add(self.surface.mention_votes(self.grammar.head(mention)))
         profile.type = (known and known.type) or tally.winner()[0]
         sure = [name for _, name, certainty in profile.references if name and certainty >= _DOUBTFUL]
-        best = profile.best = fullest(list(dict.fromkeys(sure))) or fullest(profile.spans)
+        # A doubtful "Ann Lee" is borne out by a sure "Ann" and a sure "Lee".
+        words = {word for name in sure for word in name.key}
+        best = profile.best = fullest([s for s in profile.spans if words.issuperset(s.key)]) or fullest(
+            profile.spans
+        )
         label = next((referent.label for referent in profile.referents if referent.label), "")
         fuller = best is None or (bool(outside) and len(outside[0].key) > len(best.key))
         profile.name = known.name if known else label if label and fuller else best.written if best else ""

@@ -123,12 +123,8 @@ def context_votes(c: Columns, span: NameSpan, number: int) -> Votes:
     before, verb = c.lower[first - 1], c.lower[first - 2]
     if before == "of" and verb in _STAFF:
         yield from ((ORGANIZATION, 1.8), (PERSON, -1))
-    if (
-        before in _JOINED
-        or (before in ("for", "with") and verb in _WORKED)
-        or (verb in _STUDIED and before in ("at", "from"))
-        or before == "attended"
-    ):
+    worked = before in _JOINED or (before in ("for", "with") and verb in _WORKED)
+    if worked or before == "attended" or (before in ("at", "from") and verb in _STUDIED):
         yield ORGANIZATION, 1.5
     elif before in ("in", "near") and after != "'s":
         yield from ((PLACE, 0.7), (PERSON, -0.7))
