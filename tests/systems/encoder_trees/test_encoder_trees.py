@@ -13,6 +13,7 @@ from systems.encoder_trees.tiny import DEV, repeated
 
 import coreftree
 from coreftree import Document
+from coreftree.learning.decoding import best_arcs
 from coreftree.systems.encoder_trees import scorer
 from coreftree.systems.encoder_trees.conjuncts import parts_and_wholes
 from coreftree.systems.encoder_trees.head import Head
@@ -69,8 +70,9 @@ def test_chains_and_explanations_cross_windows(resolver, monkeypatch):
 def test_a_reason_weighs_what_the_lead_loses_without_its_input(resolver, monkeypatch):
     scorer = resolver._model.scorer
     analysis = resolver._model.analyse(repeated(DEV[0], 3))
-    arcs, encoded, decision = analysis.arcs, analysis.encoded, analysis.decision
-    chosen, roots = (side[decision.parents >= 0] for side in (decision.best, arcs.offsets[:-1]))
+    arcs, encoded = analysis.arcs, analysis.encoded
+    best = best_arcs(analysis.scores, arcs.offsets)
+    chosen, roots = (side[arcs.i[best] >= 0] for side in (best, arcs.offsets[:-1]))
     found = [
         {reason.template: reason.weight for reason in scorer.reasons(arcs, encoded, *pair)}
         for pair in zip(chosen.tolist(), roots.tolist(), strict=True)
