@@ -71,7 +71,8 @@ def verdicts(key: Document, result: Result) -> Iterator[tuple[Mention | None, bo
             if edit.start <= mention.start and mention.end <= edit.end
         ]
         # An edit may respell the word to which the pronoun was attached.
-        name = edit.replacement.partition(" ")[2] if edit.replacement[:1] in " ةىء" else edit.replacement
+        respells = edit.replacement[:1] in " ةىء" or edit.original[:1] in "'’"
+        name = edit.replacement.partition(" ")[2] if respells else edit.replacement
         name = _AROUND_NAME.sub("", name) or name
         yield (found[0][0], gives(key, found[0][1].mentions, name)) if found else (None, False)
 

@@ -40,8 +40,8 @@ def head_word(story, mention):
 
 def test_the_encoder_chooses_extents_and_types_that_the_parse_does_not_have(folder):
     documents, dev = ([remarked(story, head_word) for story in some] for some in (TRAIN, DEV))
-    model = train(folder, documents, tuned_layers=0, learning_rate=0.003)
-    assert conll(model, dev) > 80 > conll(model)
+    model = train(folder, documents, tuned_layers=0, learning_rate=0.003, name_guard=False)
+    assert conll(model, dev) > 85 > conll(model)
     document = model(dev[0]).document
     typed = [m.head for chain in document.chains for m in chain if document.upos[m.head] == "PROPN"]
     assert typed and {document.entity_types[head] for head in typed} == {"propn"}
