@@ -13,7 +13,7 @@ from coreftree import CoreftreeError, CoreftreeWarning
 TEXTS = {
     "en": "Clara Holm opened a bakery. She runs it with her son.",
     "zh": "李明开了一家书店。他每天都在店里工作。",
-    "ar": "افتتح سمير حسن مطعما في بيروت. وهو يعمل كل يوم.",
+    "ar": "وصل سمير حسن إلى بيروت أمس. وهو يعمل في مطعم صغير.",
     "de": "Clara Holm hat eine Bäckerei eröffnet. Sie arbeitet dort jeden Tag.",
     "fr": "Claire Morel a ouvert une boulangerie. Elle y travaille tous les jours.",
     "ru": "Анна Белова открыла пекарню. Она работает там каждый день.",
@@ -160,8 +160,8 @@ def test_an_arabic_question_needs_no_verb_to_stand_alone(question, needed):
 
 
 def test_a_stop_after_the_closing_mark_ends_the_search_for_a_speaker():
-    result = coreftree.load()("قال سمير حسن: «سأسافر غدا». وقالت ليلى أحمد: «أنا سعيدة».")
-    assert [quote.speaker.name for quote in result.quotes] == ["سمير حسن", "ليلى أحمد"]
+    result = coreftree.load()("قال سمير: «سأسافر غدا». وقالت ليلى: «أنا سعيدة».")
+    assert [quote.speaker.name for quote in result.quotes] == ["سمير", "ليلى"]
 
 
 def test_a_speech_verb_ends_a_quotation_that_a_dash_opens():

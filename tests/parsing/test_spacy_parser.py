@@ -81,7 +81,7 @@ def test_plain_text_resolves_in_one_command(cli, folder, tmp_path):
 
 
 def test_a_resolver_keeps_its_parser_when_pickled_and_others_do_not_get_it(folder):
-    again = pickle.loads(pickle.dumps(coreftree.load("xx", parser=folder)))
+    again = pickle.loads(pickle.dumps(coreftree.load("xx-fast", parser=folder)))
     assert texts(again("Kari kom. Hun lo.")) == [["Kari", "Hun"]]
     with pytest.raises(CoreftreeError, match="--parser NAME"):
         coreftree.load("xx-fast")("Kari kom. Hun lo.")
