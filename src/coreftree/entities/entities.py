@@ -191,6 +191,8 @@ class Entities:
         label = next((referent.label for referent in profile.referents if referent.label), "")
         fuller = best is None or (bool(outside) and len(outside[0].key) > len(best.key))
         profile.name = known.name if known else label if label and fuller else best.written if best else ""
+        if best and profile.name == best.text and self._owns_its_mark(profile, best):
+            profile.name += self.surface.columns.words[best.end]
         short = profile.type == PERSON and not known
         profile.usual = usual_name(profile.spans, profile.name) if short else profile.name
         if best and profile.type != PERSON and not profile.name.lower().startswith(best.article or "the "):
@@ -199,6 +201,19 @@ class Entities:
                 s.article for s in profile.spans[:50] if s.key == best.key and deprels[s.head] != "compound"
             ]
             profile.article = max(alike, default="") * (2 * sum(map(bool, alike)) >= len(alike))
+
+    def _owns_its_mark(self, profile: Profile, best: NameSpan) -> bool:
+        """True of "Macy's" in "We went to Macy's. It was shut": the mark is always there, owning nothing."""
+        c, marks = self.surface.columns, self.surface.columns.language.possessive_marks
+        linked = any(
+            self.grammar.lower(r.mention.token_start) in c.language.impersonal_pronouns
+            for r in profile.references
+        )
+        return (
+            linked
+            and c.upos[best.end + 1] == "PUNCT"
+            and all(c.lower[span.end] in marks for span in profile.spans)
+        )
 
     def _add_members(self) -> None:
         """A "they" for several named apart, a list of names, or a term such as "the Parties"."""

@@ -166,6 +166,8 @@ def _step(c: Columns, start: int, at: int) -> int:
         return 2 if named else 3 * (following == "the" and is_part(c, at + 2))
     if word == "and" and named:
         return 2 * _is_one_body(c, start, at)
+    if c.tags[at] == "POS" and c.tags[at + 1] in ("VBD", "VBZ", "MD") and PERSON not in c.types[start:at]:
+        return 1  # "McDonald's grew"
     if word in ("'s", "'") and named:
         members = word == "'" and is_common(c, last) and is_common(c, following)  # "the Miners' Union"
         return 2 * (members or last in _OWNERS or c.lower[at - 2] in ("st", "saint"))
