@@ -18,7 +18,7 @@ from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
 from coreftree.formats.documents import check_markup, with_markup
 from coreftree.languages import ENGLISH, LANGUAGES, Language, get_language, in_language
-from coreftree.languages.identifying import OFFLINE
+from coreftree.languages.identifying import OFFLINE, Guess
 from coreftree.parsing.spacy_pipelines import load_pipeline
 from coreftree.resolver.chat import last_turns
 from coreftree.resolver.found import cut, with_chains
@@ -136,7 +136,10 @@ class Resolver:
     def _in_language_of(self, document: Document, expected: str | None) -> Resolver:
         if self.language != "xx" or not self._model.pipeline.settings.parser_free:
             return self
-        code, sure, _ = language_of(document, expected)
+        return self._in_guessed_language(language_of(document, expected), document)
+
+    def _in_guessed_language(self, guess: Guess, document: Document) -> Resolver:
+        code, sure, _ = guess
         if sure and code not in OFFLINE and self._name == "xx" and not self._has_tree(document):
             warn(f"xx was not trained on the language {code!r}: `--model xx-accurate` reads it better")
         return self._reader(self._name, code)
@@ -254,9 +257,10 @@ class _DefaultResolver(Resolver):
         return replace(ENGLISH, parser=self._parser)
 
     def _in_language_of(self, document: Document, expected: str | None) -> Resolver:
-        if language_of(document, expected).code == ENGLISH.code:
+        guess = language_of(document, expected)
+        if guess.code == ENGLISH.code:
             return self._reader("en", "en")
-        return self._reader("xx", "xx")._in_language_of(document, expected)
+        return self._reader("xx", "xx")._in_guessed_language(guess, document)
 
     def _checked(self, documents: Iterable[Document]) -> Iterable[Document]:
         return documents
