@@ -1,9 +1,9 @@
-"""What applications get from a model: entities, better retrieval, and at what cost.
+"""How well a model finds entities, and at what cost.
 
-    python benchmarks/entities.py DATA [--model NAME] [--only entities retrieval dense time]
+    python benchmarks/entities.py DATA [--model NAME] [--only entities time]
 
 DATA holds redocred-dev.json.gz and squad-half.json.gz. The input is words alone. The exit
-status is 1 if a figure is below its floor. `dense` needs the hub once, and is run only if asked for.
+status is 1 if a figure is below its floor.
 
 entities   Re-DocRED. A gold person or organisation is found if an entity of that type has a mention with the
            tokens of one of its names, give or take "the" and "'s". A pair of its different names is joined if
@@ -11,9 +11,6 @@ entities   Re-DocRED. A gold person or organisation is found if an entity of tha
            person's or an organisation's, and is right if they belong to one gold entity. The stricter count
            takes each pair of different wordings once, and leaves out repeats. The corpus leaves some
            surnames apart from their only bearer; how many it joins is given beside these.
-retrieval  SQuAD: each article is resolved whole and cut into chunks, and all chunks go into one BM25 index. A
-           question is answered if the first chunk holds the start of one of its answers.
-dense      The same with all-MiniLM-L6-v2, on the first articles.
 time       CPU time of `result.entities`, beside that of resolving, on ever longer texts.
 """
 
@@ -22,26 +19,20 @@ from __future__ import annotations
 import argparse
 import gzip
 import json
-import re
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate, combinations
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 import coreftree
 
 Figure = tuple[str, float, float | None]
 """What is measured, its value, and its floor."""
-Scores = Callable[[list[str], list[str]], Iterator[np.ndarray]]
 
 TYPES = {"PER": "person", "ORG": "organization"}
-DENSE_MODEL, DENSE_ARTICLES = "Xenova/all-MiniLM-L6-v2", 6
-DENSE_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 
 
 def load(path: Path) -> Any:
@@ -104,124 +95,9 @@ def entities(resolver: coreftree.Resolver, data: Path) -> Iterator[Figure]:
         yield f"Re-DocRED: {label}, % of {count[whole]:,}", 100 * count[part] / count[whole], floor
 
 
-def words_of(text: str) -> list[str]:
-    return re.findall(r"\w+", re.sub(r"['’]s\b", "", text.lower()))
-
-
-def bm25(passages: list[str], questions: list[str], k1: float = 1.2, b: float = 0.75) -> Iterator[np.ndarray]:
-    counts = [Counter(words_of(passage)) for passage in passages]
-    lengths = np.array([count.total() for count in counts])
-    damping = k1 * (1 - b + b * lengths / lengths.mean())
-    postings = defaultdict(list)
-    for row, count in enumerate(counts):
-        for word, frequency in count.items():
-            postings[word].append((row, frequency))
-    weights = {}
-    for word, pairs in postings.items():
-        rows, frequencies = np.array(pairs).T
-        rarity = np.log(1 + (len(passages) - len(rows) + 0.5) / (len(rows) + 0.5))
-        weights[word] = rows, rarity * frequencies * (k1 + 1) / (frequencies + damping[rows])
-    for question in questions:
-        scores = np.zeros(len(passages))
-        for word in weights.keys() & words_of(question):
-            scores[weights[word][0]] += weights[word][1]
-        yield scores
-
-
-def dense_scores() -> Scores:
-    from huggingface_hub import hf_hub_download
-    from onnxruntime import InferenceSession, SessionOptions
-    from tokenizers import Tokenizer
-
-    def download(name: str) -> str:
-        return hf_hub_download(DENSE_MODEL, name, revision=DENSE_REVISION)
-
-    tokenizer = Tokenizer.from_file(download("tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(256)
-    options = SessionOptions()
-    options.intra_op_num_threads = 1
-    session = InferenceSession(download("onnx/model_quantized.onnx"), options)
-    vectors: dict[str, np.ndarray] = {}
-
-    def embed(text: str) -> np.ndarray:
-        if text not in vectors:
-            ids = np.array([tokenizer.encode(text).ids])
-            inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-            mean = session.run(None, inputs)[0][0].mean(0)
-            vectors[text] = mean / np.linalg.norm(mean)
-        return vectors[text]
-
-    def scores(passages: list[str], questions: list[str]) -> Iterator[np.ndarray]:
-        matrix = np.array(list(map(embed, passages)))
-        return (matrix @ embed(question) for question in questions)
-
-    return scores
-
-
-def article_text(article: dict[str, Any]) -> str:
-    return "\n\n".join(paragraph["context"] for paragraph in article["paragraphs"])
-
-
-def retrieve(
-    resolver: coreftree.Resolver, articles: list[Any], name: str, scores: Scores
-) -> Iterator[Figure]:
-    results = list(resolver.pipe(map(article_text, articles)))
-    questions, answers = [], []
-    for number, article in enumerate(articles):
-        offset = 0
-        for paragraph in article["paragraphs"]:
-            for asked in paragraph["qas"]:
-                questions.append(asked["question"])
-                answers.append({(number, offset + answer["answer_start"]) for answer in asked["answers"]})
-            offset += len(paragraph["context"]) + 2
-    for size in (None, 500, 1000):
-        chunks = []
-        for number, result in enumerate(results):
-            document = result.document
-            sentences = [(document.starts[a], document.ends[b - 1]) for a, b in document.sentences]
-            chunks += [(number, c) for c in (result.chunks(size=size) if size else result.chunks(sentences))]
-        recalls = {}
-        for way, passages in {
-            "text": [chunk.text for _, chunk in chunks],
-            "context": [f"{chunk.context}\n{chunk.text}".lstrip("\n") for _, chunk in chunks],
-            "rewritten": [str(chunk.rewritten) for _, chunk in chunks],
-        }.items():
-            firsts = (chunks[row.argmax()] for row in scores(passages, questions))
-            hits = [
-                any(number == theirs and chunk.start <= place < chunk.end for theirs, place in wanted)
-                for (number, chunk), wanted in zip(firsts, answers, strict=True)
-            ]
-            recalls[way] = 100 * np.mean(hits)
-        label = (
-            f"SQuAD, {len(questions):,} questions, {name}, {f'{size} characters' if size else 'sentences'}"
-        )
-        yield f"{label}: recall at 1", recalls["text"], None
-        yield (
-            f"{label}: added by context",
-            recalls["context"] - recalls["text"],
-            1 if (name, size) == ("BM25", None) else None,
-        )
-        yield f"{label}: added by rewriting", recalls["rewritten"] - recalls["text"], None
-        yield (
-            f"{label}: % of chunks with a context",
-            100 * np.mean([bool(c.context) for _, c in chunks]),
-            None,
-        )
-
-
-def retrieval(resolver: coreftree.Resolver, data: Path) -> Iterator[Figure]:
-    return retrieve(resolver, load(data / "squad-half.json.gz")["data"], "BM25", bm25)
-
-
-def dense(resolver: coreftree.Resolver, data: Path) -> Iterator[Figure]:
-    return retrieve(
-        resolver, load(data / "squad-half.json.gz")["data"][:DENSE_ARTICLES], "MiniLM", dense_scores()
-    )
-
-
 def timing(resolver: coreftree.Resolver, data: Path) -> Iterator[Figure]:
-    book = "\n\n".join(map(article_text, load(data / "squad-half.json.gz")["data"]))
+    articles = load(data / "squad-half.json.gz")["data"]
+    book = "\n\n".join(paragraph["context"] for article in articles for paragraph in article["paragraphs"])
     resolver(book[:2000]).entities  # noqa: B018 (loads the lexicon and the kernels)
     for length in (len(book) // 100, len(book) // 10, len(book)):
         start = time.process_time()
@@ -238,13 +114,11 @@ def timing(resolver: coreftree.Resolver, data: Path) -> Iterator[Figure]:
 
 
 def main() -> None:
-    parts = {"entities": entities, "retrieval": retrieval, "dense": dense, "time": timing}
+    parts = {"entities": entities, "time": timing}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default="en")
-    parser.add_argument(
-        "--only", nargs="+", choices=parts, default=[part for part in parts if part != "dense"]
-    )
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     options = parser.parse_args()
     resolver, short = coreftree.load(options.model), False
     for part in options.only:
