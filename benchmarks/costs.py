@@ -17,6 +17,7 @@ import time
 from pathlib import Path
 
 import coreftree
+from coreftree.languages.identifying import identify
 
 
 def dev_texts(data: Path) -> list[str]:
@@ -31,6 +32,8 @@ def speed(options: argparse.Namespace) -> None:
     paragraphs = [" ".join(words[start : start + 70]) for start in range(0, 3500, 70)]
     pipes = {"en_core_web_sm": spacy.load("en_core_web_sm").pipe}
     pipes |= {name: coreftree.load(name).pipe for name in options.models}
+    # The language identifier loads at the first doubtful text. That is a cost of starting, not of speed.
+    identify("Dette er ikke skrevet på engelsk.")
     for label, texts in (("whole documents", whole), ("paragraphs of 70 words", paragraphs)):
         rates = {}
         for name, pipe in pipes.items():

@@ -201,7 +201,7 @@ class Stages(NamedTuple):
 def stages(path, model):
     """What one document costs in each of STAGES, and then as a page."""
     from coreftree.resolver.model import Model
-    from coreftree.resolver.resolver import Resolver
+    from coreftree.resolver.resolving import Resolver
     from coreftree.systems.system import Pipeline
 
     resolver, spent = coreftree.load(model), Counter()

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from coreftree.entities.entity import Entity, EntityName, Quote
     from coreftree.formats import read, write
     from coreftree.linking.link import LinkedEntity, link
-    from coreftree.resolver.resolver import Resolver, load
+    from coreftree.resolver.loading import load
+    from coreftree.resolver.resolving import Resolver
     from coreftree.resolver.result import Result
     from coreftree.rewriting.chunks import Chunk
     from coreftree.scoring import score
@@ -54,10 +55,10 @@ _HOMES = {
     "LinkedEntity": "linking.link",
     "EntityName": "entities.entity",
     "Quote": "entities.entity",
-    "Resolver": "resolver.resolver",
+    "Resolver": "resolver.resolving",
     "Result": "resolver.result",
     "link": "linking.link",
-    "load": "resolver.resolver",
+    "load": "resolver.loading",
     "read": "formats",
     "score": "scoring",
     "train": "training.train",

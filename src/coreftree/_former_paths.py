@@ -16,6 +16,7 @@ _NOW_IN = {
     "coreftree.presentation": "coreftree.views",
     "coreftree.presentation.explanation": "coreftree.document.explanation",
     "coreftree.presentation.rewritten": "coreftree.rewriting.rewritten",
+    "coreftree.resolver.resolver": "coreftree.resolver.resolving coreftree.resolver.loading",
     "coreftree.systems.resolver": "coreftree.resolver.resolver",
     "coreftree.systems.result": "coreftree.resolver.result",
 }
@@ -31,8 +32,9 @@ class _FormerPaths:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        names = vars(import_module(_NOW_IN[module.__name__]))
-        vars(module).update({name: value for name, value in names.items() if not name.startswith("__")})
+        for successor in _NOW_IN[module.__name__].split():
+            names = vars(import_module(successor))
+            vars(module).update({name: value for name, value in names.items() if not name.startswith("__")})
 
 
 def install() -> None:

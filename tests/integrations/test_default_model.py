@@ -21,7 +21,7 @@ def models_asked_of(monkeypatch):
 
 
 def test_the_command_and_so_its_workers_and_dask(models_asked_of, cli, tmp_path):
-    asked = models_asked_of("resolver.resolver")
+    asked = models_asked_of("resolver.loading")
     (tmp_path / "a.txt").write_text("Anna left.")
     assert cli("resolve", tmp_path / "a.txt").status == 0
     assert asked == [(None, None)]
@@ -37,7 +37,7 @@ def test_the_service(models_asked_of):
 
 def test_the_spacy_component(models_asked_of):
     nlp = pytest.importorskip("spacy").blank("en")
-    asked = models_asked_of("resolver.resolver")
+    asked = models_asked_of("resolver.loading")
     nlp.add_pipe("coreftree")
     nlp("Anna left.")
     assert asked == [(None, None)]

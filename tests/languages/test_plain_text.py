@@ -43,7 +43,7 @@ def test_the_default_finds_the_language_and_names_the_subject(code):
 def test_english_gives_what_en_gives_and_loads_nothing_else():
     assert coreftree.load()(TEXTS["en"]).to_dict() == coreftree.load("en")(TEXTS["en"]).to_dict()
     program = (
-        "import sys, coreftree; from coreftree.resolver.resolver import _read_bundled as read; "
+        "import sys, coreftree; from coreftree.resolver.loading import _read_bundled as read; "
         f"resolver = coreftree.load(); print(read.cache_info().currsize); resolver({TEXTS['en']!r}); "
         "print(read.cache_info().currsize, 'py3langid' in sys.modules)"
     )

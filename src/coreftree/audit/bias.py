@@ -22,7 +22,7 @@ from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
 from coreftree.formats import read
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 
 Snippets = StrPath | Sequence[Document]
 

@@ -14,14 +14,16 @@ import numpy as np
 from coreftree.caching import cached_property
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
-from coreftree.languages import ENGLISH, Language, get_language
+from coreftree.languages import Language, get_language
 from coreftree.mentions.spans import in_text_order, with_heads
 from coreftree.mentions.table import Mentions
 from coreftree.mentions.tag_learning import learn_language
 from coreftree.mentions.tokens import Tokens
+from coreftree.parsing.front_ends import front_end_of
 from coreftree.resolver.internals import model_of, parsed_of
 from coreftree.resolver.layers import has_tree, with_layers
-from coreftree.resolver.resolver import Resolver, load
+from coreftree.resolver.loading import load
+from coreftree.resolver.resolving import Resolver
 from coreftree.scoring.sources import Item, Side
 
 Range = tuple[int, int]
@@ -155,10 +157,11 @@ def _tagged(document: Document, tagger: Resolver) -> Annotated:
 def read_annotated(
     files: Mapping[str, Files], language: Language, resolver: Resolver | None = None
 ) -> list[list[Annotated]]:
-    """A corpus for each role. Only English has a bundled parser, so a model that needs none tags the rest."""
+    """A corpus for each role. Without a bundled parser for the language, a model that needs none tags it."""
     corpora = [read_side(given, role).documents for role, given in files.items()]
     unparsed = any(not has_tree(document, "any") for corpus in corpora for document in corpus)
-    if unparsed and language.code != ENGLISH.code:
+    front_end = front_end_of(language)
+    if unparsed and not (front_end and front_end.adds):
         tagger = resolver or load("xx", language=language.code)
         if model_of(tagger).pipeline.settings.parser_free:
             return [[_tagged(document, tagger) for document in corpus] for corpus in corpora]

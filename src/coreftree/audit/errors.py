@@ -14,7 +14,7 @@ from coreftree.audit.responses import Subject, linked_answer, score_answers
 from coreftree.audit.steps import Steps, step_tables
 from coreftree.files import StrPath
 from coreftree.resolver.internals import analysis_of, model_of
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -24,7 +24,7 @@ from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, check_writable
 from coreftree.formats import format_of, output_format, write
 from coreftree.formats.writing import default_output
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 from coreftree.scoring.alignment import squeezed
 from coreftree.scoring.metrics import (
     METRICS,

@@ -23,7 +23,8 @@ from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
 from coreftree.languages import Language, get_language
 from coreftree.resolver.internals import model_of
-from coreftree.resolver.resolver import Resolver, load
+from coreftree.resolver.loading import load
+from coreftree.resolver.resolving import Resolver
 from coreftree.resolver.result import Result
 from coreftree.scoring.alignment import align
 from coreftree.scoring.metrics import DocumentCounts, Scores, count_document

@@ -19,7 +19,8 @@ from coreftree.languages import get_language
 from coreftree.mentions.table import Mentions
 from coreftree.mentions.tag_learning import learn_language
 from coreftree.resolver.layers import check_choice, settle_trees, shared_layers, with_layers
-from coreftree.resolver.resolver import Resolver, load
+from coreftree.resolver.loading import load
+from coreftree.resolver.resolving import Resolver
 from coreftree.scoring.metrics import DocumentCounts, Scores
 from coreftree.systems.registry import get_system
 from coreftree.systems.system import Pipeline, Training

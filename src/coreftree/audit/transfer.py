@@ -12,7 +12,7 @@ from coreftree.audit.runs import Journal, Progress, Trainer, silent
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 from coreftree.scoring.metrics import Scores, confidence_intervals
 from coreftree.systems.registry import DEFAULT_SYSTEM
 from coreftree.training.fingerprints import digest

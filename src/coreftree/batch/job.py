@@ -16,7 +16,7 @@ from coreftree.batch.output import OutputPart, render_part
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.formats.unread import UnreadDocument
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 from coreftree.resolver.result import Result
 from coreftree.workers import with_warnings
 

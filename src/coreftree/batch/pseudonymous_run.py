@@ -31,7 +31,7 @@ from coreftree.pseudonyms.correspondents import correspondents
 from coreftree.pseudonyms.roster import Roster
 from coreftree.resolver.internals import entities_of
 from coreftree.resolver.known_file import known_items
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 from coreftree.resolver.result import Result
 from coreftree.surface.known import KnownEntities
 from coreftree.workers import batches

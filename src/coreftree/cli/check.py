@@ -29,7 +29,7 @@ def check(
     from coreftree.document.excerpts import inert
     from coreftree.formats import write_text
     from coreftree.resolver.internals import model_of
-    from coreftree.resolver.resolver import load
+    from coreftree.resolver.loading import load
     from coreftree.training.corpus import read_corpus
     from coreftree.training.plan import Plan
 

@@ -26,7 +26,7 @@ def info(
     """Describe a model: its recipe, language, layers, settings, sources and dev scores."""
     from coreftree.formats import write_text
     from coreftree.learning.templates import format_templates
-    from coreftree.resolver.resolver import load
+    from coreftree.resolver.loading import load
 
     facts = load(model).info()
     if as_json:

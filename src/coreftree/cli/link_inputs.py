@@ -11,7 +11,8 @@ from coreftree.entities.entity import Entity
 from coreftree.errors import CoreftreeError, warn
 from coreftree.formats.unread import UnreadDocument
 from coreftree.linking.records import recorded_entities
-from coreftree.resolver.resolver import Resolver, load
+from coreftree.resolver.loading import load
+from coreftree.resolver.resolving import Resolver
 
 Read = tuple[Document, list[Entity]]
 

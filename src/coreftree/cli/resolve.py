@@ -136,7 +136,7 @@ def resolve(
     from coreftree.formats.source import InputFile
     from coreftree.formats.writing import default_output
     from coreftree.resolver.known_file import read_known
-    from coreftree.resolver.resolver import load
+    from coreftree.resolver.loading import load
 
     if not inputs and sys.stdin.isatty():
         raise CoreftreeError("there is no input", 'Try: echo "Anna lost her keys." | coreftree resolve')

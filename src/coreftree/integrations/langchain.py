@@ -9,7 +9,7 @@ from langchain_core.documents import BaseDocumentTransformer, Document
 
 from coreftree.files import StrPath
 from coreftree.integrations.splitting import ChunkDescriber, merged
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 
 __all__ = ["CoreftreeSplitter"]
 

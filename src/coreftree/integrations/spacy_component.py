@@ -11,7 +11,7 @@ from coreftree.errors import CoreftreeError, warn
 from coreftree.integrations.spacy_pipe import ResolverPipe, check_probability
 
 if TYPE_CHECKING:
-    from coreftree.resolver.resolver import Resolver
+    from coreftree.resolver.resolving import Resolver
     from coreftree.resolver.result import Result
 
 

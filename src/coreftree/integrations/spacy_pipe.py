@@ -20,7 +20,7 @@ from coreftree.files import StrPath, atomic_write
 from coreftree.integrations.model_folder import MODEL_FILE
 
 if TYPE_CHECKING:
-    from coreftree.resolver.resolver import Resolver
+    from coreftree.resolver.resolving import Resolver
 
 _STATE_FILE = "state.json"
 
@@ -53,7 +53,7 @@ class ResolverPipe(Pipe):
         return self._resolver
 
     def _load(self) -> Resolver:
-        from coreftree.resolver.resolver import load
+        from coreftree.resolver.loading import load
 
         return load(self._source, language=self._language)
 
@@ -103,7 +103,7 @@ class ResolverPipe(Pipe):
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         from coreftree.resolver.model_file import from_bytes
-        from coreftree.resolver.resolver import Resolver
+        from coreftree.resolver.resolving import Resolver
 
         stored = srsly.msgpack_loads(data)
         self._restore(stored["state"])
@@ -123,7 +123,7 @@ class ResolverPipe(Pipe):
                 stream.write(model)
 
     def from_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> Self:
-        from coreftree.resolver.resolver import load
+        from coreftree.resolver.loading import load
 
         folder = Path(path)
         self._restore(srsly.read_json(folder / _STATE_FILE))

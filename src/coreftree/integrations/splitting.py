@@ -7,7 +7,8 @@ from typing import Any
 
 from coreftree.document import Document
 from coreftree.files import StrPath
-from coreftree.resolver.resolver import Resolver, load
+from coreftree.resolver.loading import load
+from coreftree.resolver.resolving import Resolver
 from coreftree.rewriting.chunks import Chunk
 from coreftree.surface.known import Background, KnownItems
 

@@ -9,7 +9,7 @@ from coreftree.document import Document
 from coreftree.entities.entities import Entities
 from coreftree.resolver.inputs import Input
 from coreftree.resolver.model import Analysis, Model
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 from coreftree.resolver.result import Result
 from coreftree.views.html import View
 

@@ -9,6 +9,9 @@ from coreftree.errors import warn
 from coreftree.languages import Language, get_language
 from coreftree.languages.identifying import OFFLINE, Guess, can_identify, identify
 
+OWN_MODELS = {"en": "en"}
+"""The default model of each language that is not left to a multilingual one."""
+
 
 def language_of(document: Document, expected: str | None = None) -> Guess:
     return identify(document.own_structure.prose if document.own_structure else document.text, expected)
@@ -29,7 +32,7 @@ def checking_language(documents: Iterable[Document], language: Language) -> Iter
         # A language that the identifier does not know would always be taken for another.
         if sure and code not in seen and can_identify(own):
             seen.add(code)
-            model = "en" if code == "en" else "xx" if code in OFFLINE else "xx-accurate"
+            model = OWN_MODELS.get(code, "xx" if code in OFFLINE else "xx-accurate")
             warn(
                 f"document {document.name!r} is in {_name(code)}, but is being read as {_name(own)}. "
                 f"Resolve it with `--model {model}`, or train with `--language {code}`"

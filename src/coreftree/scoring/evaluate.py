@@ -10,7 +10,7 @@ from typing import Literal
 from coreftree.errors import CoreftreeError, warn
 from coreftree.formats import format_of
 from coreftree.scoring.clusters import Rules, matched_clusters
-from coreftree.scoring.heads import has_placeholder_heads
+from coreftree.scoring.heads import has_head_rules, has_placeholder_heads
 from coreftree.scoring.matching import MATCHES
 from coreftree.scoring.metrics import (
     METRICS,
@@ -187,7 +187,7 @@ def _signature(
     if values("match") != "exact":
         sides = ["+".join(sorted(found)) for found in origins.values() if found]
         settings["heads"] = "/".join(dict.fromkeys(sides)) or values("heads")
-        if any(rules.language != "en" and not rules.corefud for rules in used):
+        if any(not rules.corefud and has_head_rules(rules.language) for rules in used):
             settings["language"] = values("language")
     settings["singletons"] = values("singletons")
     settings["twinless"] = "2012-reconstructed" if twinless == "2012" else twinless

@@ -98,6 +98,13 @@ def has_placeholder_heads(documents: list[Document]) -> bool:
     return disagreements >= 20
 
 
+def has_head_rules(language: str) -> bool:
+    """Whether the heads of constituents depend on this language."""
+    from coreftree.languages import get_language
+
+    return bool(get_language(language).treebank.head_rules)
+
+
 def _with_dependencies(document: Document, language: str) -> Document:
     from coreftree.languages import get_language
     from coreftree.mentions.heads import with_dependencies

@@ -18,7 +18,7 @@ from coreftree.formats.json.format import cut_documents
 from coreftree.formats.json.records import dumps
 from coreftree.formats.source import InputFile
 from coreftree.linking.link import link
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 from coreftree.resolver.result import Result
 from coreftree.service.bodies import LinkBody, RequestBody, ResolveBody, StandaloneBody
 from coreftree.workers import with_warnings

@@ -12,7 +12,7 @@ import uvicorn
 
 from coreftree.errors import CoreftreeError
 from coreftree.resolver.internals import bundled_name
-from coreftree.resolver.resolver import load
+from coreftree.resolver.loading import load
 from coreftree.service.app import make_app
 from coreftree.service.gate import Access
 from coreftree.service.lanes import Lanes

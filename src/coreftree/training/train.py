@@ -13,7 +13,8 @@ from coreftree.files import StrPath, check_writable, writing
 from coreftree.formats import check_apart
 from coreftree.parsing.spacy_pipelines import parser_name
 from coreftree.resolver.internals import model_of
-from coreftree.resolver.resolver import Resolver, load
+from coreftree.resolver.loading import load
+from coreftree.resolver.resolving import Resolver
 from coreftree.systems.system import Training
 from coreftree.training.checking import Survey
 from coreftree.training.checkpoints import own_folder

@@ -17,7 +17,8 @@ from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath, atomic_write, check_writable
 from coreftree.integrations.link_scores import LinkScores
 from coreftree.integrations.model_folder import MODEL_FILE
-from coreftree.resolver.resolver import Resolver, load
+from coreftree.resolver.loading import load
+from coreftree.resolver.resolving import Resolver
 from coreftree.resolver.result import Result
 
 Range = tuple[int, int]

@@ -15,7 +15,7 @@ from spacy.tokens import Doc
 from coreftree.integrations import shared_clusters
 from coreftree.integrations.fastcoref.modeling import F_COREF, CorefResult, load_model
 from coreftree.integrations.spacy_pipe import ResolverPipe
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 
 
 class FastCorefResolver(ResolverPipe):

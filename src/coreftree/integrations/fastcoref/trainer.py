@@ -16,7 +16,7 @@ from coreftree.files import StrPath
 from coreftree.formats import read
 from coreftree.integrations.fastcoref.modeling import OWN_MODELS
 from coreftree.integrations.model_folder import MODEL_FILE
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 from coreftree.scoring.metrics import score_clusters
 from coreftree.training.train import train
 

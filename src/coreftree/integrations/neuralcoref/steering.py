@@ -20,7 +20,7 @@ from coreftree.mentions.lexicon import UNLISTED, LexiconEntry, load_lexicon
 from coreftree.mentions.morphology import ANIMATE, FEMININE, INANIMATE, MASCULINE, NEUTER
 from coreftree.mentions.table import Mentions
 from coreftree.resolver.internals import model_of
-from coreftree.resolver.resolver import Resolver
+from coreftree.resolver.resolving import Resolver
 from coreftree.systems.scorer import MentionScorer, ScoredMentions, TextReading
 from coreftree.systems.settings import Settings
 

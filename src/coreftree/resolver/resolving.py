@@ -1,15 +1,12 @@
-"""The resolver that programs call, and loading one by name or path."""
+"""The resolver that programs call."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
-from functools import cache
 from itertools import groupby
 from numbers import Real
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
 from coreftree.document import Document
@@ -17,32 +14,21 @@ from coreftree.document.document import LAYERS
 from coreftree.errors import CoreftreeError, warn
 from coreftree.files import StrPath
 from coreftree.formats.documents import check_markup, with_markup
-from coreftree.languages import ENGLISH, LANGUAGES, Language, get_language, in_language
-from coreftree.languages.identifying import OFFLINE, Guess
+from coreftree.languages import Language, in_language
+from coreftree.languages.identifying import Guess
 from coreftree.parsing.spacy_pipelines import load_pipeline
 from coreftree.resolver.chat import last_turns
 from coreftree.resolver.found import cut, with_chains
 from coreftree.resolver.inputs import Input, as_document
 from coreftree.resolver.languages import checking_language, language_of
-from coreftree.resolver.layers import check_choice, has_tree, with_layers, with_optional_layers
+from coreftree.resolver.layers import check_choice, with_layers, with_optional_layers
 from coreftree.resolver.model import Model
-from coreftree.resolver.model_file import FORMAT_VERSION, from_bytes, read_model, save_model, to_bytes
+from coreftree.resolver.model_file import FORMAT_VERSION, from_bytes, save_model, to_bytes
 from coreftree.resolver.result import Result
 from coreftree.rewriting.follow_ups import FollowUp, last_turn
 from coreftree.surface.known import Background, KnownItems
-from coreftree.systems.scorer import MentionScorer, TextScorer
-from coreftree.systems.settings import Settings
-from coreftree.systems.sieves import SIEVES_SYSTEM, RuleScorer
-from coreftree.systems.system import COMMON_OPTIONS, Pipeline
-
-# The file and the language of each bundled model.
-BUNDLED = {
-    **{name: (f"{name}.coreftree", name[:2]) for name in ("en", "en-accurate", "en-fast")},
-    **{name: (f"{name}.coreftree", name[:2]) for name in ("xx", "xx-accurate", "xx-fast")},
-    **{code: ("xx.coreftree", code) for code, language in LANGUAGES.items() if language.fills_gaps},
-}
-_OFFLINE_MODELS = [name for name, (file, _) in BUNDLED.items() if file == "xx.coreftree"]
-_FOLDER = Path(__file__).parent.parent / "bundled"
+from coreftree.systems.scorer import MentionScorer
+from coreftree.systems.system import COMMON_OPTIONS
 
 
 class Resolver:
@@ -51,7 +37,7 @@ class Resolver:
     def __init__(self, model: Model, name: str | None = None) -> None:
         self._model = model
         self._name = name
-        self._readers: dict[tuple[str | None, str], Resolver] = {}
+        self._by_language: dict[str, Resolver] = {}
 
     @property
     def language(self) -> str:
@@ -131,7 +117,7 @@ class Resolver:
         if reader._language.code != self._language.code and hasattr(text, "has_annotation"):
             # How a spaCy Doc's parse is read depends on the language.
             document = with_markup(as_document(text, reader._language), markup)
-        return reader._or_linear(document, predicted), document
+        return reader._with_model_for(document, predicted), document
 
     def _in_language_of(self, document: Document, expected: str | None) -> Resolver:
         if self.language != "xx" or not self._model.pipeline.settings.parser_free:
@@ -139,30 +125,24 @@ class Resolver:
         return self._in_guessed_language(language_of(document, expected), document)
 
     def _in_guessed_language(self, guess: Guess, document: Document) -> Resolver:
-        code, sure, _ = guess
-        if sure and code not in OFFLINE and self._name == "xx" and not self._has_tree(document):
-            warn(f"xx was not trained on the language {code!r}: `--model xx-accurate` reads it better")
-        return self._reader(self._name, code)
+        if guess.code not in self._by_language:
+            self._by_language[guess.code] = self._in_language(guess.code)
+        return self._by_language[guess.code]
 
-    def _or_linear(self, document: Document, predicted: bool) -> Resolver:
-        """Given a parse, `xx-fast` reads what `xx` cannot: dropped pronouns, and further languages."""
-        if self._name not in _OFFLINE_MODELS or not self._has_tree(document, predicted):
+    def _with_model_for(self, document: Document, predicted: bool) -> Resolver:
+        """A bundled model may leave a document to another."""
+        return self
+
+    def _in_language(self, code: str | None) -> Resolver:
+        language = in_language(self._language, code)
+        if language is self._language:
             return self
-        scorer = self._model.scorer
-        assert isinstance(scorer, TextScorer)
-        trained = self.language[:2] in OFFLINE and scorer.spells(document)
-        return self if trained and not document.empty_nodes else self._reader("xx-fast", self.language)
+        parser = self._language.parser
+        return self._with_language(language if parser is None else replace(language, parser=parser))
 
-    def _has_tree(self, document: Document, predicted: bool = False) -> bool:
-        return self._language.parser is not None or (not predicted and has_tree(document, "any"))
-
-    def _reader(self, name: str | None, language: str) -> Resolver:
-        """A bundled model, or else this one, in a language and with this resolver's parser."""
-        if (name, language) not in self._readers:
-            found = _load_named(name, language) if name else Resolver(_in_language(self._model, language))
-            parser = self._language.parser
-            self._readers[name, language] = found if parser is None else _parsing_with(found, parser)
-        return self._readers[name, language]
+    def _with_language(self, language: Language) -> Resolver:
+        pipeline = replace(self._model.pipeline, language=language)
+        return type(self)(replace(self._model, pipeline=pipeline), self._name)
 
     def _checked(self, documents: Iterable[Document]) -> Iterable[Document]:
         return checking_language(documents, self._language)
@@ -232,44 +212,15 @@ class Resolver:
         save_model(self._model, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if (parser := self._model.pipeline.language.parser) is not None:
+        if (parser := self._language.parser) is not None:
             return _parsing_with, (_parsing_with(self, None), parser)
-        if self._name is not None:
-            return _load_named, (self._name, self.language)
+        return self._reduced()
+
+    def _reduced(self) -> tuple[Any, ...]:
         return _from_bytes, (to_bytes(self._model),)
 
     def __repr__(self) -> str:
         return f"<Resolver {self._name or self._model.pipeline.system.name!r}, language {self.language!r}>"
-
-
-class _DefaultResolver(Resolver):
-    """It gives each document to the bundled model for its language. Where one model is meant, it is `en`."""
-
-    def __init__(self, parser: Any = None) -> None:
-        self._name, self._readers, self._parser = "en", {}, parser
-
-    @property
-    def _model(self) -> Model:  # type: ignore[override]
-        return self._reader("en", "en")._model
-
-    @property
-    def _language(self) -> Language:
-        return replace(ENGLISH, parser=self._parser)
-
-    def _in_language_of(self, document: Document, expected: str | None) -> Resolver:
-        guess = language_of(document, expected)
-        if guess.code == ENGLISH.code:
-            return self._reader("en", "en")
-        return self._reader("xx", "xx")._in_guessed_language(guess, document)
-
-    def _checked(self, documents: Iterable[Document]) -> Iterable[Document]:
-        return documents
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _DefaultResolver, (self._parser,)
-
-    def __repr__(self) -> str:
-        return "<Resolver that chooses a bundled model by each document's language>"
 
 
 def _from_bytes(data: bytes) -> Resolver:
@@ -279,60 +230,4 @@ def _from_bytes(data: bytes) -> Resolver:
 def _parsing_with(resolver: Resolver, parser: Any) -> Resolver:
     if parser is not None:
         load_pipeline(parser)  # a wrong name is refused now, not once for each document
-    pipeline = resolver._model.pipeline
-    pipeline = replace(pipeline, language=replace(pipeline.language, parser=parser))
-    return Resolver(replace(resolver._model, pipeline=pipeline), resolver._name)
-
-
-def _in_language(model: Model, language: str | None) -> Model:
-    if language is None or language == model.pipeline.language.code:
-        return model
-    return replace(
-        model, pipeline=replace(model.pipeline, language=in_language(model.pipeline.language, language))
-    )
-
-
-@cache
-def _read_bundled(file: str) -> Model:
-    return read_model(_FOLDER / file)
-
-
-@cache
-def _load_named(name: str, language: str | None, _text_rules: bool | None = None) -> Resolver:
-    """Pickles name this function, and those of release 4ae6d44 give it a third argument."""
-    if name == SIEVES_SYSTEM.name:
-        settings = Settings().updated(SIEVES_SYSTEM.defaults)
-        pipeline = Pipeline(SIEVES_SYSTEM, settings, get_language(language or "en"), frozenset(LAYERS))
-        return Resolver(Model(pipeline, RuleScorer(), None), name)
-    file, own_language = BUNDLED[name]
-    return Resolver(_in_language(_read_bundled(file), language or own_language), name)
-
-
-def load(model: StrPath | None = None, *, language: str | None = None, parser: Any = None) -> Resolver:
-    """Load a bundled model by its name, the rule-based "sieves", or a file that `train` wrote.
-
-    Without `model`, each document goes to the bundled model for `language`, or else for its own language.
-    `language` sets which language's pronouns and rules a model applies, in place of its own. `parser` is a
-    spaCy pipeline that gives UD, or its name, to parse with in place of the front end.
-    """
-    if not isinstance(language, str | None):
-        raise CoreftreeError(f"language cannot be {language!r}", "Give an ISO 639 code, such as en or zh.")
-    if model is None and language is None:
-        if parser is not None:
-            load_pipeline(parser)
-        return _DefaultResolver(parser)
-    if parser is not None:
-        return _parsing_with(load(model, language=language), parser)
-    if model is None:
-        model = "en" if get_language(str(language)) is ENGLISH else "xx"
-    names = [*BUNDLED, SIEVES_SYSTEM.name]
-    if isinstance(model, str) and model in names:
-        if Path(model).is_file():
-            warn(f"{model} is a bundled model's name; for the file of that name, give ./{model}")
-        return _load_named(model, language)
-    if not isinstance(model, str | os.PathLike):
-        raise CoreftreeError(f"cannot load {model!r}", "Give a model's name or path.")
-    if not os.path.exists(model):  # noqa: PTH110 (Path raises on long names)
-        remedy = f"Give the path of a model file, or one of {', '.join(names)}."
-        raise CoreftreeError("there is no such model", remedy, model)
-    return Resolver(_in_language(read_model(model), language))
+    return resolver._with_language(replace(resolver._language, parser=parser))
