@@ -16,6 +16,7 @@ from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
 from coreftree.formats.detection import detect
 from coreftree.formats.documents import check_markup
+from coreftree.formats.fences import fence_error, opening_fence
 from coreftree.formats.folders import ANNOTATIONS, corpus_files, without, without_companions
 from coreftree.formats.format import Format
 from coreftree.formats.source import STDIN, InputFile
@@ -185,12 +186,26 @@ def _cut_file(file: InputFile, format: str | None, allow_empty: bool) -> Iterato
     if not size and not named.may_be_empty and not (allow_empty and named.kind == "prose"):
         raise CoreftreeError("this file is empty", "Check that it is the right file.", file.path)
     chosen = named if format or not size else FORMATS[detect(head, file.path, file.text_field)]
+    _check_unfenced(head, chosen, file, is_given=bool(format or file.markup))
     if chosen.tokens_only:
         file = replace(file, subfolder="")  # In a corpus, an id's first folder is its genre.
     if chosen.kind != "prose" and "\n" not in head:
         head = head.replace("\r", "\n")  # The line ends of an old Mac.
     assert chosen.read is not None
     yield from chosen.read(chain([head], pieces), file)
+
+
+def _check_unfenced(head: str, chosen: Format, file: InputFile, *, is_given: bool) -> None:
+    """A table's reader does this itself, since a cell may hold Markdown, as may brat's text file."""
+    if chosen.kind == "table" or chosen.companions or not (fence := opening_fence(head)):
+        return
+    if chosen.kind == "prose":
+        # A fence hides a corpus's first line from `detect`. In a longer text, the corpus is only an example.
+        if is_given or chosen.name != "txt" or not fence.is_whole_file:
+            return
+        if FORMATS[detect(fence.inside, file.path)].kind != "corpus":
+            return
+    raise fence_error(file.path, fence.line)
 
 
 def _are_json_lines(pieces: list[str]) -> bool:

@@ -98,6 +98,8 @@ def test_other_layers_are_named(saved):
         ("1-7[0_1]", "seven", "is no token"),
         ("\tsold\t_", "\tsold", "line 8: this row has 2 columns"),
         ("\tmissed", "\tlost", "the token 'lost'"),
+        ("\tsold", "\t", "line 8: this row's token is empty, though its offsets cover 'sold'"),
+        ("\tIvo", "\t ", "line 7: this row's token is empty"),
         ("1-5\t17-20", "five", "not a token's row"),
         ("\t0-3", "\t900000000-900000003", "more than 20,000,000 characters"),
     ],
@@ -105,6 +107,11 @@ def test_other_layers_are_named(saved):
 def test_faults_are_refused(saved, old, new, message):
     with pytest.raises(CoreftreeError, match=message):
         coreftree.read(saved(RELATION.replace(old, new)))
+
+
+def test_a_row_of_no_width_or_of_white_space_needs_no_token(saved):
+    rows = "#FORMAT=WebAnno TSV 3.3\n\n\n#Text=😀  b\n1-1\t0-2\t😀\n1-1.1\t2-2\t\n1-2\t3-4\t \n1-3\t4-5\tb\n"
+    assert coreftree.read(saved(rows))[0].words == ("😀", "b")
 
 
 def test_what_is_written_counts_in_utf16_and_ends_without_a_blank_line(saved, tmp_path):

@@ -108,10 +108,14 @@ def _offsets(row: str) -> tuple[int, int]:
     return int(match[3]), int(match[4])
 
 
+def _utf16_slice(text: str, start: int, end: int) -> str:
+    return text.encode("utf-16-le")[2 * max(start, 0) : 2 * max(end, 0)].decode("utf-16-le", "ignore")
+
+
 def _add_units(sheet: WebAnnoSheet, rows: list[tuple[int, str]], text: str, offset: int) -> None:
     """Tokens are found by their words: scripts that write this format seldom count offsets as Java does."""
     start = end = token_begin = 0
-    width = sheet.width
+    width, first = sheet.width, _offsets(rows[0][1])[0]
     for line, row in rows:
         id, _, word, *cells = [*(row.split("\t") if "\t" in row else row.split()), ""]
         if len(cells) <= width or not all(cells[:width]) or any(map(str.strip, cells[width:])):
@@ -120,11 +124,14 @@ def _add_units(sheet: WebAnnoSheet, rows: list[tuple[int, str]], text: str, offs
             )
             raise CoreftreeError(cause, "Give every feature a column, with '_' for none.", sheet.path, line)
         (begin, stop), word = _offsets(row), word.strip()
+        # Only an annotation of no width, or one of white space, has no word.
+        if not word and (covered := _utf16_slice(text, begin - first, stop - first).strip()):
+            cause = f"this row's token is empty, though its offsets cover {shown(covered)}"
+            raise CoreftreeError(cause, "Put the token's word in the third column.", sheet.path, line)
         # The specification has a token's word escaped, and not every version of the tools does so.
         spellings = sorted({word, unescaped(word)}, key=lambda form: utf16_length(form) != stop - begin)
         if "." in id:
-            before = text[start:end].encode("utf-16-le")[: 2 * max(begin - token_begin, 0)]
-            least, most = start + len(before.decode("utf-16-le", "ignore")), end
+            least, most = start + len(_utf16_slice(text[start:end], 0, begin - token_begin)), end
         else:
             least, most, token_begin = end, len(text), begin
         found = [(at, form) for form in spellings if (at := text.find(form, least, most)) >= 0]

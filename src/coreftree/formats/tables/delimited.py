@@ -16,6 +16,7 @@ from coreftree.document.lines import ends_sentence
 from coreftree.errors import CoreftreeError
 from coreftree.files import StrPath
 from coreftree.formats.binary import starts_with
+from coreftree.formats.fences import FENCE, fence_error
 from coreftree.formats.source import InputFile
 from coreftree.formats.streams import write_text
 from coreftree.formats.tables.output import OutputCell, laid_out
@@ -78,6 +79,8 @@ def _rows(pieces: Iterable[str], dialect: dict[str, Any], path: str, first: int)
     line = first
     try:
         for cells in reader:
+            if len(cells) == 1 and FENCE.fullmatch(cells[0]):
+                raise fence_error(path, line)
             yield line, cells
             line = first + reader.line_num
     except csv.Error as error:
