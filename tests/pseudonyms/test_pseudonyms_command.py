@@ -108,13 +108,31 @@ def test_the_key(cli, write, tmp_path):
     [
         ("Sunny Day", "We met sunny day on the lawn.", "We met Person 1 on the lawn."),
         ("王建国", "昨天王建国见了王先生。", "昨天Person 1见了Person 1先生。"),
-        ("سامي الخطيب", "قلت لسامي إن البيت للخطيب", "قلت لPerson 1 إن البيت للPerson 1"),
+        ("سامي الخطيب", "قلت لسامي إن البيت للخطيب", "قلت لـ Person 1 إن البيت لـ Person 1"),
         ("Павел Ковалев", "дом Павла Ковалева, наверное", "дом Person 1, наверное"),
     ],
 )
 def test_names_that_another_tool_found(cli, write, name, text, expected):
     known = write("known.json", json.dumps([{"name": name, "type": "person", "aliases": ["we"]}] * 2))
     assert cli("resolve", write("a.txt", text), *PEOPLE, "--known", known).out == expected
+
+
+def test_a_known_russian_name_that_stands_only_in_other_cases(cli, write):
+    text = "Вчера мы позвонили Льву Белому. Белая скатерть лежала у Веры, а письмо отдали Иванову."
+    known = [{"name": name, "type": "person"} for name in ("Иванов", "Лев Белый", "Вера")]
+    files = write("a.txt", text), "--known", write("known.json", json.dumps(known))
+    record = json.loads(cli("resolve", *files, "--pseudonyms", "person", "--entities").out)
+    assert record["text"].startswith("Вчера мы позвонили Person 2.")
+    assert record["text"].endswith("скатерть лежала у Person 3, а письмо отдали Person 1.")
+
+
+def test_a_mention_after_an_arabic_prefix_is_the_pseudonym_alone(cli, write):
+    path = write("a.txt", "وصل خالد إلى المدينة. قال المدير لخالد إنه سعيد، وخالد صديقه منذ سنوات.")
+    record = json.loads(cli("resolve", path, "--pseudonyms", "person", "--entities").out)
+    assert "لـ Person 1 إنه" in record["text"] and "و Person 1 صديقه" in record["text"]
+    (khalid,) = (entity for entity in record["entities"] if entity["name"] == "Person 1")
+    named = [mention["text"] for mention in khalid["mentions"] if "Person" in mention["text"]]
+    assert len(named) > 1 and set(named) == {"Person 1"}
 
 
 @pytest.mark.parametrize("flags", ["--to html", "--to conllu", "--explain", "--chunk-size 50"])

@@ -37,6 +37,9 @@ def replaced(text, name, *, kind="person", language="en", markup=None, pseudonym
         ("nl", "Jan De Wulf", "Jan De Wulf kwam. De trein van Wulf niet.", "X kwam. De trein van X niet."),
         ("de", "Frau Heike Brandt", "Frau Heike Brandt und Brandts Hund wohnen im Brandthaus. Eine Frau kam.",
          "Frau X und Xs Hund wohnen im Xhaus. Eine Frau kam."),
+        ("de", "Dörr", "Dörr führt die Dörrsche Gärtnerei wie in vordörrscher Zeit.",
+         "X führt die Xsche Gärtnerei wie in vorXscher Zeit."),
+        ("de", "Haberl", "Haberl baute die Haberlzentrifuge.", "X baute die Xzentrifuge."),
         ("pl", "Marta Kowal", "Marta Kowal i list do Marty Kowalowi.", "X i list do X."),
         ("ru", "Павлом Ковалёвым", "С Павлом Ковалёвым говорил господин Ковалев о доме Павла. Павел ушёл.",
          "С X говорил господин X о доме X. X ушёл."),
@@ -49,10 +52,11 @@ def replaced(text, name, *, kind="person", language="en", markup=None, pseudonym
         ("ko", "김철수", "김철수는 왔다. 철수에게서 들었다.", "X는 왔다. X에게서 들었다."),
         ("th", "สมชาย คำดี", "สมชาย คำดี มาแล้วและคุณคำดีพูด", "X มาแล้วและคุณXพูด"),
         ("ar", "محمد الخطيب", "جاء الدكتور محمد الخطيب ومحمد سعيد بالخطيب فقيل للخطيب وَمُحَمَّد",
-         "جاء الدكتور X وX سعيد بX فقيل للX وَX"),
+         "جاء الدكتور X و X سعيد بـ X فقيل لـ X وَ X"),
         ("ar", "علي عبد الله", "جلس علي عبد الله على الكرسي وعلي قال إن شاء الله",
-         "جلس X على الكرسي وX قال إن شاء الله"),
-        ("he", "דנה קובל", "דנה קובל באה ולקובל יש בית", "X באה ולX יש בית"),
+         "جلس X على الكرسي و X قال إن شاء الله"),
+        ("ar", "خوسيه", "جاء خوسيه فرأينا خوسيها وخوسيهًا", "جاء X فرأينا X و X"),
+        ("he", "דנה קובל", "דנה קובל באה ולקובל יש בית", "X באה ול־X יש בית"),
     ],
 )  # fmt: skip
 def test_a_persons_name(language, name, text, expected):
@@ -72,6 +76,64 @@ def test_a_persons_name(language, name, text, expected):
 )  # fmt: skip
 def test_an_organizations_name(language, name, text, expected):
     assert replaced(text, name, kind="organization", language=language) == expected
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "Иванов Иванова Иванову Ивановым Иванове Ивановой Ивановы Ивановых ИВАНОВУ",
+        "Ржевецкий Ржевецкого Ржевецким Ржевецкая Ржевецкую Ржевецких",
+        "Лев Льва Льву Львом", "Заяц Зайца Зайцем", "Волчок Волчка", "Пётр Петра Петром",
+        "Ян Яна Яну Яном", "Ева Евы Еве Евой", "Оля Оли Олю Олей", "Цой Цоя Цоем", "Любовь Любови Любовью",
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("language", ["ru", "xx"])
+def test_any_form_of_a_russian_name_finds_the_others(forms, language):
+    for found in forms.split():
+        text = f"Вот {found}, и вот {', '.join(forms.split())}."
+        assert set(re.findall(r"\w+", replaced(text, found, language=language))) == {"Вот", "и", "вот", "X"}
+
+
+def test_an_ordinary_word_is_no_form_of_a_russian_name():
+    text = "Ной пришёл. Но Иван знал Ноя, как лев льва."
+    assert replaced(text, "Ной", language="ru") == "X пришёл. Но Иван знал X, как лев льва."
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "found", "expected"),
+    [
+        ("zh", "会议由副院长于一鸣主持。", "一鸣", "会议由副院长X主持。"),
+        ("zh", "上官美玲来了，上官老师很忙。", "美玲", "X来了，X老师很忙。"),
+        ("zh", "一切如諸葛亮所料。", "葛亮", "一切如X所料。"),
+        ("zh", "书交给任小雨，任小雨笑了。", "雨", "书交给X，X笑了。"),
+        ("zh", "我和南家豪去了。家豪很高兴。", "南家", "我和X去了。X很高兴。"),
+        ("zh", "这是陈大为写的。", "陈大", "这是X写的。"),
+        ("zh", "由杰克·麦克主演。", "杰克", "由X主演。"),
+        ("zh", "戴维斯女士说，戴维斯家很大。", "戴维斯女", "X女士说，X家很大。"),
+        ("zh", "主任小雨来了，我向小雨道歉。", "小雨", "主任X来了，我向X道歉。"),
+        ("zh", "王芳平时很忙。", "王芳", "X平时很忙。"),
+        ("zh", "他来找王小姐。", "王小", "他来找X小姐。"),
+        ("zh", "王芳说好。", "王芳", "X说好。"),
+        ("ar", "بدأ خوسيه بالغناء", "خوسي", "بدأ X بالغناء"),
+        ("ru", "Вот изба Максима Журкина. Журкин спал.", "Максима", "Вот изба X. X спал."),
+        ("de", "Dann gab Heike Blumensträuße ab.", "Heike", "Dann gab X Blumensträuße ab."),
+    ],
+)
+def test_a_name_of_which_a_model_found_a_part_goes_whole(language, text, found, expected):
+    assert replaced(text, found, language=language) == expected
+
+
+@pytest.mark.parametrize(
+    ("pseudonym", "expected"),
+    [
+        ("Person 1", "جاء Person 1 و Person 1 فقلت لـ Person 1 إنه كـ Person 1"),
+        ("سمير", "جاء سمير وسمير فقلت لسمير إنه كسمير"),
+        ("الراوي", "جاء الراوي والراوي فقلت للراوي إنه كالراوي"),
+    ],
+)
+def test_a_pseudonym_after_an_arabic_prefix(pseudonym, expected):
+    text = "جاء الخطيب والخطيب فقلت للخطيب إنه كالخطيب"
+    assert replaced(text, "الخطيب", language="ar", pseudonym=pseudonym) == expected
 
 
 def test_markup_stays_and_loses_the_name():
@@ -142,3 +204,11 @@ def test_protected_words_stay(resolver):
 def test_a_bad_function(resolver, replace, message):
     with pytest.raises(CoreftreeError, match=message):
         resolver("Marta Kowal left.").rewrite(replace=replace)
+
+
+def test_a_known_entity_is_asked_for_though_its_name_is_inflected():
+    known = [{"name": "Иванов", "id": 1}, {"name": "Анна Петрова", "id": 2}]
+    result = coreftree.load("xx")("Мы отдали письмо Иванову и долго говорили с Анной Петровой.", known=known)
+    assert result.rewrite(replace=lambda entity: entity.id and f"N{entity.id}") == (
+        "Мы отдали письмо N1 и долго говорили с N2."
+    )

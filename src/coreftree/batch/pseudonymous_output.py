@@ -20,8 +20,9 @@ from coreftree.formats.source import Source
 from coreftree.formats.tables.rows import TableRow
 from coreftree.formats.writing import line_for
 from coreftree.languages import get_language
+from coreftree.languages.clitics import JOINTS
 from coreftree.pseudonyms.changes import Concealer
-from coreftree.pseudonyms.roster import Roster
+from coreftree.pseudonyms.roster import Member, Roster
 from coreftree.rewriting.rewritten import Edit, Rewritten
 
 
@@ -38,9 +39,10 @@ class Held(NamedTuple):
 
 
 class _Concealed:
-    def __init__(self, held: Held, members: list[tuple[int, Entity]], roster: Roster) -> None:
-        hidden = [(roster.bearers[member], entity) for member, entity in members if member in roster.bearers]
-        self.held, self._pseudonyms = held, {id(entity): roster.pseudonyms[n] for n, entity in hidden}
+    def __init__(self, held: Held, members: list[Member], roster: Roster) -> None:
+        bearers = [(roster.bearers[each.number], each) for each in members if each.number in roster.bearers]
+        self.held, self._pseudonyms = held, {id(each.entity): roster.pseudonyms[n] for n, each in bearers}
+        hidden = [(n, each.whole) for n, each in bearers]
         self._concealer = Concealer(roster.vocabulary, roster.pseudonyms, hidden, get_language(held.language))
         changes = self._concealer.changes(held.document)
         self.text = text = Rewritten.apply(held.document.text, changes)
@@ -57,6 +59,7 @@ class _Concealed:
 
     def _mention(self, mention: Mention) -> dict[str, Any]:
         start, end = self._range(mention.start, mention.end)
+        start = end - len(self.text[start:end].lstrip(JOINTS))
         return {"start": start, "end": end, "text": self.text[start:end]}
 
     def _name(self, entity: Entity) -> str:
@@ -108,7 +111,7 @@ class _Concealed:
 
 
 def lines_of(
-    waiting: Iterable[tuple[Held, list[tuple[int, Entity]]]], roster: Roster, options: JobOptions
+    waiting: Iterable[tuple[Held, list[Member]]], roster: Roster, options: JobOptions
 ) -> Iterator[str]:
     concealed = (_Concealed(held, members, roster) for held, members in waiting)
     if options.copies:

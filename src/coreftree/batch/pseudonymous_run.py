@@ -148,7 +148,8 @@ def _read(
             messages += [f"warning: {warning}" for warning in outcome.warnings]
             messages += [f"error: {failure}" for failure in outcome.failures]
             for held in outcome.part.held if outcome.part else ():
-                pickle.dump((held, roster.add(held.document, [*held.entities, *held.correspondents])), spool)
+                entities = [*held.entities, *held.correspondents]
+                pickle.dump((held, roster.add(held.document, entities, get_language(held.language))), spool)
             tally.resolved += outcome.resolved
             tally.skipped += len(outcome.failures)
             tally.tokens += outcome.tokens

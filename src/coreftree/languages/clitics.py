@@ -20,6 +20,12 @@ _ENCLITICS = re.compile(
 _CONTRACTED_ARTICLES = {"del": 2, "al": 1}
 _LONGEST_HOST = 30
 
+_JOINING_PREFIX = re.compile("[بلكف][\u064b-\u0652]*$")
+_HEBREW = re.compile("[\u05d0-\u05ea]")
+_ARABIC = re.compile("[\u0621-\u064a]")
+JOINTS = "ـ ־"
+"""What `after_prefix` may put before a name."""
+
 
 def _arabic(word: str) -> set[int]:
     letters = [place for place, sign in enumerate(word) if unicodedata.category(sign) == "Lo"]
@@ -36,9 +42,22 @@ def clitic_cuts(word: str) -> tuple[int, ...]:
     """The offsets within a word at which a clitic could start or end, in order."""
     if len(word) > _LONGEST_HOST:
         return ()
-    if "\u0621" <= word[0] <= "\u064a":
+    if _ARABIC.match(word):
         return tuple(sorted(_arabic(word)))
     if cut := _CONTRACTED_ARTICLES.get(word.lower()):
         return (cut,)
     found = _ENCLITICS.fullmatch(word)
     return tuple(found.start(group) for group in (2, 3) if found[group]) if found else ()
+
+
+def after_prefix(prefix: str, name: str) -> str:
+    """A name as it is written after the prefixes of its word. One in another script stands apart: لـ Anna."""
+    if _HEBREW.match(prefix):
+        return name if _HEBREW.match(name) else f"־{name}"
+    if not _ARABIC.match(prefix):
+        return name
+    last = _JOINING_PREFIX.search(prefix)
+    if not _ARABIC.match(name):
+        return f"ـ {name}" if last else f" {name}"
+    # After ل, the article loses its first letter.
+    return name[1:] if last and last[0][0] == "ل" and name.startswith("ال") else name

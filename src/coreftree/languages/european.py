@@ -1,4 +1,4 @@
-"""The few facts that rewriting and quotations need of the European languages that the bundled models read."""
+"""What rewriting, quotations and pseudonyms need of the European languages that the bundled models read."""
 
 from __future__ import annotations
 
@@ -18,21 +18,27 @@ _SPEECH_VERBS = {
 }
 
 
-def _facts(
-    name: str, conjunction: str, pronouns: dict[str, str], *, inflects_names: bool = False
-) -> dict[str, Any]:
+def _facts(name: str, conjunction: str, pronouns: dict[str, str], **others: Any) -> dict[str, Any]:
     return {
         "name": name,
         "conjunction": conjunction,
         "subject_pronouns": table(pronouns),
-        "inflects_names": inflects_names,
+        "inflects_names": False,
+        "capitals_mark_names": True,
         "speech_verbs": words(_SPEECH_VERBS[name]),
+        **others,
     }
 
 
 _NORWEGIAN = _facts("Norwegian", "og", {"han hun ho": "Sing", "de dei": "Plur"})
 EUROPEAN = {
-    "de": _facts("German", "und", {"er es": "Sing", "sie": ""}),
+    "de": _facts(
+        "German",
+        "und",
+        {"er es": "Sing", "sie": ""},
+        capitals_mark_names=False,
+        name_adjectives=words("sch sche schem schen scher sches"),
+    ),
     "es": _facts("Spanish", "y", {"él ella": "Sing", "ellos ellas": "Plur"}),
     "fr": _facts("French", "et", {"il elle": "Sing", "ils elles": "Plur"}),
     "it": _facts("Italian", "e", {"lui lei egli ella esso essa": "Sing", "loro essi esse": "Plur"}),

@@ -85,6 +85,12 @@ class Language:
     """The words that are written onto the front of a name, the longest first."""
     name_endings: Words | None = None
     """The endings that a name can take. None allows any few letters."""
+    name_adjectives: Words = frozenset()
+    """The endings that make an adjective of a name."""
+    capitals_mark_names: bool = False
+    """Whether a word with a capital inside a sentence is nearly always a name."""
+    whole_name: Callable[[str, int, int], tuple[int, int]] | None = None
+    """Where no spaces tell: the range of a person's name, from a text and the range that a model found."""
     contrasts: Words = frozenset()
     """Modifiers that set a thing apart from another of its kind."""
     layout: LayoutWords = field(default_factory=LayoutWords)

@@ -14,7 +14,9 @@ from coreftree.document.prose import Change, ProseView
 from coreftree.document.structure import Cover, ProseBuilder, Range, Structure
 from coreftree.entities.entity import Entity, EntityName
 from coreftree.languages import Language
+from coreftree.languages.clitics import after_prefix
 from coreftree.linking.words import untitled
+from coreftree.pseudonyms.edges import letters_before
 from coreftree.pseudonyms.search import Hit, NameSearch, in_address, merged
 from coreftree.pseudonyms.vocabulary import Vocabulary, is_distinctive, keys_of
 from coreftree.rewriting.rewritten import Edit, Rewritten
@@ -192,12 +194,14 @@ class Concealer:
                     for found in re.finditer(re.escape(name), text)
                 ]
                 inner = self._anywhere(_masked(text, spared), start)
+                new = str(
+                    Rewritten.apply(text, ((a, b, view.escaped(new, start, end)) for a, b, new in inner))
+                )
+                opens_with_name = inner and inner[0][0] == 0
                 yield (
                     start,
                     end,
-                    str(
-                        Rewritten.apply(text, ((a, b, view.escaped(new, start, end)) for a, b, new in inner))
-                    ),
+                    after_prefix(letters_before(document.text, start) if opens_with_name else "", new),
                 )
 
 
@@ -206,4 +210,4 @@ def _fitted(pseudonym: str, text: str, hit: Hit, *, is_address: bool = False) ->
     pseudonym += " " * (pseudonym[-1:].isdigit() and text[hit.end : hit.end + 1].isdigit())
     unspaced = not re.search(r"\s", text[hit.start : hit.end])
     breaks = unspaced and (is_address or in_address(text, hit.start, hit.end))
-    return pseudonym.replace(" ", "-") if breaks else pseudonym
+    return pseudonym.replace(" ", "-") if breaks else after_prefix(letters_before(text, hit.start), pseudonym)

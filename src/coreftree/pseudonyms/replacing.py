@@ -11,6 +11,7 @@ from coreftree.errors import CoreftreeError
 from coreftree.languages import Language
 from coreftree.linking.names import read_name
 from coreftree.pseudonyms.changes import Concealer, names_of
+from coreftree.pseudonyms.edges import with_whole_names
 from coreftree.pseudonyms.vocabulary import Vocabulary
 from coreftree.rewriting.rewritten import Edit, Rewritten
 
@@ -32,7 +33,8 @@ def with_pseudonyms(
     pseudonyms = {n: given for n, entity in enumerate(entities) if (given := replace(entity)) is not None}
     if wrong := [given for given in pseudonyms.values() if not isinstance(given, str)]:
         raise CoreftreeError(f"replace gave {wrong[0]!r}", "Let it give a string, or None to keep the name.")
-    hidden = [(n, entities[n]) for n in pseudonyms if entities[n].named]
+    whole = with_whole_names(document.text, entities, language)
+    hidden = [(n, whole[n]) for n in pseudonyms if whole[n].named]
     vocabulary = Vocabulary()
     for n, entity in hidden:
         for name in names_of(entity):

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from coreftree.document import Document
 from coreftree.entities.entity import Entity
 from coreftree.errors import warn
+from coreftree.languages import Language
 from coreftree.linking.collection import Collection
-from coreftree.linking.words import language_of
+from coreftree.linking.words import language_of, untitled
 from coreftree.pseudonyms.changes import names_of
+from coreftree.pseudonyms.edges import with_whole_names
 from coreftree.pseudonyms.usage import Usage
 from coreftree.pseudonyms.vocabulary import Vocabulary, is_distinctive, keys_of
 from coreftree.surface.known import Known, checked_entity
@@ -22,6 +24,15 @@ def _is_name(alias: str) -> bool:
     language, keys = language_of(alias), keys_of(alias)
     is_term = alias.lower().startswith("the ") and not any(map(is_distinctive, keys))
     return not is_term and language.normalise(alias) not in language.pronouns
+
+
+class Member(NamedTuple):
+    """A named entity of one document."""
+
+    number: int
+    entity: Entity
+    whole: Entity
+    """The same with its names made whole. Linking reads the other, as it does in `coreftree link`."""
 
 
 class Roster:
@@ -44,13 +55,13 @@ class Roster:
         self.key: list[dict[str, Any]] = []
         self._counts = Counter[str]()
 
-    def add(self, document: Document, entities: Sequence[Entity]) -> list[tuple[int, Entity]]:
-        """Gives back the named entities, each with its number as a member."""
-        named = list(enumerate(self._collection.add(document, entities), len(self._members)))
-        self._members += [(entity.type, names_of(entity)) for _, entity in named]
-        hidden = [name for _, e in named if e.type in self._types for name in names_of(e)]
-        self._usage.add(document.text, hidden, [e.name for _, e in named if e.type not in self._types])
-        return named
+    def add(self, document: Document, entities: Sequence[Entity], language: Language) -> list[Member]:
+        named, first = list(self._collection.add(document, entities)), len(self._members)
+        whole = with_whole_names(document.text, named, language)
+        self._members += [(entity.type, names_of(entity)) for entity in whole]
+        hidden = [name for e in whole if e.type in self._types for name in names_of(e)]
+        self._usage.add(document.text, hidden, [e.name for e in whole if e.type not in self._types])
+        return [Member(n, *pair) for n, pair in enumerate(zip(named, whole, strict=True), first)]
 
     def settle(self) -> None:
         """Known entities are numbered in their order, whether or not this run has them. Others follow."""
@@ -67,7 +78,9 @@ class Roster:
         for entity in sorted((e for e in linked if e.members), key=lambda entity: entity.members[0]):
             if entity.members[0] not in self.bearers and (wanted := self._wanted(entity.members)):
                 kind = entity.type if entity.type and entity.type in self._types else wanted
-                self._enter(kind, entity.id, entity.name, (), entity.members)
+                names = [name for member in entity.members for name in self._members[member][1]]
+                is_whole = {entity.name, entity.name[slice(*untitled(entity.name)[:2])]} & set(names)
+                self._enter(kind, entity.id, entity.name if is_whole else names[0], (), entity.members)
         if (new := len(self.pseudonyms) - listed) and any(
             map(self._collection.was_saved, self._known.values())
         ):

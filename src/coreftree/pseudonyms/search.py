@@ -7,19 +7,28 @@ from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from coreftree.languages import Language
+from coreftree.languages.declension import nominatives
 from coreftree.linking.context import words_in
 from coreftree.linking.tables import tables
 from coreftree.linking.words import TITLES_AFTER, folded, language_of, word_key
 from coreftree.pseudonyms.usage import joined_key
-from coreftree.pseudonyms.vocabulary import Phrase, Scope, Vocabulary, is_distinctive, word_ranges
+from coreftree.pseudonyms.vocabulary import (
+    LONGEST_WORD,
+    Phrase,
+    Scope,
+    Vocabulary,
+    is_distinctive,
+    word_ranges,
+)
 
 _WITHIN = re.compile(r"[^\w\n\0;:!?<>()\[\]{}\"“”|。，、]{0,3}|_|[ \t\r]*\n[ \t]*")
 """What can stand between two words of one name."""
 _BETWEEN_PARTS = re.compile(r"[ \u00a0]?|[-._+·]")
+_IN_SENTENCE = re.compile(r"[\w,\0] ")
 _EDGE = re.compile(r"[\s<>\u2e80-\u9fff\uff00-\uffef]")
 _ADDRESS = re.compile(r"[@=/\\#]|[^\W_]_+[^\W_]|\w\w\.[a-z]|[a-z]\.[a-z]{2}")
 _TITLES_AFTER, _FAMILIAR = tuple(TITLES_AFTER), ("老", "小", "阿")
-_LONGEST_PHRASE, _LONGEST_WORD, _LONGEST_ENDING = 24, 40, 3
+_LONGEST_PHRASE, _LONGEST_ENDING = 24, 3
 
 
 class Hit(NamedTuple):
@@ -37,11 +46,13 @@ def in_address(text: str, start: int, end: int) -> bool:
 
 
 def merged(text: str, hits: Iterable[Hit]) -> list[Hit]:
-    """Neighbours that can be parts of one name become one."""
+    """Hits that overlap become one, and so do neighbours that can be parts of one name."""
     whole: list[Hit] = []
     for hit in sorted(hits, key=lambda hit: hit.start):
         last = whole[-1] if whole else None
-        if last and last.bearers & hit.bearers and _BETWEEN_PARTS.fullmatch(text, last.end, hit.start):
+        if last and hit.start < last.end:
+            whole[-1] = last._replace(end=max(last.end, hit.end))
+        elif last and last.bearers & hit.bearers and _BETWEEN_PARTS.fullmatch(text, last.end, hit.start):
             whole[-1] = Hit(last.start, hit.end, last.bearers & hit.bearers)
         else:
             whole.append(hit)
@@ -69,7 +80,14 @@ class NameSearch:
         """In text order, the longest phrase first."""
         done = 0
         for index, (start, _) in enumerate(self._words):
-            if start >= done and (hit := self._phrase(index) or self._surname(index) or self._inside(index)):
+            if start < done:
+                continue
+            if (
+                hit := self._phrase(index)
+                or self._declined(index)
+                or self._surname(index)
+                or self._inside(index)
+            ):
                 done = hit.end
                 if not self._is_widespread(hit):
                     yield hit
@@ -121,6 +139,20 @@ class NameSearch:
             return True
         return len(written) > 2 and (self._is_address or in_address(text, start, end))
 
+    def _declined(self, index: int) -> Hit | None:
+        """A form that its key does not give away, such as Льва, Еве or Ивановых."""
+        if not (declined := self._vocabulary.declined):
+            return None
+        start, end = self._words[index]
+        forms = nominatives(self._text[start:end], relatives=True)
+        is_ordinary = self._keys[index] in tables().common
+        if is_ordinary and not _IN_SENTENCE.fullmatch(self._text, max(0, start - 2), start):
+            forms = forms[:1]  # Its capital may be the sentence's, so it must be the very name.
+        keys = {key for form in forms for key in declined.get(form, ())}
+        hits = filter(None, (self._hit(start, end, (key,)) for key in keys))
+        bearers = frozenset(bearer for hit in hits for bearer in hit.bearers)
+        return Hit(start, end, bearers) if bearers else None
+
     def _surname(self, index: int) -> Hit | None:
         """A surname of one character is a name only beside a title or the like."""
         key, (start, end) = self._keys[index], self._words[index]
@@ -135,9 +167,9 @@ class NameSearch:
     def _inside(self, index: int) -> Hit | None:
         """A name that is only a part of a written word."""
         key = self._keys[index]
-        if not 3 < len(key) <= _LONGEST_WORD:
+        if not 3 < len(key) <= LONGEST_WORD:
             return None
-        if hit := self._after_prefix(index) or self._before_ending(index):
+        if hit := self._after_prefix(index) or self._before_ending(key, *self._words[index]):
             return hit
         return self._in_compound(index) if is_distinctive(key) else None
 
@@ -150,19 +182,21 @@ class NameSearch:
         for prefix in language_of(key).name_prefixes or (key[:1], key[:2]):
             if key.startswith(prefix) and len(letters) > len(prefix) + 2:
                 rest = word_key(self._text[(cut := letters[len(prefix)]) : end])
-                if hit := self._phrase(index, rest, cut):
-                    return hit
+                if hit := self._phrase(index, rest, cut) or self._before_ending(rest, cut, end):
+                    # A doubled letter is what is left of the name's article, which goes with it.
+                    is_doubled = len(prefix) > 1 and prefix[-1] == prefix[-2]
+                    return hit._replace(start=letters[len(prefix) - 1]) if is_doubled else hit
         return None
 
-    def _before_ending(self, index: int) -> Hit | None:
-        key, (start, end) = self._keys[index], self._words[index]
+    def _before_ending(self, key: str, start: int, end: int) -> Hit | None:
         endings = self._language.name_endings
         if not is_distinctive(key):  # "the Browns"
             is_name = key.endswith("s") and self._text[start].isupper()
             return self._hit(start, end - 1, (key[:-1],)) if is_name else None
         for ending in sorted(endings or ["s"]):
             if key.endswith(ending) and (hit := self._hit(start, end - len(ending), (key[: -len(ending)],))):
-                return hit
+                # The "s" of "Kowals" suits a pseudonym too, but a case ending in another script does not.
+                return hit if ending.isascii() else hit._replace(end=end)
         if endings is None and not self._text[start].islower():
             stems = (key[:-size] for size in range(1, _LONGEST_ENDING + 1))
             if bearers := next(filter(None, map(self._vocabulary.stems.get, stems)), None):
@@ -170,7 +204,7 @@ class NameSearch:
         return None
 
     def _in_compound(self, index: int) -> Hit | None:
-        """ "mkowal" in an address, or the German "Kowalstraße"."""
+        """ "mkowal" in an address, or the German "Kowalstraße" and "kowalsche"."""
         key, (start, end), distinctive = self._keys[index], self._words[index], self._vocabulary.distinctive
         parts = (key[a : a + size] for size in range(len(key) - 1, 3, -1) for a in range(len(key) - size + 1))
         if not (part := next(filter(distinctive.__contains__, parts), None)):
@@ -178,8 +212,9 @@ class NameSearch:
         hit, text = Hit(start, end, frozenset(distinctive[part])), self._text
         if self._is_address or in_address(text, start, end) or (len(part) > 5 and text[start].islower()):
             return hit
-        rest = key.removeprefix(part)
-        if self._language.name_endings is None and len(rest) > 3 and rest in tables().common:
-            is_cut = word_key(text[start : start + len(part)]) == part
-            return hit._replace(end=start + len(part)) if is_cut else hit
+        before, _, rest = key.partition(part)
+        is_compound = not before and len(rest) > 3 and (len(part) > 5 or rest in tables().common)
+        if rest in self._language.name_adjectives or (is_compound and self._language.name_endings is None):
+            a, b = start + len(before), end - len(rest)
+            return hit._replace(start=a, end=b) if word_key(text[a:b]) == part else hit
         return None

@@ -8,6 +8,8 @@ from enum import IntEnum
 from itertools import pairwise
 
 from coreftree.languages import ENGLISH
+from coreftree.languages.chinese.names import DOUBLE_SURNAMES
+from coreftree.languages.declension import nominatives
 from coreftree.languages.language import words as listed
 from coreftree.linking.tables import tables
 from coreftree.linking.words import (
@@ -27,10 +29,10 @@ from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, PARTICLES
 
 LONGEST = 8
 """The words, or characters of a script without spaces, in the longest part that is looked for."""
+LONGEST_WORD = 40
 
 _WORD = re.compile(rf"[{UNSPACED}]|(?!\d){LETTER}(?:[{INVISIBLE}]?(?!\d){NEXT_LETTER})*|\d+")
 _SYLLABIC = re.compile(f"[{SYLLABLES}]+")
-_DOUBLE_SURNAMES = listed("欧阳 司马 诸葛 上官 东方 皇甫 尉迟 公孙 慕容 司徒 夏侯 令狐")
 _JOINING = PARTICLES | GENERATIONS | set(map(word_key, listed("عبد أبو بن ابن بنت آل أم الله الدين фон де")))
 """The words that name nobody without the rest of their name."""
 _OF_MANY_NAMES = _JOINING | TITLES.keys() | LEGAL_FORMS.keys() | LEGAL_FORMS_BEFORE
@@ -78,6 +80,8 @@ class Vocabulary:
         self.distinctive: dict[str, set[int]] = {}
         self.stems: dict[str, set[int]] = {}
         """The distinctive words, also without a last vowel, which an ending may take the place of."""
+        self.declined: dict[str, set[str]] = {}
+        """The keys of the names' words, by each nominative that they could have."""
         self.acronyms: set[Phrase] = set()
         """Those that are names only in capitals, as "WHO" is."""
         self.by_surname: dict[str, set[int]] = {}
@@ -100,6 +104,9 @@ class Vocabulary:
             words = [word for word in words if not is_unspaced(word)]
         if not words:
             return
+        for word in words:
+            for nominative in nominatives(word, relatives=person):
+                self.declined.setdefault(nominative, set()).add(word_key(word))
         # An address has "mueller" for "Müller", and "mcdonald" for "McDonald".
         for spelling in {tuple(words), tuple(word.lower().translate(_SPELLED_OUT) for word in words)}:
             self._add_spaced(bearer, words, tuple(map(word_key, spelling)), person)
@@ -146,7 +153,7 @@ class Vocabulary:
     def _add_syllables(self, bearer: int, name: str) -> None:
         """A person's surname comes first, and has one character or two."""
         self.by_surname.setdefault(name[0], set()).add(bearer)
-        cut = 2 if len(name) in (4, 5) or name[:2] in _DOUBLE_SURNAMES else 1
+        cut = 2 if len(name) in (4, 5) or name[:2] in DOUBLE_SURNAMES else 1
         shortens = language_of(name).shortens
         for part in (part for part in (name[:cut], name[cut:]) if len(part) > 1):
             # A foreign name has no such parts, and a piece of it may be one of another word.

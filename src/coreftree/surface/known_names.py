@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Protocol
 
+from coreftree.languages.declension import nominatives
 from coreftree.surface.columns import Columns, fold
 from coreftree.surface.known import Known, KnownEntities, Wording, words_of
 from coreftree.surface.spans import NameIndex, Referent, key_of, name_span
@@ -62,22 +63,31 @@ def _matches(
 ) -> Iterator[tuple[int, int, dict[Wording, dict[Known, None]]]]:
     """The longest at each place, none inside another."""
     c, reached = reader.columns, 0
-    for start in [t for t in range(c.size) if c.lower[t] in known.beginnings]:
+    starts = [t for t in range(c.size) if c.lower[t] in known.beginnings or _undeclined(c, t)]
+    for start in starts:
         if start < reached or c.upos[start] == "PRON":
             continue
-        letters, found = "", None
+        spellings, found = [""], None
         for end in range(start + 1, min(c.size, start + _LONGEST) + 1):
             word = c.lower[end - 1]
             if word[:1].isalnum() or word in ("&", "+", "#"):
-                letters += word
-                if letters not in known.beginnings:
+                forms = dict.fromkeys((word, *_undeclined(c, end - 1)))
+                spellings = [a + b for a in spellings for b in forms if a + b in known.beginnings]
+                if not spellings:
                     break
+                letters = next((letters for letters in spellings if letters in known.by_letters), "")
                 wordings = known.by_letters.get(letters, {}).items()
                 fitting = {wording: some for wording, some in wordings if _fits(reader, start, end, wording)}
                 found = (start, end, fitting) if fitting else found
         if found:
             reached = found[1]
             yield found
+
+
+def _undeclined(c: Columns, token: int) -> tuple[str, ...]:
+    """Иванову may be the known Иванов. A sentence's first word has a capital anyway, so it needs the tag."""
+    forms = nominatives(c.words[token])
+    return forms if forms and (c.upos[token] == "PROPN" or token not in c.sentence_starts) else ()
 
 
 def _fits(reader: _Reader, start: int, end: int, wording: Wording) -> bool:

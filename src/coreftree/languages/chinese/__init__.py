@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from coreftree.languages.chinese.characters import simplified
 from coreftree.languages.chinese.layout import LAYOUT
+from coreftree.languages.chinese.names import whole_name
 from coreftree.languages.chinese.nouns import describe_noun, shortens
 from coreftree.languages.language import ENGLISH_TEMPLATES, Language, table, words
 from coreftree.languages.treebank import Relation, Treebank, from_left, from_right
@@ -104,6 +105,7 @@ CHINESE = Language(
     fills_gaps=True,
     describe_noun=describe_noun,
     shortens=shortens,
+    whole_name=whole_name,
     pronouns=_PRONOUNS,
     speech_verbs=words("说 说道 问 问道 回答 答 表示 告诉 称 指出 认为 强调 喊 讲 解释 补充 写道"),
     contrasts=words("第一 第二 第三 另 另一 其他 前 后 上 下 左 右 东 西 南 北 新 旧"),

@@ -36,7 +36,7 @@ _EITHER = _ending(
     "狗 犬 猫 马 牛 羊 猪 鸡 鸭 鹅 鸟 鱼 虎 狮 狼 熊 象 猴 兔 兔子 猴子 狮子 狐狸 鼠 龟 鸦 动物"
 )
 _GROUP = _ending("公司 集团 政府 队 组 团 委员会 警方 部门 机构 家庭 家")
-_SURNAMES = frozenset(
+SURNAMES = frozenset(
     "王李张刘陈杨赵黄周吴徐孙胡朱高林何郭马罗梁宋郑谢韩唐冯于董萧程曹袁邓许傅沈曾彭吕苏卢蒋蔡贾丁魏薛叶阎余"
     "潘杜戴夏钟汪田任姜范方石姚谭廖邹熊金陆郝孔白崔康毛邱秦江史顾侯邵孟龙万段雷钱汤尹黎易常武乔贺赖龚文鲁"
 )
@@ -57,8 +57,8 @@ _DEMONSTRATIVE = re.compile(r"[这那该此本][一]?[个位名家所座只条�
 
 def is_personal_name(word: str) -> bool:
     if "·" in word or _ADDRESS.fullmatch(word):
-        return not _SURNAMES.isdisjoint(word[:2]) or "·" in word
-    return 2 <= len(word) <= 3 and word[0] in _SURNAMES and word[-1] not in "省市县区镇村路街"
+        return not SURNAMES.isdisjoint(word[:2]) or "·" in word
+    return 2 <= len(word) <= 3 and word[0] in SURNAMES and word[-1] not in "省市县区镇村路街"
 
 
 def describe_noun(word: str, proper: bool, given: Features) -> Features:
@@ -95,9 +95,7 @@ def shortens(short: str, full: str) -> bool:
     if pointed := _DEMONSTRATIVE.fullmatch(short):  # 该校 or 这家公司
         kind = pointed[1]
         return full.endswith(("大学", "中学", "小学", "学校") if kind == "校" else kind)
-    if (address := _ADDRESS.fullmatch(short)) and not _SURNAMES.isdisjoint(
-        address.groups()
-    ):  # 老李 or 李先生
+    if (address := _ADDRESS.fullmatch(short)) and not SURNAMES.isdisjoint(address.groups()):  # 老李 or 李先生
         return is_personal_name(full) and not _ADDRESS.fullmatch(full) and full[0] in address.groups()
     if not 2 <= len(short) < len(full):
         return False
@@ -107,5 +105,5 @@ def shortens(short: str, full: str) -> bool:
         return bool(_DESIGNATOR.fullmatch(rest)) or rest[0] == "·" or (rest in _INSTITUTION and not place)
     if full.endswith(short):  # 小明 for 王小明, 库克 for 蒂姆·库克
         rest = full.removesuffix(short)
-        return rest in _SURNAMES or rest[-1] == "·" or (len(short) > 3 and bool(_PLACE.search(rest)))
+        return rest in SURNAMES or rest[-1] == "·" or (len(short) > 3 and bool(_PLACE.search(rest)))
     return _abbreviates(short, full)
