@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from coreftree.document import Document
+from coreftree.document.lines import UNSPACED
 from coreftree.entities.entities import Entities, Reference
 from coreftree.entities.entity import Entity
 from coreftree.errors import CoreftreeError
@@ -19,6 +20,7 @@ from coreftree.rewriting.proposals import Proposer, is_full_name
 from coreftree.rewriting.ranges import Range
 from coreftree.rewriting.rewrite import Rewriter
 from coreftree.rewriting.rewritten import Rewritten
+from coreftree.rewriting.subject import subject_of
 
 Placed = TypeVar("Placed", bound=tuple[Any, ...])
 
@@ -40,7 +42,7 @@ class Chunk:
     entities: tuple[Entity, ...] = field(repr=False)
     """All that it refers to, by any mention, in their order."""
     context: str
-    """One line with the headings above it and the names that it lacks; "" if there are none."""
+    """One line with the headings above it, the text's subject and the names that it lacks; or ""."""
 
     def to_dict(self) -> dict[str, Any]:
         entities = [
@@ -59,6 +61,7 @@ class Chunker:
     def __init__(self, entities: Entities, rewriter: Rewriter) -> None:
         self._entities, self._rewriter = entities, rewriter
         self._headings = Headings(entities.view.structure)
+        self._subject = subject_of(entities)
         # A wrong name beside the text does less harm than one inside it, so the context takes more links.
         self._proposer = Proposer(entities, rewriter.proposer.threshold / 2, for_context=True)
         starts, head = entities.view.source.starts, entities.grammar.head
@@ -89,7 +92,10 @@ class Chunker:
         numbers = dict.fromkeys(number for _, number in _within(self._mentions, start, end))
         entities = tuple(self._listed[number] for number in numbers)
         rewritten = rewriter.apply(rewriter.once_each(start, end), start, end)
-        lacking = (*self._headings.above(start), *self._lacking(start, end))
+        names = list(self._lacking(start, end))
+        # A subject that is only "Kowal" gives way to "Marta Kowal".
+        subject = "" if any(f" {self._subject} " in f" {name} " for name in names) else self._subject
+        lacking = (*self._headings.above(start), subject, *names)
         context = _line(lacking, view.document.text[view.offset(start) : view.offset(end)])
         return Chunk(text[start:end], start, end, rewritten, entities, context)
 
@@ -121,6 +127,8 @@ def _line(names: Iterable[str], prose: str) -> str:
     line, written = "", {*_WORD.findall(prose.lower()), *FUNCTION_WORDS, "s", "of", "and"}
     for name in names:
         words, name = set(_WORD.findall(name.lower())), " ".join(name.split())
+        if UNSPACED.search(name) and (name in prose or name in line):
+            continue  # No spaces mark where its words end.
         if not words <= written and (not line or len(line) + len(name) + 2 <= _LONGEST_CONTEXT):
             line = f"{line}; {name}" if line else name
             written |= words
