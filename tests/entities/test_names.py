@@ -39,7 +39,6 @@ def named(result):
         ("He played in the Northern League for Whitby Town.", "Northern League", "organization"),
         ("The song was sung by Chris Varga & Sophie Lindt.", "Sophie Lindt", "person"),
         ("Edda Ström\nStröm is a Swedish skier.", "Edda Ström", "person"),
-        ("USS Harold Finch left port. She carried 200 men.", "USS Harold Finch", "object"),
         ("Dunmore's is closing two shops. Dunmore's was founded in 1950.", "Dunmore's", "organization"),
         ("We stayed at Nora's. Nora's dog barked.", "Nora", "person"),
         ("Nora's late again. Nora's been ill.", "Nora", "person"),

@@ -4,6 +4,7 @@ import pytest
 from annotated import annotated
 
 from coreftree.entities.entities import Entities
+from coreftree.entities.naming import description
 from coreftree.rewriting.rewrite import rewrite
 
 ANNA = "[1 Anna] left. "
@@ -77,7 +78,6 @@ def last_sentence(notation, **options):
         ("[1 Anna, who lost [1 her/PRP$] hat,] ran.", "Anna, who lost Anna's hat, ran."),
         ("As [1 each/DT task/NN] shrinks/VBZ, [1 it] bores/VBZ.", "As each task shrinks, the task bores."),
         ("[1 Leeds College/NNP] won. [1 It] is a college/NN.", "Leeds College is a college."),
-        ("[1 My aunt/NN~'s] dog left. [1 She] ran, and [1 my aunt/NN] won.", "My aunt ran, and my aunt won."),
         ("Before [1 she] left, [1 Anna] ran.", "Before Anna left, Anna ran."),
     ],
 )
@@ -178,7 +178,8 @@ def test_all_mentions(notation, expected):
 def test_naming(notation, main, name):
     document = annotated(notation)
     [chain] = document.chains
-    found = Entities(document, language="en").description(chain)
+    entities = Entities(document, language="en")
+    found = description(entities.grammar, chain.mentions, entities.surface.index)
     assert (chain.main.text, found and found.text) == (main, name)
 
 

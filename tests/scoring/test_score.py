@@ -76,6 +76,12 @@ def test_the_signature_says_where_each_sides_heads_came_from():
         assert f"|heads:{said}|" in score(key, response, match="head", **options).signature
 
 
+@pytest.mark.parametrize(("language", "named"), [("en", True), ("zh", True), ("no", False)])
+def test_the_signature_names_a_language_that_has_head_rules(language, named):
+    key = document(DOG, heads=HEADS)
+    assert (f"|language:{language}|" in score(key, key, match="head", language=language).signature) == named
+
+
 def test_a_corefud_key_without_heads_gets_a_warning_and_the_official_figure_on_request(tmp_path):
     key, response = tmp_path / "key.conllu", document([(0, 3, 2), (8, 9, 8)])
     write(document(DOG, heads=HEADS), key)

@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 from coreftree.caching import cached_property
 from coreftree.decoding.tree import TreeNode, given_tree
-from coreftree.document import Chain, Document, Link, Mention
+from coreftree.document import Document, Link, Mention
 from coreftree.document.excerpts import ZERO
 from coreftree.document.prose import ProseView
 from coreftree.entities.entity import Entity, Quote
-from coreftree.entities.naming import choose_main, epithet, fullest, name_parts, usual_name, whole_name
-from coreftree.grammars import Kind, Name, grammar_for
+from coreftree.entities.naming import choose_main, description, epithet, fullest, name_parts, usual_name
+from coreftree.grammars import Kind, grammar_for
 from coreftree.languages import get_language
 from coreftree.learning.graph import ROOT
 from coreftree.surface.known import Background, Known
 from coreftree.surface.reader import Reader, read_surface
-from coreftree.surface.spans import NameSpan, Referent, TypeVotes
+from coreftree.surface.spans import Key, NameSpan, Referent, TypeVotes
 from coreftree.surface.words import PERSON
 
 _DOUBTFUL = 0.5
@@ -101,10 +101,10 @@ class Entities:
         self._owners: dict[int, Profile] = {}
         """By node."""
         self._follow()
-        every = dict.fromkeys(self._owners.values())
-        self.profiles = sorted(
-            (p for p in every if p.references), key=lambda p: p.references[0].mention.order
-        )
+        mentioned = [profile for profile in dict.fromkeys(self._owners.values()) if profile.references]
+        for profile in mentioned:
+            profile.references.sort(key=lambda reference: reference.mention.order)
+        self.profiles = sorted(mentioned, key=lambda profile: profile.references[0].mention.order)
         for profile in self.profiles:
             self._describe(profile)
         self._add_members()
@@ -129,23 +129,16 @@ class Entities:
             if names and not named:
                 # The mentions before an entity's first name are only as sure as the link to that name.
                 for place in unnamed.pop(profile, ()):
-                    earlier = profile.references[place]
-                    profile.references[place] = earlier._replace(
-                        certainty=min(earlier.certainty, path.certainty)
-                    )
+                    sure = min(profile.references[place].certainty, path.certainty)
+                    profile.references[place] = profile.references[place]._replace(certainty=sure)
             if name or node.stated:
-                repeats = (
-                    not named or node.stated or (name and any(s.key == name.key for s in profile.spans[:1]))
-                )
-                path = Path() if repeats or node.confidence >= _DOUBTFUL else Path().through(node.confidence)
+                repeats = name and any(first.key == name.key for first in profile.spans[:1])
+                settled = not named or node.stated or repeats or node.confidence >= _DOUBTFUL
+                path = Path() if settled else Path().through(node.confidence)
             paths[number] = path, named or names
             if mention or not name:
-                mentions[number] = mention or document.mention(
-                    node.start,
-                    node.end,
-                    head=node.head,
-                    confidence=node.confidence if node.parent != ROOT else None,
-                )
+                own = None if node.parent == ROOT else node.confidence
+                mentions[number] = mention or document.mention(*node[:2], head=node.head, confidence=own)
                 if not (named or names):
                     unnamed.setdefault(profile, []).append(len(profile.references))
                 profile.references.append(Reference(mentions[number], name, path.certainty))
@@ -159,10 +152,8 @@ class Entities:
                     profile.referents[name.referent.root] = None
                 start = name.start - (name.kind == "term" and bool(name.article) and not name.defining)
                 if not (mention and self._is_just(mention, name)) and (start, name.end) not in chained:
-                    own = document.mention(start, name.end, head=name.head)
-                    profile.references.append(Reference(own, name, path.certainty))
-        for profile in dict.fromkeys(self._owners.values()):
-            profile.references.sort(key=lambda reference: reference.mention.order)
+                    bare = document.mention(start, name.end, head=name.head)
+                    profile.references.append(Reference(bare, name, path.certainty))
 
     def _is_just(self, mention: Mention, name: NameSpan) -> bool:
         """Whether the mention holds no more than the name, its article and its possessive mark."""
@@ -171,9 +162,7 @@ class Entities:
         return starts and end - (c.lower[end - 1] in c.language.possessive_marks) in (name.end, name.end - 1)
 
     def _describe(self, profile: Profile) -> None:
-        known = profile.known = next(
-            (referent.known for referent in profile.referents if referent.known), None
-        )
+        known = profile.known = next((one.known for one in profile.referents if one.known), None)
         outside = [name for referent in profile.referents for name in referent.names if name.start < 0]
         spans = [*profile.spans, *outside[:1]]
         tally = TypeVotes(vote for span in spans for vote in span.votes)
@@ -185,9 +174,8 @@ class Entities:
         sure = [name for _, name, certainty in profile.references if name and certainty >= _DOUBTFUL]
         # A doubtful "Ann Lee" is borne out by a sure "Ann" and a sure "Lee".
         words = {word for name in sure for word in name.key}
-        best = profile.best = fullest([s for s in profile.spans if words.issuperset(s.key)]) or fullest(
-            profile.spans
-        )
+        borne_out = [span for span in profile.spans if words.issuperset(span.key)]
+        best = profile.best = fullest(borne_out) or fullest(profile.spans)
         label = next((referent.label for referent in profile.referents if referent.label), "")
         fuller = best is None or (bool(outside) and len(outside[0].key) > len(best.key))
         profile.name = known.name if known else label if label and fuller else best.written if best else ""
@@ -196,47 +184,27 @@ class Entities:
         short = profile.type == PERSON and not known
         profile.usual = usual_name(profile.spans, profile.name) if short else profile.name
         if best and profile.type != PERSON and not profile.name.lower().startswith(best.article or "the "):
-            deprels = self.surface.columns.deprels
-            alike = [
-                s.article for s in profile.spans[:50] if s.key == best.key and deprels[s.head] != "compound"
-            ]
-            profile.article = max(alike, default="") * (2 * sum(map(bool, alike)) >= len(alike))
+            free = (s for s in profile.spans[:50] if self.surface.columns.deprels[s.head] != "compound")
+            articles = [span.article for span in free if span.key == best.key]
+            profile.article = max(articles, default="") * (2 * articles.count("") <= len(articles))
 
     def _owns_its_mark(self, profile: Profile, best: NameSpan) -> bool:
         """True of "Macy's" in "We went to Macy's. It was shut": the mark is always there, owning nothing."""
-        c, marks = self.surface.columns, self.surface.columns.language.possessive_marks
+        c = self.surface.columns
+        marked = all(c.lower[span.end] in c.language.possessive_marks for span in profile.spans)
         linked = any(
-            self.grammar.lower(r.mention.token_start) in c.language.impersonal_pronouns
-            for r in profile.references
+            c.lower[m.token_start] in c.language.impersonal_pronouns for m, _, _ in profile.references
         )
-        return (
-            linked
-            and c.upos[best.end + 1] == "PUNCT"
-            and all(c.lower[span.end] in marks for span in profile.spans)
-        )
+        return marked and linked and c.upos[best.end + 1] == "PUNCT"
 
     def _add_members(self) -> None:
         """A "they" for several named apart, a list of names, or a term such as "the Parties"."""
         by_span = {span: profile for profile in self.profiles for span in profile.spans}
-        found = {
-            self._owners[n]: [self._owners.get(m) for m in node.members]
-            for n, node in enumerate(self._tree)
-            if node.members
-        }
-        for profile in self.profiles:
-            if profile.name:
-                continue
-            tokens = next((referent.members for referent in profile.referents if referent.members), ())
-            listings = (
-                self.surface.listed(m.token_start, m.token_end) for m, _, _ in profile.references[:20]
-            )
-            spans = [self.surface.index.at[token] for token in tokens if token in self.surface.index.at]
-            listed = found.get(profile) or [
-                by_span.get(span) for span in spans or next(filter(None, listings), [])
-            ]
-            members = tuple(
-                dict.fromkeys(member for member in listed if member and member.name and not member.members)
-            )
+        decided = {self._owners[n]: node.members for n, node in enumerate(self._tree) if node.members}
+        for profile in (profile for profile in self.profiles if not profile.name):
+            listed = [self._owners.get(number) for number in decided.get(profile, ())]
+            listed = listed or [by_span.get(span) for span in self._listed(profile)]
+            members = tuple(dict.fromkeys(one for one in listed if one and one.name and not one.members))
             if len(members) == len(listed) > 1:
                 profile.members = members
                 profile.name = self.grammar.conjoined([member.name for member in members])
@@ -244,11 +212,12 @@ class Entities:
                 types = {member.type for member in members}
                 profile.type = types.pop() if len(types) == 1 else None
 
-    def description(self, mentions: Iterable[Mention]) -> Name | None:
-        """The noun phrase that names some mentions of one thing best."""
-        members = tuple(mentions)
-        main = choose_main(self.document, members, language=self.language)
-        return whole_name(self.grammar, Chain(members, main), self.surface.index)
+    def _listed(self, profile: Profile) -> list[NameSpan]:
+        """The names that a term takes in, or else those that one of the mentions lists."""
+        at = self.surface.index.at
+        defined = [at[token] for referent in profile.referents for token in referent.members if token in at]
+        listings = (self.surface.listed(m.token_start, m.token_end) for m, _, _ in profile.references[:20])
+        return defined or next(filter(None, listings), [])
 
     @cached_property
     def public(self) -> dict[Profile, Entity]:
@@ -260,10 +229,10 @@ class Entities:
 
     def _entity(self, profile: Profile, members: tuple[Entity, ...]) -> Entity:
         source, mentions = self.view.source, [reference.mention for reference in profile.references]
-        firsts = sorted(
-            {span.key: span for span in reversed(profile.spans)}.values(), key=lambda span: span.start
-        )
-        wordings = [span.article + span.text if span.kind == "term" else span.text for span in firsts]
+        firsts: dict[Key, NameSpan] = {}
+        for span in profile.spans:
+            firsts.setdefault(span.key, span)
+        wordings = [span.article * (span.kind == "term") + span.text for span in firsts.values()]
         name = profile.name or next(iter(wordings), "") or self._other_name(mentions)
         best = profile.best
         same = {name.lower(), best.text.lower() if best and best.written == name else ""}
@@ -275,11 +244,8 @@ class Entities:
                 )
                 for m in mentions
             ]
-        named = (
-            bool(profile.name)
-            and not members
-            and bool(profile.known or best or any(r.names for r in profile.referents))
-        )
+        proper = profile.known or best or any(referent.names for referent in profile.referents)
+        named = bool(profile.name and proper and not members)
         names = name_parts(source, self.surface.columns, profile.spans, personal=profile.type == PERSON)
         id = profile.known and profile.known.id
         return Entity(name, profile.type, aliases, tuple(mentions), id, named, members, names)
@@ -287,10 +253,8 @@ class Entities:
     def _other_name(self, mentions: list[Mention]) -> str:
         if phrase := epithet(self.grammar, mentions):
             return phrase
-        spoken = all(
-            m.token_end - m.token_start == 1 and self.grammar.is_personal(m.token_start) for m in mentions
-        )
-        if not spoken and (name := self.description(mentions)):
+        spoken = all(len(m.tokens) == 1 and self.grammar.is_personal(m.token_start) for m in mentions)
+        if not spoken and (name := description(self.grammar, mentions, self.surface.index)):
             return name.text
         # Among pronouns, the commonest names the entity.
         main = mentions[choose_main(self.document, mentions, language=self.language)]
@@ -305,7 +269,6 @@ class Entities:
             node, (start, end) = nodes.get(quotation.first), self.view.source_range(*quotation[:2])
             owner = self._owners.get(node.parent) if node and node.parent != ROOT else None
             speaker = self.public.get(owner) if owner else None
-            found.append(
-                Quote(text[start:end], start, end, speaker, node.confidence if node and speaker else None)
-            )
+            confidence = node.confidence if node and speaker else None
+            found.append(Quote(text[start:end], start, end, speaker, confidence))
         return tuple(found)

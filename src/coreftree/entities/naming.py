@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from coreftree.document import Chain, Document, Mention
+from coreftree.document import Document, Mention
 from coreftree.entities.entity import EntityName
 from coreftree.grammars import Grammar, Kind, Name, grammar_for
 from coreftree.surface.columns import Columns, fold
@@ -130,13 +130,11 @@ def gives_full_name(span: NameSpan, name: str, *, known: bool, personal: bool) -
     return span.kind == "name" and all(word in span.key or word in LEGAL_FORMS for word in _key(name))
 
 
-def whole_name(grammar: Grammar, chain: Chain, index: NameIndex) -> Name | None:
-    """The words that the main mention gives for a chain without a name, or failing that the next best."""
-    if name := _uncut(grammar, chain.main, index):
-        return name
-    ranks = _ranks(grammar, chain.mentions)
+def description(grammar: Grammar, mentions: Sequence[Mention], index: NameIndex) -> Name | None:
+    """The noun phrase that names some mentions of one thing best."""
+    ranks = _ranks(grammar, mentions)
     best = sorted(range(len(ranks)), key=ranks.__getitem__, reverse=True)[:_TRIED]
-    return next(filter(None, (_uncut(grammar, chain.mentions[number], index) for number in best)), None)
+    return next(filter(None, (_uncut(grammar, mentions[number], index) for number in best)), None)
 
 
 def _uncut(grammar: Grammar, mention: Mention, index: NameIndex) -> Name | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from coreftree.caching import cached_property
 from coreftree.document import Mention
 from coreftree.entities.entities import Entities, Path, Profile, Reference
-from coreftree.entities.naming import gives_full_name, is_short_form
+from coreftree.entities.naming import description, gives_full_name, is_short_form
 from coreftree.grammars import Change, Kind, Name
 from coreftree.surface.spans import NameSpan
 from coreftree.surface.words import PERSON
@@ -85,11 +85,8 @@ class Proposer:
     def named(self, index: int) -> Named:
         if index not in self._named:
             profile, references, whole = self._parts[index]
-            name = (
-                self._proper_name(profile)
-                if whole
-                else self.entities.description(r.mention for r in references)
-            )
+            mentions, names = [r.mention for r in references], self.entities.surface.index
+            name = self._proper_name(profile) if whole else description(self.grammar, mentions, names)
             if name and name.proper and profile.known and not self.grammar.uninflected:
                 name = replace(name, pieces=((-1, profile.known.name),))
             self._named[index] = Named(profile, references, name, whole)
@@ -97,28 +94,23 @@ class Proposer:
 
     def _proper_name(self, profile: Profile) -> Name:
         best = profile.best
-        mention = (
-            self.document.mention(best.start, best.end, head=best.head)
-            if best
-            else profile.references[0].mention
-        )
+        mention = profile.references[0].mention
+        if best:
+            mention = self.document.mention(best.start, best.end, head=best.head)
         # "The Beatles" take a plural verb, but "the United States" a singular one.
         doubtful = best and profile.type != PERSON and best.key[-1].endswith("s") and not best.text.isupper()
         plural = None if doubtful else bool(profile.members)
         pieces, head = ((-1, profile.article + profile.usual),), self.grammar.head(mention)
-        return Name(
-            mention, pieces, head, mention.token_start, mention.token_end, True, plural, profile.type or ""
-        )
+        start, end = mention.token_start, mention.token_end
+        return Name(mention, pieces, head, start, end, True, plural, profile.type or "")
 
     def proposals(self, wanted: Wanted, wanted_speaker: Wanted) -> Iterator[Proposal]:
         for index, (_, references, _) in enumerate(self._parts):
             outer: Mention | None = None  # of its mentions so far, the one that ends last
-            latest: Mention | None = None  # and the last that is no pronoun
             for number, reference in enumerate(references):
                 mention = reference.mention
                 inside = outer if outer and mention.token_start < outer.token_end else None
                 outer = mention if outer is None or mention.token_end > outer.token_end else outer
-                latest = mention if self.grammar.kind(mention) >= Kind.NOUN else latest
                 speaks = len(mention.tokens) == 1 and self.grammar.is_participant(mention.token_start)
                 if mention.parts or not (wanted_speaker if speaks else wanted)(mention):
                     continue
@@ -135,10 +127,6 @@ class Proposer:
                     continue
                 else:
                     changes = self._for_mention(mention, named, neighbours)
-                    if not changes and latest and latest is not mention and not named.name.proper:
-                        # The best words may come too late, or be another speaker's "my father".
-                        nearer = named._replace(name=self.entities.description([latest]))
-                        changes = self._for_mention(mention, nearer, neighbours) if nearer.name else []
                 if changes:
                     yield Proposal(changes, index)
 
@@ -167,22 +155,15 @@ class Proposer:
         if not (name and name.proper) or (profile.best and token < profile.best.first < token + 4):
             return []  # "I am Ann" and "we at Acme" give the name themselves.
         genders = {self.grammar.gender(reference.mention.token_start) for reference in named.references[:50]}
-        genders = {
-            (profile.known and profile.known.gender) or "",
-            *(s.gender for s in profile.spans[:9]),
-            *genders,
-        } - {""}
+        genders.update(span.gender for span in profile.spans[:9])
+        genders = {*genders, profile.known.gender if profile.known else ""} - {""}
         gender = genders.pop() if len(genders) == 1 else "neuter" * (profile.type not in (PERSON, None))
         return self.grammar.replace_speaker(token, name, gender)
 
     def _for_short_form(self, span: NameSpan, named: Named) -> list[Change]:
         """Write a surname, an acronym or a defined term in full."""
-        profile = named.profile
-        if (
-            span.defining
-            or not named.name
-            or not is_short_form(span, profile.usual, known=bool(profile.known))
-        ):
+        profile, known = named.profile, bool(named.profile.known)
+        if span.defining or not named.name or not is_short_form(span, profile.usual, known=known):
             return []
         name = replace(named.name, proper=span.kind == "name")
         change = self.grammar.expand(span.first, span.start, span.end, span.head, name, profile.usual)

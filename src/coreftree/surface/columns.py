@@ -77,10 +77,6 @@ class Columns:
         inner = (self.words[t] for t in near if t not in self.sentence_starts)
         return sum(word.istitle() and len(word) > 1 for word in inner) > 1
 
-    def is_tight(self, token: int) -> bool:
-        """Whether a mark, such as a hyphen, touches the words on both sides."""
-        return self.spaced or not (self.gap(token - 1) or self.gap(token))
-
     def text(self, start: int, end: int) -> str:
         """The words as they are written, on one line."""
         text = " ".join(self.document.text[self.document.starts[start] : self.document.ends[end - 1]].split())
@@ -91,10 +87,8 @@ class Columns:
         """The tokens of the same sentence that are within reach."""
         starts = self.document.sentence_starts
         number = bisect_right(starts, token)
-        first, last = (
-            starts[number - 1] if number else 0,
-            starts[number] if number < len(starts) else self.size,
-        )
+        first = starts[number - 1] if number else 0
+        last = starts[number] if number < len(starts) else self.size
         return range(max(first, token - reach), min(last, token + reach))
 
     def subject(self, predicate: int) -> int:
@@ -111,28 +105,13 @@ class Columns:
     def proper_words(self) -> set[str]:
         """Those that are tagged as proper nouns somewhere within a sentence."""
         starts = self.sentence_starts
-        return {
-            self.words[t]
-            for t, upos in enumerate(self.upos)
-            if (upos == "PROPN" and t not in starts) or (upos == "NOUN" and self.is_bare_name(t))
-        }
-
-    @cached_property
-    def lone_names(self) -> set[str]:
-        """Those of them that are a whole name somewhere, without an article."""
-        words, proper = self.words, self.proper_words
-        return {
-            word
-            for t, word in enumerate(words)
-            if word in proper and t not in self.sentence_starts and self.upos[t - 1] in ("AUX", "VERB", "ADP")
-            if not words[t + 1][:1].isupper() and self.upos[t + 1] != "NOUN"
-        }
+        inner = (t for t, upos in enumerate(self.upos) if upos in ("PROPN", "NOUN") and t not in starts)
+        return {self.words[t] for t in inner if self.upos[t] == "PROPN" or self.is_bare_name(t)}
 
     def is_bare_name(self, token: int) -> bool:
         """True of the noun in "What is Stripe?", which has a capital and no article."""
-        if not self.words[token].istitle() or self.tags[token] != "NN" or token in self.sentence_starts:
-            return False
-        return self.words[token - 1] in ("is", "was", "about") and self.words[token + 1] in ("?", ".")
+        alone = self.words[token - 1] in ("is", "was", "about") and self.words[token + 1] in ("?", ".")
+        return alone and self.words[token].istitle() and self.tags[token] == "NN"
 
     @cached_property
     def conjuncts(self) -> dict[int, list[int]]:

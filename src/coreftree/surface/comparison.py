@@ -113,9 +113,6 @@ def _of_things(short: Key, long: Key, numbered: bool) -> str:
     if numbered:
         return "a number more"
     if long[: len(short)] == short:
-        rest = long[len(short) :]
-        if set(rest) <= CORPORATE:
-            return "the name without its legal form"
         # What follows a whole "University of Hull", such as "Law School", names something else.
         return "a shared word" if "of" in short else "the first words"
     return (

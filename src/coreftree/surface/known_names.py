@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Protocol
 
 from coreftree.languages.declension import nominatives
@@ -37,7 +38,7 @@ def bind_known(reader: _Reader, known: KnownEntities) -> None:
         owners = list(fitting.values())
         entity = next(iter(owners[0]))
         if any(len(some) > 1 or entity not in some for some in owners):
-            recent = (one for _, one in zip(range(_RECENT), reversed(seen), strict=False))
+            recent = islice(reversed(seen), _RECENT)
             if (latest := next((one for one in recent if any(one in some for some in owners)), None)) is None:
                 continue
             entity = latest
@@ -52,10 +53,8 @@ def bind_known(reader: _Reader, known: KnownEntities) -> None:
         seen[entity] = None
         index.add(span)
         span.kind = "term" if is_term else "name"
-        span.referent, span.rule = (
-            reader.known_referent(entity),
-            f'known entity: "{span.text}" is {entity.name}',
-        )
+        span.referent = reader.known_referent(entity)
+        span.rule = f'known entity: "{span.text}" is {entity.name}'
 
 
 def _matches(

@@ -5,9 +5,7 @@ from __future__ import annotations
 from coreftree.grammars.english.words import FUNCTION_WORDS
 from coreftree.languages.language import words
 from coreftree.surface.columns import Columns
-from coreftree.surface.english.lexicon import is_common, is_given_name
 from coreftree.surface.english.words import (
-    CAPITAL,
     DATES,
     GREETINGS,
     HONORIFICS,
@@ -15,6 +13,8 @@ from coreftree.surface.english.words import (
     RANKS,
     ROLES,
     TYPE_OF_NOUN,
+    is_common,
+    is_given_name,
 )
 from coreftree.surface.words import (
     CLOSING_QUOTES,
@@ -32,9 +32,7 @@ LONGEST = 14
 _OPEN_CLASSES = frozenset({"PROPN", "NOUN", "ADJ", "VERB", "ADV", "X", "NUM", ""})
 _OWNERS = words("people women men children king queen workers sheriff")
 """Their "'s" is inside a name, as in "People's Bank"."""
-_LINKERS = words("e i o al el ul on upon under in by sur en le la de am")
-"""Between hyphens, as in "Stoke-on-Trent"."""
-_TRADEMARKS, _SYMBOLS = words("™ ® © ℠"), words("* + ! @ · | #")
+_SYMBOLS = words("* + ! @ · | # ™ ® © ℠")
 _AMOUNTS = words("most more few fewer such certain various numerous")
 
 
@@ -45,11 +43,8 @@ def _is_initial(c: Columns, token: int) -> bool:
 def _in_heading(c: Columns, token: int) -> bool:
     """Whether capitals tell nothing here."""
     sentence = c.sentence(token, 25)
-    if any(len(word) > 3 and word.islower() for word in c.words[sentence.start : sentence.stop]):
-        return False
-    return c.words[sentence.stop - 1] not in (".", "?") or not any(
-        map(str.islower, c.words[sentence.start : sentence.stop])
-    )
+    lower = [word for word in c.words[sentence.start : sentence.stop] if word.islower()]
+    return not lower or (max(map(len, lower)) < 4 and c.words[sentence.stop - 1] not in (".", "?"))
 
 
 def is_part(c: Columns, token: int) -> bool:
@@ -73,40 +68,26 @@ def is_part(c: Columns, token: int) -> bool:
         and c.upos[token + 1] == "PROPN"
         and c.heads[token] > token
     )
-    if _is_initial(c, token):
-        elsewhere = word in c.proper_words and not (
-            upos == "ADJ" or (is_common(c, c.lower[token]) and c.upos[token + 1] != "PROPN")
-        )
-        subject = c.tags[token] == "NN" and c.deprels[token].startswith("nsubj")
-        return (
-            modifies
-            or (subject and word in c.lone_names)
-            or elsewhere
-            or not upos
-            or (upos == "NOUN" and word.isupper() and not _in_heading(c, token))
-        )
-    return modifies or not _in_heading(c, token)
+    if modifies or not _is_initial(c, token):
+        return modifies or not _in_heading(c, token)
+    # A sentence's first word has its capital anyway, so only its other occurrences tell.
+    subject = c.tags[token] == "NN" and c.deprels[token].startswith("nsubj")
+    plausible = subject or c.upos[token + 1] == "PROPN" or not is_common(c, c.lower[token])
+    elsewhere = word in c.proper_words and upos != "ADJ" and plausible
+    return elsewhere or not upos or (upos == "NOUN" and word.isupper() and not _in_heading(c, token))
 
 
 def _ends_line(c: Columns, token: int) -> bool:
-    """Whether a heading or a row ends after the token. A line of wrapped prose does not count."""
-    gap = c.gap(token)
-    if (c.lower[token], c.lower[token + 1 + (c.words[token + 1] == ",")]) == CAPITAL:
-        return False
-    if c.words[token + 1] in _TRADEMARKS or (c.words[token] in _SYMBOLS and not gap):
-        return False
-    if (token + 1 in c.sentence_starts and not _is_false_stop(c, token)) or "\t" in gap:
-        return True
-    return gap.count("\n") > 1
-
-
-def _is_false_stop(c: Columns, token: int) -> bool:
-    """Whether the parser has ended a sentence inside a name, or after a title."""
-    word, following = c.words[token], c.words[token + 1]
-    if c.spaced or c.gap(token) != " " or not (word[:1].isupper() and following[:1].isupper()):
-        return False
-    named = c.upos[token + 1] == "PROPN" or following in c.proper_words
-    return named and ((c.upos[token] == "PROPN" and word[-1] != ".") or c.lower[token] in HONORIFICS)
+    """Whether a sentence, a heading or a row ends after the token. A line of wrapped prose does not count."""
+    gap, word, following = c.gap(token), c.words[token], c.words[token + 1]
+    if token + 1 not in c.sentence_starts:
+        return "\t" in gap or gap.count("\n") > 1
+    # The parser may end a sentence inside a name: at a symbol, or where there is no full stop.
+    if not gap:
+        return _SYMBOLS.isdisjoint((word, following))
+    unfinished = (c.upos[token] == "PROPN" and word[-1] != ".") or c.lower[token] in HONORIFICS
+    goes_on = gap == " " and following[0].isupper() and c.upos[token + 1] == "PROPN"
+    return c.spaced or not (unfinished and goes_on)
 
 
 def run_end(c: Columns, start: int) -> int:
@@ -121,41 +102,33 @@ def run_end(c: Columns, start: int) -> int:
 def _step(c: Columns, start: int, at: int) -> int:
     """How many more tokens, from `at`, belong to the name that began at `start`."""
     word, last = c.lower[at], c.lower[at - 1]
-    closed = at - start > 1 and last in LEGAL_FORMS and last not in ("company", "corporation")
-    if word in LEGAL_FORMS and (word in ("plc", "llc", "ltd", "inc") or c.words[at][0].isupper()):
+    if word in ("plc", "llc", "ltd", "inc"):
         return 1
-    if closed:
-        return 0
+    if at - start > 1 and last in LEGAL_FORMS and last not in ("company", "corporation"):
+        return int(word in LEGAL_FORMS and c.words[at].istitle())
     if is_part(c, at):
-        return 0 if _are_two(c, start, at) else 1
-    if c.words[at] in _TRADEMARKS:
-        return 2 * (is_part(c, at + 1) and c.gap(at) == " ")  # "Acme® Corporation"
+        return int(not _is_date_beside(c, start, at) and (word != last or at - start == 1))
     if c.words[at] in _SYMBOLS and not c.gap(at - 1) and c.gap(at) in ("", " ") and is_part(c, at + 1):
         return 2 * (not c.gap(at) or c.lower[at + 1] in CORPORATE)  # "E*Trade", "Canal+ Group"
     if word[:1].isdigit():
         return int(_is_numbered(c, start, at))
     if c.words[at] == "I":
-        return int(c.upos[at] != "PRON" or last == "war" or not c.deprels[at].startswith("nsubj"))
+        return int(c.upos[at] != "PRON" or last == "war")
     if c.words[at][:1].isupper() and c.words[at] not in ("OF", "FOR"):  # "Theresa May", "The Who"
         return int(c.heads[at] in range(start, at) and c.deprels[at] == "flat")
-    if word == "," and (last, c.lower[at + 1]) == CAPITAL:
-        return 2
     if at + 1 in c.sentence_starts or "\n\n" in c.gap(at):
         return 0
     following, named = c.lower[at + 1], is_part(c, at + 1)
-    if word in ("-", "–", "/"):
-        if following in _LINKERS and c.words[at + 2] == word and c.is_tight(at) and is_part(c, at + 3):
-            return 4
-        syllable = word == "-" and c.upos[at + 1] in ("NOUN", "X") and PERSON in c.types[start:at]
-        part = (
-            (named and word != "/") or (following.isdigit() and word == "-") or (syllable and at - start > 1)
-        )
-        return 2 * (part and c.is_tight(at))
+    if word in ("-", "–"):  # "Rolls-Royce", "MPEG-2", "Stoke-on-Trent"
+        tight = c.spaced or not (c.gap(at - 1) or c.gap(at))
+        if named or (following.isdigit() and word == "-"):
+            return 2 * tight
+        return 4 * (tight and len(following) < 5 and c.words[at + 2] == word and is_part(c, at + 3))
     if word == ",":
         abbreviated = following in LEGAL_FORMS and following not in ("company", "corporation", "co", "sa")
-        suffix = following in ("jr", "sr") or c.words[at + 1] == "S.A."
+        suffix = following in ("jr", "sr") or c.words[at + 1] in ("S.A.", "D.C.", "DC")
         return 2 * ((abbreviated and not c.words[at + 1].islower()) or suffix)
-    if word == "&" and named and _is_full_name(c, start, at) and _is_full_name(c, at + 1, at + 3):
+    if word == "&" and at - start == 2 and is_given_name(c, c.lower[start]) and is_given_name(c, following):
         return 0  # "Ann Lee & Ben Hale", but "Lee & Hale"
     foreign = c.upos[at] in ("PROPN", "X") and word.isalpha() and not is_common(c, word)
     if word in ("&", "ben", "bint") or word in PARTICLES or foreign:
@@ -176,25 +149,18 @@ def _step(c: Columns, start: int, at: int) -> int:
     return 0
 
 
-def _is_full_name(c: Columns, start: int, end: int) -> bool:
-    last = c.lower[end - 1]
-    surname = is_part(c, end - 1) and last not in LEGAL_FORMS and last not in TYPE_OF_NOUN
-    return end - start == 2 and is_given_name(c, c.lower[start]) and surname
-
-
-def _are_two(c: Columns, start: int, at: int) -> bool:
-    """Whether a date or a repeated word parts two names, as in "told Anna Monday"."""
+def _is_date_beside(c: Columns, start: int, at: int) -> bool:
+    """Whether a date and a name meet here, as in "told Anna Monday"."""
     if c.lower[at] in DATES and not start <= c.heads[at] < at:
         return c.lower[at].endswith("day") or c.lower[at + 1][:1].isdigit()
-    weekday = c.lower[at - 1] in DATES and c.lower[at - 1].endswith("day")
-    return weekday or (c.lower[at] == c.lower[at - 1] and at - start > 1)
+    return c.lower[at - 1] in DATES and c.lower[at - 1].endswith("day")
 
 
 def _is_numbered(c: Columns, start: int, at: int) -> bool:
     """True of "Apollo 11", but not of a date, a row of figures or "gave Anna 20 dollars"."""
     attached = start <= c.heads[at] < at and c.deprels[at] in ("nummod", "flat", "dep", "compound")
-    counts = c.words[at + 1][:1].isdigit() or (c.words[at + 1] == "(" and c.words[at + 2].isdigit())
-    return attached and len(c.words[at]) < 4 and not counts and c.lower[at - 1] not in DATES
+    figure = c.words[at + 1].isdigit() or c.lower[at - 1] in DATES
+    return attached and len(c.words[at]) < 4 and not figure
 
 
 def _takes_complement(c: Columns, at: int) -> bool:
@@ -203,11 +169,8 @@ def _takes_complement(c: Columns, at: int) -> bool:
     if c.lower[at] != "of":
         bodies = last in ("center", "centre", "committee", "commission", "convention", "subcommittee")
         # "the League for Democracy", but "played in the League for Leeds"
-        purpose = is_common(c, c.lower[at + 1]) or c.upos[at + 1] == "ADJ" or c.lower[at + 1].endswith("al")
-        attached = c.heads[c.heads[at]] == at - 1
-        return bodies or (
-            c.lower[at] == "for" and TYPE_OF_NOUN.get(last) == ORGANIZATION and (purpose or attached)
-        )
+        purpose = is_common(c, c.lower[at + 1]) or c.upos[at + 1] == "ADJ" or c.heads[c.heads[at]] == at - 1
+        return bodies or (c.lower[at] == "for" and purpose and TYPE_OF_NOUN.get(last) == ORGANIZATION)
     if last in ROLES:
         return last in RANKS
     plain = PERSON not in (c.types[at - 1], c.types[at - 2]) and is_common(c, last)
@@ -222,8 +185,7 @@ def _is_one_body(c: Columns, start: int, at: int) -> bool:
     left, right = c.lower[start:at], c.lower[at + 1 : end]
     if right in (["company"], ["co"], ["sons"]):
         return True
-    plain = is_common(c, left[-1]) or left[-1].endswith(("ing", "al"))
-    if left[-1] in TYPE_OF_NOUN or not plain or PERSON in c.types[start:at]:
+    if left[-1] in TYPE_OF_NOUN or not is_common(c, left[-1]) or PERSON in c.types[start:at]:
         return False
     if {"of", "for", "on"} & set(left):
         body = any(word in TYPE_OF_NOUN and word != "services" for word in right)

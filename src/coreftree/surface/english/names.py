@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from coreftree.languages.language import words
 from coreftree.surface.columns import Columns
 from coreftree.surface.comparison import is_acronym
-from coreftree.surface.english.lexicon import is_common, is_given_name
 from coreftree.surface.english.name_runs import LONGEST, is_part, run_end
 from coreftree.surface.english.words import (
     DATES,
@@ -18,17 +17,20 @@ from coreftree.surface.english.words import (
     ROLE_MODIFIERS,
     ROLES,
     SURNAMES_TOO,
+    TRADES,
     TYPE_OF_NOUN,
+    is_common,
+    is_given_name,
 )
-from coreftree.surface.spans import NameSpan, key_of, name_span
+from coreftree.surface.spans import NameIndex, NameSpan, key_of, name_span
 from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, ORGANIZATION, PARTICLES, PERSON
 
-_SHORT_ROLES = frozenset({"sen", "rep", "gen", "col", "hon", "fr", "mp"})
-_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
-_OFFICERS = ROLES | {"counsel"}
 _SMALL_IN_TITLES = words("a an the of in on at to for from with by and is 's 're 'm 'll n't")
-_NAMED_AFTER_PEOPLE = words("hospital library museum theatre theater centre center gallery memorial")
 _JOINERS = words("of for and on the in & , -")
+_IN_ROLES = ROLES | ROLE_MODIFIERS | {"-"}
+_NO_NAMES = GENERATIONS | DECORATIONS | {"no"}
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
+_LONGEST_LIST = 8
 
 
 def find_names(c: Columns) -> list[NameSpan]:
@@ -66,12 +68,7 @@ def _fit_to_acronym(c: Columns, found: list[NameSpan]) -> None:
         # "the U.S. Coast Guard (CG)" keeps its first word.
         opens = word[0].isupper() and (start < long.start or c.words[start - 1] in _JOINERS)
         if opens and is_acronym(short.text, key_of(c.words[start : long.end])):
-            earlier = [span for span in found[-LONGEST:-1] if span.end > start]
-            del found[-1 - len(earlier) : -1]
-            # What is left of a longer run stays a name, without the "of the" that led here.
-            end = max((t + 1 for t in range(earlier[0].start, start) if c.words[t][0].isupper()), default=0)
-            if end and _is_name(c, earlier[0].start, end):
-                found.insert(-1, name_span(c, earlier[0].start, end))
+            found[-LONGEST:-1] = [span for span in found[-LONGEST:-1] if span.end <= start]
             found.insert(-1, name_span(c, start, long.end))
             return
 
@@ -91,41 +88,35 @@ def _quoted_title(c: Columns, start: int) -> int:
 
 def _role_end(c: Columns, start: int, end: int) -> int:
     """Where the name proper starts, after any role words."""
-    if c.lower[end - 1] in LEGAL_FORMS:
-        return start
-    for token in range(end - 2, start - 1, -1):
+    last = c.lower[end - 1]
+    for token in range(end - 2, start - 1, -1) if last not in LEGAL_FORMS else ():
         word, following = c.lower[token].removeprefix("vice-"), c.lower[token + 1]
-        if token > start and c.lower[token - 1] in ("of", "the") and following in _OFFICERS:
-            continue  # "Office of the General Counsel"
         if not c.words[token + 1][0].isupper() and following not in PARTICLES:
             continue
         if following in ROLES and token + 2 == end and not (word in HONORIFICS or c.words[token][-1] == "."):
             continue  # "Chief Justice"
-        if word in _SHORT_ROLES and c.words[token][-1] != "." and not is_given_name(c, following):
-            continue  # "Amartya Sen Gupta"
+        if word in ("mr", "mrs", "ms", "dr", "miss"):
+            return token + 1
         full = end - token > 2 and is_given_name(c, following)
-        last = c.lower[end - 1]
-        thing = last in _NAMED_AFTER_PEOPLE or (last in TYPE_OF_NOUN and not (full and last in SURNAMES_TOO))
+        if (last in TYPE_OF_NOUN or last in TRADES) and not (full and last in SURNAMES_TOO):
+            continue  # "General Motors"
         if word in ROLES:
-            abbreviated = word in ("mr", "mrs", "ms", "dr", "miss")
-            if not abbreviated and (thing or (token > start and is_given_name(c, c.lower[token - 1]))):
-                continue  # "General Motors", "Martin Luther King Jr."
-            plain = is_common(c, following) or c.upos[token + 1] == "ADJ"
-            if abbreviated or full or not plain or PERSON in c.types[token + 1 : end]:
+            surname = token > start and is_given_name(c, c.lower[token - 1])  # "Martin Luther King Jr."
+            if not surname and (full or not is_common(c, following) or PERSON in c.types[token + 1 : end]):
                 return token + 1
-        elif (not thing and not is_given_name(c, word)) or full:
-            described = c.deprels[token] == "nmod:desc" and (is_common(c, word) or c.upos[token] != "PROPN")
-            noun = c.entry(token).category == "person" or c.upos[token] == "ADJ"
-            if (described and not thing) or (full and noun and not thing and _is_no_name(c, token)):
-                return token + 1
+        elif _describes(c, token, full):
+            return token + 1
     return start
 
 
-def _is_no_name(c: Columns, token: int) -> bool:
-    """Whether a word for a person, before a full name, is no first name itself: "Singer Lola Brandt"."""
-    word = c.lower[token]
-    derived = len(word) > 4 and word.endswith(("er", "or", "ist", "ian", "ent", "ant", "man", "ess", "det"))
-    return derived or not is_given_name(c, word) or (token in c.sentence_starts and len(c.words[token]) > 5)
+def _describes(c: Columns, token: int, before_full_name: bool) -> bool:
+    """Whether a word before a name is no part of it: "Singer Lola Brandt", "Hurricane Dorian"."""
+    word, given = c.lower[token], is_given_name(c, c.lower[token])
+    if c.deprels[token] == "nmod:desc" and is_common(c, word) and word != "saint":
+        return before_full_name or not given
+    derived = word.endswith(("er", "or", "ist", "ian", "ent", "ant", "man", "ess")) and len(word) > 4
+    noun = c.entry(token).category == "person" or c.upos[token] == "ADJ"
+    return before_full_name and noun and (derived or not given)
 
 
 def _names_in(c: Columns, start: int, end: int) -> Iterator[NameSpan]:
@@ -138,12 +129,10 @@ def _names_in(c: Columns, start: int, end: int) -> Iterator[NameSpan]:
             end -= 1
         if end == start or not c.words[end - 1][0].isupper() or {"of", "for"} & set(c.lower[start:end]):
             return
-    elif end - start > 2 and _completes_office(c, start):
-        if is_given_name(c, c.lower[end - 2]) and not is_given_name(c, c.lower[end - 3]):
-            # "Secretary of State Ann Lee"
-            if end - start > 3 or not is_common(c, c.lower[end - 3]):
-                yield from _names_in(c, start, end - 2)
-            start = end - 2
+    elif end - start > 2 and _completes_office(c, start, end):
+        if end - start > 3 or not is_common(c, c.lower[end - 3]):
+            yield from _names_in(c, start, end - 2)
+        start = end - 2
     elif c.words[start - 1] in ("al", "von", "van", "bin") and c.upos[start - 1] in ("PROPN", "X"):
         start -= 1
     elif _ORDINAL.fullmatch(c.words[start - 1]) and TYPE_OF_NOUN.get(c.lower[end - 1]) == ORGANIZATION:
@@ -151,7 +140,7 @@ def _names_in(c: Columns, start: int, end: int) -> Iterator[NameSpan]:
     first, name = start, _role_end(c, start, end)
     if name > start:
         first = name - 1
-        while first > start and (c.lower[first - 1] in ROLES | ROLE_MODIFIERS or c.words[first - 1] == "-"):
+        while first > start and (c.lower[first - 1] in _IN_ROLES):
             first -= 1
         if first > start and not all(is_common(c, word) for word in c.lower[start:first]):
             yield from _names_in(c, start, first)
@@ -163,25 +152,45 @@ def _names_in(c: Columns, start: int, end: int) -> Iterator[NameSpan]:
             yield span
 
 
-def _completes_office(c: Columns, start: int) -> bool:
+def _completes_office(c: Columns, start: int, end: int) -> bool:
+    """True of "State Ann Lee" in "Secretary of State Ann Lee"."""
     before = start - 1 - (c.lower[start - 1] == "the")
-    return c.lower[before] in ("of", "for") and c.lower[before - 1].removeprefix("vice-") in OFFICES
+    office = c.lower[before] in ("of", "for") and c.lower[before - 1].removeprefix("vice-") in OFFICES
+    return office and is_given_name(c, c.lower[end - 2]) and not is_given_name(c, c.lower[end - 3])
 
 
 def _is_name(c: Columns, start: int, end: int) -> bool:
     lower = c.lower[start:end]
-    if all(word in ROLES or word in ROLE_MODIFIERS or word in DATES or word == "-" for word in lower):
+    if all(word in _IN_ROLES or word in DATES for word in lower):
         return lower[0] in DATES and c.types[start] == PERSON and not lower[0].endswith("day")
-    if end - start == 1:
-        labels = c.words[end] == ":" and c.words[start - 1] in ("(", ";", ",")  # "(German: Bahn)"
-        if labels or len(lower[0]) < 2 or lower[0] in GENERATIONS | DECORATIONS or lower[0].isdigit():
-            return False
-        if lower[0] == "no" or (c.lower[start - 1] in ("a", "an") and c.entry(start).category == "person"):
-            return False  # "No. 4", "a Democrat"
-        if c.upos[start] in ("PROPN", "") or (
-            start in c.sentence_starts and c.words[start] in c.proper_words
-        ):
-            return True
-        return c.upos[start] == "NOUN" and (c.is_bare_name(start) or not is_common(c, lower[0]))
-    coded = c.words[start].isupper() and lower[-1].isdigit()
-    return "PROPN" in c.upos[start:end] or c.upos[end - 1] in ("NOUN", "") or coded
+    if end - start > 1:
+        coded = c.words[start].isupper() and lower[-1].isdigit()
+        return "PROPN" in c.upos[start:end] or c.upos[end - 1] in ("NOUN", "") or coded
+    labels = c.words[end] == ":" and c.words[start - 1] in ("(", ";", ",")  # "(German: Bahn)"
+    member = c.lower[start - 1] in ("a", "an") and c.entry(start).category == "person"  # "a Democrat"
+    if labels or member or len(lower[0]) < 2 or lower[0] in _NO_NAMES:
+        return False
+    if c.upos[start] in ("PROPN", "") or (start in c.sentence_starts and c.words[start] in c.proper_words):
+        return True
+    return c.upos[start] == "NOUN" and (c.is_bare_name(start) or not is_common(c, lower[0]))
+
+
+def listed_names(c: Columns, index: NameIndex, token: int) -> list[NameSpan]:
+    """The names of a list that starts at the token: "Acme, the Client, Ann Lee, 42, and her son Tom"."""
+    found: list[NameSpan] = []
+    while len(found) < _LONGEST_LIST:
+        start = token
+        while token not in index.at and c.upos[token] in ("DET", "PRON", "ADJ", "NOUN", "PROPN"):
+            token += 1
+        span = index.at.get(token)
+        if span is None or (span.type != PERSON and set(c.upos[start:token]) - {"DET"}):
+            break
+        found.append(span)
+        if c.lower[start - 1] == "and" and len(found) > 1:
+            return found
+        token = span.end
+        while c.lower[token] in (",", "and") or (c.words[token - 1] == "," and c.words[token].isdigit()):
+            token += 1
+        if token == span.end:
+            break
+    return []

@@ -11,11 +11,18 @@ from coreftree.surface.columns import fold
 from coreftree.surface.english import types
 from coreftree.surface.english.aliases import find_equations
 from coreftree.surface.english.descriptions import describing_nouns, is_plain_description
-from coreftree.surface.english.lexicon import is_common, is_given_name
-from coreftree.surface.english.names import find_names
+from coreftree.surface.english.names import find_names, listed_names
 from coreftree.surface.english.speakers import introductions
 from coreftree.surface.english.terms import bind_terms, find_definitions
-from coreftree.surface.english.words import DATES, GENDER_OF_TITLE, GREETINGS, HONORIFICS, ROLES
+from coreftree.surface.english.words import (
+    DATES,
+    GENDER_OF_TITLE,
+    GREETINGS,
+    HONORIFICS,
+    ROLES,
+    is_common,
+    is_given_name,
+)
 from coreftree.surface.reader import Reader
 from coreftree.surface.spans import Key, NameSpan, Votes
 from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PERSON
@@ -88,12 +95,10 @@ class EnglishReader(Reader):
 
     def describe(self, span: NameSpan) -> None:
         super().describe(span)
-        c, before = self.columns, self.columns.lower[span.first - 1]
+        c = self.columns
+        farther, before = c.lower[span.first - 2], c.lower[span.first - 1]
         span.gender, span.nouns = GENDER_OF_TITLE.get(span.title, ""), describing_nouns(c, span)
-        determined = before in ("the", "a", "an", "this") or (
-            span.defining and c.lower[span.first - 2] == "the"
-        )
-        span.article = "the " * determined
+        span.article = "the " * (before in ("the", "a", "an", "this") or (span.defining and farther == "the"))
         start = span.start - ((len(span.key) == 1 and span.title in HONORIFICS) or span.title in _KEPT_TITLES)
         span.written = c.text(start, span.end) if start < span.start else span.text
         for token in range(span.start + 1, span.end - 3):
@@ -133,24 +138,11 @@ class EnglishReader(Reader):
         return ordinal(self.columns.lower[start:end]) if end - start < 4 else None
 
     def listed(self, start: int, end: int) -> list[NameSpan]:
-        c, at = self.columns, self.index.at
-        if end - start > 30 or "and" not in c.lower[start:end]:
-            return []
-        end -= c.lower[end - 1] in ("'s", "'")
-        cuts = [t for t in range(start, end) if c.lower[t] in (",", "and") and t not in at]
-        names, joiner = [], ""
-        for first, last in zip([start, *(cut + 1 for cut in cuts)], [*cuts, end], strict=True):
-            if first == last or (last == first + 1 and c.lower[first].isdigit()):
-                continue  # This is a comma before "and", or an age.
-            span = at.get(last - 1)
-            if not span or span.kind != "name" or span.end != last:
-                return []
-            allowed = ("NOUN", "PROPN", "ADJ", "DET", "PRON") if span.type == PERSON else ("DET",)
-            if any(c.upos[token] not in allowed for token in range(first, span.first)):
-                return []
-            names.append(span)
-            joiner = c.lower[first - 1]
-        return names if 2 <= len(names) <= 4 and joiner == "and" else []
+        c = self.columns
+        names = listed_names(c, self.index, start) if "and" in c.lower[start:end] else []
+        # Only an age or a possessive mark may follow.
+        whole = names and names[-1].end <= end and not any(map(str.isalpha, c.lower[names[-1].end : end]))
+        return names if whole and len(names) <= 4 and all(span.kind == "name" for span in names) else []
 
     def is_place_adverb(self, token: int) -> bool:
         c = self.columns
@@ -171,7 +163,7 @@ class EnglishReader(Reader):
         )
 
     def form_votes(self, key: Key, text: str) -> Votes:
-        return types.form_votes(self.columns, key, text.isupper())
+        return types.form_votes(self.columns, key, text.isupper()) if key else iter(())
 
     def context_votes(self, span: NameSpan, number: int) -> Votes:
         yield from super().context_votes(span, number)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from coreftree.languages.language import words
 from coreftree.surface.columns import Columns
-from coreftree.surface.english.lexicon import is_common
-from coreftree.surface.english.words import PERSON_OF_PRONOUN, TYPE_OF_NOUN
+from coreftree.surface.english.names import listed_names
+from coreftree.surface.english.words import PERSON_OF_PRONOUN, TYPE_OF_NOUN, is_common
 from coreftree.surface.spans import NameIndex, NameSpan, Referent, name_span
 from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PERSON, QUOTES
 
@@ -25,7 +25,11 @@ _FILLERS = _HEREINAFTER | words(
     "individually jointly with its subsidiaries affiliates consolidated successors assigns"
 )
 _BETWEEN_TERMS = QUOTES | words(", or and the similar terms words expressions references")
-_MEANS = words("means mean refers refer denotes")
+_MEANS = re.compile(
+    r"(?:(?:in|as|when|used|herein) (?:[^ .]+ ){0,19}?)?(?:shall |will |each )?"
+    r"(?:means? |denotes |(?:refers?|(?:is|are) references?|(?P<bare>is|are)) (?:collectively )?to )"
+)
+"""What joins a term to its meaning, perhaps after an "as used in this report"."""
 _DESCRIBING = words("a an whose with of having located residing incorporated registered organized doing")
 _INDEFINITE = words("a an any each every another no other")
 
@@ -62,8 +66,8 @@ def find_definitions(c: Columns, index: NameIndex) -> list[Definition]:
             meaning = index.after(after)
             if meaning and (c.lower[meaning.end] == "'s" or c.deprels[meaning.head] == "compound"):
                 meaning = None
-            if _is_plural(c, end - 1) and (members := _listed(c, index, after)):
-                found.append(Definition(start, end, None, members))
+            if _is_plural(c, end - 1) and (listed := listed_names(c, index, after)):
+                found.append(Definition(start, end, None, tuple(span.start for span in listed)))
             elif c.words[start][0].isupper() or (meaning and c.lower[start] in PERSON_OF_PRONOUN):
                 found.append(Definition(start, end, meaning))
     return found
@@ -80,9 +84,8 @@ def _members(c: Columns, index: NameIndex, opening: int, earlier: list[Definitio
     while c.lower[end - 1] in _TOGETHER | _HEREINAFTER | {"are"}:
         end -= 1
     for token in range(max(0, end - _LONGEST_LIST), end):
-        listed = _listed(c, index, token) if token in index.at else ()
-        if listed and index.at[listed[-1]].end == end:
-            return listed
+        if token in index.at and (listed := listed_names(c, index, token)) and listed[-1].end == end:
+            return tuple(span.start for span in listed)
     if _TOGETHER.isdisjoint(c.lower[end : opening + _LONGEST_TERM * 2]):
         return ()
     defined = [d for d in earlier[-_MOST_MEMBERS:] if d.start > opening - _PREAMBLE]
@@ -95,20 +98,6 @@ def _is_party(c: Columns, noun: str) -> bool:
     if noun in TYPE_OF_NOUN:
         return TYPE_OF_NOUN[noun] in (PERSON, ORGANIZATION)
     return not is_common(c, noun) or c.look_up(noun).category in ("person", "group")
-
-
-def _listed(c: Columns, index: NameIndex, token: int) -> tuple[int, ...]:
-    """A token of each name in "Acme, Brill and the Client"; none unless such a list starts here."""
-    found: list[int] = []
-    while len(found) < _MOST_MEMBERS and (span := index.after(token)):
-        found.append(span.start)
-        if c.lower[token - 1] == "and" and len(found) > 1:
-            return tuple(found)
-        token = span.end + (c.words[span.end] == ",")
-        token += c.lower[token] == "and"
-        if token == span.end:
-            break
-    return ()
 
 
 def _quoted_terms(c: Columns) -> Iterator[tuple[int, int]]:
@@ -165,22 +154,10 @@ def _after_means(c: Columns, end: int, terms: set[int]) -> int | None:
     token = end
     while token < min(c.size, end + 40) and (token in terms or c.lower[token] in _BETWEEN_TERMS):
         token += 1
-    if c.lower[token] in ("in", "as", "when", "used", "herein"):  # "as used in this report"
-        stop = min(c.sentence(token).stop, token + 20)
-        token = next((t for t in range(token, stop) if c.lower[t] in _MEANS | {"shall", "are"}), token)
-    token += c.lower[token] in ("shall", "will", "each")
-    if c.lower[token] in ("is", "are"):
-        said = c.lower[token + 1] in ("references", "reference")
-        if not (said or {"references", "reference"} & set(c.lower[c.sentence(end).start : end])):
-            return None
-        token += said
-    elif c.lower[token] not in _MEANS:
-        return None
-    if c.lower[token] not in ("means", "mean", "denotes"):
-        token += 1 + (c.lower[token + 1] == "collectively")
-        if c.lower[token] != "to":
-            return None
-    return token + 1
+    verb = _MEANS.match(" ".join(c.lower[token : token + 25]))
+    # `References to "we" are to Acme` is a definition, but `"Fees" are to be paid` is none.
+    introduced = {"references", "reference"} & set(c.lower[c.sentence(end).start : end])
+    return token + verb[0].count(" ") if verb and (introduced or not verb["bare"]) else None
 
 
 def _defined_before(c: Columns, index: NameIndex, opening: int, start: int, end: int) -> NameSpan | None:
@@ -239,18 +216,12 @@ def bind_terms(c: Columns, index: NameIndex, definitions: list[Definition]) -> d
         rule = f'defined term: the text defines "{term}"' + (f" as {meaning.text}" if meaning else "")
         by_words.setdefault(tuple(c.words[start:end]), []).append((start, referent, rule))
 
-    by_first: dict[str, list[tuple[str, ...]]] = {}
-    for term_words in sorted(by_words, key=len, reverse=True):
-        for first in {term_words[0], term_words[0].upper()}:
-            by_first.setdefault(first, []).append(term_words)
-    reached = 0
-    for start in [t for t, word in enumerate(c.words) if word in by_first] if by_first else ():
-        for term_words in by_first[c.words[start]] if start >= reached else ():
-            end = start + len(term_words)
-            if " ".join(c.words[start:end]) in (" ".join(term_words), " ".join(term_words).upper()):
-                _bind(c, index, start, end, by_words[term_words])
-                reached = end
-                break
+    by_words = {tuple(map(str.upper, used)): meanings for used, meanings in by_words.items()} | by_words
+    firsts, reached = {used[0] for used in by_words}, 0
+    for start in [t for t, word in enumerate(c.words) if word in firsts] if firsts else ():
+        for end in range(start + _LONGEST_TERM + 1, start, -1):
+            if start >= reached and (meanings := by_words.get(tuple(c.words[start:end]))):
+                _bind(c, index, start, reached := end, meanings)
     return pronouns
 
 

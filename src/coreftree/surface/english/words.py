@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from coreftree.languages.language import table, words
+from coreftree.surface.columns import Columns
 from coreftree.surface.words import ORGANIZATION, PERSON, PLACE
 
 # All words are in lower case and without full stops.
@@ -70,20 +71,12 @@ TRADES = words(
     "telecom television times transport tv unit works"
 )
 """At the end of a name they suggest an organisation, though as nouns they mean other things."""
-FOREIGN_BODIES = words(
-    "universidad universidade universite universitat universita partido parti partito banco banque societe "
-    "compagnie institut instituto academie academia ecole real deportivo atletico sporting dynamo radio air "
-    "club team"
-)
-"""Likewise at its start."""
 TYPE_OF_CLASS = {
     "person": PERSON, "group": ORGANIZATION, "location": PLACE, "event": "event", "artifact": "object",
     "communication": "abstract", "animal": "animal", "plant": "plant", "substance": "substance",
 }  # fmt: skip
 """By WordNet's class of any other noun."""
 
-CAPITAL = ("washington", "dc")
-"""One name, unlike "Leeds, England"."""
 GREETINGS = words("dear hi hello hey thanks")
 DATES = words(
     "january february march april may june july august september october november december jan feb aug sep "
@@ -92,6 +85,17 @@ DATES = words(
 PERSON_OF_PRONOUN = table({
     "i me my mine myself": "I", "we us our ours ourselves": "we", "you your yours yourself yourselves": "you",
 })  # fmt: skip
-GENDER_OF_PRONOUN = table({
-    "he him his himself": "masculine", "she her hers herself": "feminine", "it its itself": "neuter",
-})  # fmt: skip
+_HUMAN = ("masculine", "feminine", "human")
+
+
+def is_given_name(c: Columns, word: str) -> bool:
+    entry = c.look_up(word)
+    common = bool(entry.category) and entry.counted not in _HUMAN
+    return entry.given in _HUMAN and not common and word not in ROLES and word not in ROLE_MODIFIERS
+
+
+def is_common(c: Columns, word: str) -> bool:
+    """Whether the word is a common noun."""
+    if word in TYPE_OF_NOUN or word in ROLES or c.look_up(word).category:
+        return True
+    return len(word) > 4 and word[-1] == "s" and bool(c.look_up(word[:-1]).category)
