@@ -4,7 +4,6 @@ import pytest
 from annotated import annotated
 
 from coreftree.entities.entities import Entities
-from coreftree.entities.naming import description
 from coreftree.rewriting.rewrite import rewrite
 
 ANNA = "[1 Anna] left. "
@@ -178,8 +177,7 @@ def test_all_mentions(notation, expected):
 def test_naming(notation, main, name):
     document = annotated(notation)
     [chain] = document.chains
-    entities = Entities(document, language="en")
-    found = description(entities.grammar, chain.mentions, entities.surface.index)
+    found = Entities(document, language="en").description(chain)
     assert (chain.main.text, found and found.text) == (main, name)
 
 

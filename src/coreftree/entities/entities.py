@@ -14,8 +14,8 @@ from coreftree.document import Document, Link, Mention
 from coreftree.document.excerpts import ZERO
 from coreftree.document.prose import ProseView
 from coreftree.entities.entity import Entity, Quote
-from coreftree.entities.naming import choose_main, description, epithet, fullest, name_parts, usual_name
-from coreftree.grammars import Kind, grammar_for
+from coreftree.entities.naming import best_phrase, choose_main, epithet, fullest, name_parts, usual_name
+from coreftree.grammars import Kind, Name, grammar_for
 from coreftree.languages import get_language
 from coreftree.learning.graph import ROOT
 from coreftree.surface.known import Background, Known
@@ -219,6 +219,10 @@ class Entities:
         listings = (self.surface.listed(m.token_start, m.token_end) for m, _, _ in profile.references[:20])
         return defined or next(filter(None, listings), [])
 
+    def description(self, mentions: Iterable[Mention]) -> Name | None:
+        """The noun phrase that names some mentions of one thing best."""
+        return best_phrase(self.grammar, tuple(mentions), self.surface.index)
+
     @cached_property
     def public(self) -> dict[Profile, Entity]:
         """The entity of each profile, in their order, with its mentions in the source."""
@@ -254,7 +258,7 @@ class Entities:
         if phrase := epithet(self.grammar, mentions):
             return phrase
         spoken = all(len(m.tokens) == 1 and self.grammar.is_personal(m.token_start) for m in mentions)
-        if not spoken and (name := description(self.grammar, mentions, self.surface.index)):
+        if not spoken and (name := self.description(mentions)):
             return name.text
         # Among pronouns, the commonest names the entity.
         main = mentions[choose_main(self.document, mentions, language=self.language)]

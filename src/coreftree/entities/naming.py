@@ -130,8 +130,8 @@ def gives_full_name(span: NameSpan, name: str, *, known: bool, personal: bool) -
     return span.kind == "name" and all(word in span.key or word in LEGAL_FORMS for word in _key(name))
 
 
-def description(grammar: Grammar, mentions: Sequence[Mention], index: NameIndex) -> Name | None:
-    """The noun phrase that names some mentions of one thing best."""
+def best_phrase(grammar: Grammar, mentions: Sequence[Mention], index: NameIndex) -> Name | None:
+    """The words of the best mention that can stand in for the others."""
     ranks = _ranks(grammar, mentions)
     best = sorted(range(len(ranks)), key=ranks.__getitem__, reverse=True)[:_TRIED]
     return next(filter(None, (_uncut(grammar, mentions[number], index) for number in best)), None)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from coreftree.caching import cached_property
 from coreftree.document import Mention
 from coreftree.entities.entities import Entities, Path, Profile, Reference
-from coreftree.entities.naming import description, gives_full_name, is_short_form
+from coreftree.entities.naming import gives_full_name, is_short_form
 from coreftree.grammars import Change, Kind, Name
 from coreftree.surface.spans import NameSpan
 from coreftree.surface.words import PERSON
@@ -85,8 +85,8 @@ class Proposer:
     def named(self, index: int) -> Named:
         if index not in self._named:
             profile, references, whole = self._parts[index]
-            mentions, names = [r.mention for r in references], self.entities.surface.index
-            name = self._proper_name(profile) if whole else description(self.grammar, mentions, names)
+            mentions = (reference.mention for reference in references)
+            name = self._proper_name(profile) if whole else self.entities.description(mentions)
             if name and name.proper and profile.known and not self.grammar.uninflected:
                 name = replace(name, pieces=((-1, profile.known.name),))
             self._named[index] = Named(profile, references, name, whole)
