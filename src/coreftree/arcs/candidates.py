@@ -109,6 +109,13 @@ def sieved(mentions: Mentions, sieves: Iterable[str], distance: int) -> list[Ind
     ]
 
 
+def within_documents(mentions: Mentions, pairs: Indices) -> Indices:
+    """Without the pairs that lead from one joined document into another."""
+    if len(mentions.tokens.firsts) == 1:
+        return pairs
+    return where(pairs, (pairs[0] == NONE) | Pairs(mentions, *pairs).same(mentions.origin))
+
+
 class ArcGroups(Pairs):
     """All the arcs into some mentions that follow one another. Each mention's root arc opens its group."""
 
@@ -136,6 +143,7 @@ class Arcs(ArcGroups):
     def __init__(self, mentions: Mentions, groups: Iterable[Indices], *, nested: bool) -> None:
         roots = np.full(mentions.count, NONE), mentions.index
         i, j = union(mentions.count, roots, *groups)
+        i, j = within_documents(mentions, (i, j))
         if not nested:
             i, j = where((i, j), (i == NONE) | (mentions.end[j] > mentions.end[i]))
         super().__init__(mentions, i, j)

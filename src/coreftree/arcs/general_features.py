@@ -186,7 +186,7 @@ MENTION_FEATURES = (
     of_mention(
         "sentence",
         "the number of sentences before {who} is {}",
-        lambda m: m.sentence,
+        lambda m: m.sentence - m.tokens.sentence[m.tokens.firsts][m.origin],
         bounds=(1, 2, 4),
     ),
     of_mention(
@@ -198,13 +198,13 @@ MENTION_FEATURES = (
     of_mention(
         "head_before",
         "the number of earlier mentions with {who}'s head is {}",
-        lambda m: earlier_and_later(m.key_word.ids)[0],
+        lambda m: earlier_and_later(m.by_origin(m.key_word.ids))[0],
         bounds=(1, 2, 3, 5, 10),
     ),
     of_mention(
         "head_after",
         "the number of later mentions with {who}'s head is {}",
-        lambda m: earlier_and_later(m.key_word.ids)[1],
+        lambda m: earlier_and_later(m.by_origin(m.key_word.ids))[1],
         bounds=(1, 2, 3, 5, 10),
     ),
     of_mention(

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from coreftree.arcs.candidates import within_documents
 from coreftree.arcs.joins import Indices, where
 from coreftree.arcs.rule_sieves import SIEVES, SieveCandidates
 from coreftree.learning.compiled import compiled
@@ -86,7 +87,7 @@ def apply_rules(mentions: Mentions) -> Verdict:
     """Resolve by the rules alone. Several features read the verdict, so it is kept while `mentions` lives."""
     if mentions not in _verdicts:
         candidates = SieveCandidates(mentions)
-        proposed = [sieve.propose(candidates) for sieve in SIEVES]
+        proposed = [within_documents(mentions, sieve.propose(candidates)) for sieve in SIEVES]
         proposals = np.hstack([np.stack([i, j, np.full(len(i), k)]) for k, (i, j) in enumerate(proposed)])
         demands = np.array([(sieve.first_only, sieve.agreement, sieve.inclusion) for sieve in SIEVES])
         entity_type = mentions.entity_type.lookup(lambda name: _ENTITY_TYPES.get(name, 0)) * mentions.proper

@@ -43,6 +43,7 @@ def find_quotations(tokens: Tokens) -> list[tuple[int, int]]:
     opened = NONE
     for mark in np.flatnonzero(tokens.form.among(_MARKS)).tolist():
         word = document.words[mark]
+        opened = opened if tokens.origin[opened] == tokens.origin[mark] else NONE
         # In untokenised text, a straight quotation mark shows by its spacing which way it faces.
         after_word = mark > 0 and document.ends[mark - 1] == document.starts[mark]
         before_word = mark + 1 < tokens.count and document.ends[mark] == document.starts[mark + 1]
@@ -115,6 +116,8 @@ def analyse_discourse(tokens: Tokens) -> Discourse:
     for (opened, closed), verb in zip(
         quotations, _reporting_verbs(tokens, sayers, quoted, quotations), strict=True
     ):
+        if tokens.origin[opened] != tokens.origin[last_opened]:
+            voices, by_name, last_opened, last_closed, last_subject = [], {}, NONE, NONE, NONE
         subject, own = int(sayers[verb]), first_voice + len(voices)
         goes_on = last_subject > last_closed and opened - last_subject < _LONGEST_ATTRIBUTION
         if subject != NONE and subject != last_subject:

@@ -39,6 +39,8 @@ class Mentions:
         self.index = np.arange(self.count)
         self.length = self.end - self.start
         self.sentence = tokens.sentence[self.head]
+        self.origin = tokens.firsts.searchsorted(self.head, "right") - 1
+        """Which of the joined documents each is from. Nothing about one may depend on another."""
         self.head_word = tokens.word[self.head]
         self.relation = tokens.relation[self.head]
         self.governor = tokens.governor[self.head]
@@ -55,6 +57,10 @@ class Mentions:
     def holds(self, tokens: np.ndarray) -> np.ndarray:
         """Whether each mention covers the token given for it."""
         return (self.start <= tokens) & (tokens < self.end)
+
+    def by_origin(self, keys: np.ndarray) -> np.ndarray:
+        """Keys that are equal only within a document."""
+        return keys * len(self.tokens.firsts) + self.origin
 
     def join(self, start: np.ndarray, end: np.ndarray) -> Labels:
         words = self.tokens.words

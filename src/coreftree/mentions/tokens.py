@@ -8,6 +8,7 @@ import numpy as np
 
 from coreftree.caching import cached_property
 from coreftree.document import Document
+from coreftree.document.batches import Joined
 from coreftree.languages import Language
 from coreftree.learning.compiled import compiled
 from coreftree.mentions.heads import with_dependencies
@@ -48,6 +49,8 @@ class Tokens:
         self.sentence_bounds = np.array((*document.sentence_starts, self.count))
         sizes = np.diff(self.sentence_bounds)
         self.sentence = np.append(np.repeat(np.arange(len(sizes)), sizes), NONE)
+        self.firsts = np.array(document.firsts if isinstance(document, Joined) else (0,))
+        """The first token of each of the documents that were joined into this one."""
         self.punctuation = self.pos.is_("PUNCT")
         if language.fills_gaps:
             self.word = self._uninflected()
@@ -86,12 +89,20 @@ class Tokens:
         """For each token, the nearest one at or before it that meets the condition."""
         found = np.maximum.accumulate(np.where(condition, self.index, NONE))
         found[NONE] = NONE
-        return found
+        return self._within_document(found)
 
     def first_from(self, condition: np.ndarray) -> np.ndarray:
         """For each token, the nearest one at or after it that meets the condition."""
         found = np.minimum.accumulate(np.where(condition, self.index, self.count)[:-1][::-1])[::-1]
-        return np.append(np.where(found == self.count, NONE, found), NONE)
+        return self._within_document(np.append(np.where(found == self.count, NONE, found), NONE))
+
+    def _within_document(self, found: np.ndarray) -> np.ndarray:
+        return found if len(self.firsts) == 1 else np.where(self.origin[found] == self.origin, found, NONE)
+
+    @cached_property
+    def origin(self) -> np.ndarray:
+        """Which of the joined documents each token is from."""
+        return self.firsts.searchsorted(self.index, "right") - 1
 
     @cached_property
     def words(self) -> list[str]:

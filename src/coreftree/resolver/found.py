@@ -11,7 +11,7 @@ from coreftree.document import Chain, Document, Link, Mention
 from coreftree.entities.naming import choose_main
 from coreftree.learning.decoding import clusters
 from coreftree.learning.graph import ROOT
-from coreftree.resolver.model import Analysis
+from coreftree.resolver.model import Analysis, Decoded
 
 
 def cut(tree: tuple[TreeNode, ...], threshold: float) -> tuple[TreeNode, ...]:
@@ -27,7 +27,7 @@ def cut(tree: tuple[TreeNode, ...], threshold: float) -> tuple[TreeNode, ...]:
 
 
 def with_chains(
-    parsed: Document, analysis: Analysis, tree: tuple[TreeNode, ...]
+    parsed: Document, analysis: Analysis | Decoded, tree: tuple[TreeNode, ...]
 ) -> tuple[Document, tuple[Link, ...]]:
     """The document with its predicted layers and chains, and the links of their trees."""
     read = analysis.surface.columns

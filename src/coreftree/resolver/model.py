@@ -36,6 +36,17 @@ class EncodedDocument(NamedTuple):
     encoded: Any
 
 
+class Decoded(NamedTuple):
+    """The last fields of an `Analysis`, which are all that a result's chains are made from."""
+
+    kept: np.ndarray
+    surface: Reader
+    edges: dict[Row, Edge]
+    tree: tuple[TreeNode, ...]
+    decision: Decision
+    confidences: np.ndarray
+
+
 class Analysis(NamedTuple):
     """All that a model worked out about one document."""
 
@@ -147,53 +158,44 @@ class Model:
     ) -> Analysis:
         """The one decoder, of training, calibration and resolving."""
         candidates, document = self.scored(arcs, encoded, document)
-        surface = read_surface(document, self.pipeline.language, background or Background())
-        scores, spans = candidates.scores, (candidates.start, candidates.end)
+        decoded = self.decode_scored(candidates, arcs.mentions.proper, document, background or Background())
+        return Analysis(arcs, encoded, candidates.scores, (candidates.start, candidates.end), *decoded)
+
+    def decode_scored(
+        self, candidates: ScoredCandidates, proper: np.ndarray, document: Document, background: Background
+    ) -> Decoded:
+        """`proper` says which candidates are proper nouns."""
+        surface = read_surface(document, self.pipeline.language, background)
         links = edges(Decoder(candidates, surface, self.weights, self.mode, self.unit).rows)
         linked = {
             row: edge for row, edge in links.items() if row.in_chain and edge.parent and edge.parent.in_chain
         }
-        decision, confidences = self._calibrated(arcs, scores, linked)
+        decision, confidences = self._calibrated(candidates, proper, linked)
         sure = confidences.tolist()
         tree = nodes(links, surface, {row: sure[row.candidate] for row in linked})
-        return Analysis(
-            arcs, encoded, scores, spans, candidates.kept, surface, links, tree, decision, confidences
-        )
+        return Decoded(candidates.kept, surface, links, tree, decision, confidences)
 
     def _calibrated(
-        self, arcs: Arcs, scores: np.ndarray, linked: dict[Row, Edge]
+        self, candidates: ScoredCandidates, proper: np.ndarray, linked: dict[Row, Edge]
     ) -> tuple[Decision, np.ndarray]:
-        mentions = arcs.mentions
-        parents = np.full(mentions.count, ROOT)
+        *_, antecedents, offsets, scores = candidates
+        parents = np.full(len(proper), ROOT)
         parents[[row.candidate for row in linked]] = [
             edge.parent.candidate for edge in linked.values() if edge.parent
         ]
         if self.mode == "best":
-            decision = Decision(
-                arcs.i,
-                arcs.offsets,
-                scores,
-                best_arcs(scores, arcs.offsets),
-                mentions.pronoun,
-                mentions.proper,
-            )
-            confidences = (
-                self.calibration.confidences(decision) if self.calibration else scores[decision.best]
-            )
-            overruled = [
-                row
-                for row in linked
-                if decision.antecedents[decision.best[row.candidate]] != parents[row.candidate]
-            ]
-            for row in overruled:
+            best = best_arcs(scores, offsets)
+            decision = Decision(antecedents, offsets, scores, best, candidates.pronoun, proper)
+            confidences = self.calibration.confidences(decision) if self.calibration else scores[best]
+            for row in [row for row in linked if antecedents[best[row.candidate]] != parents[row.candidate]]:
                 arc = row.options[0].arc if row.options and not self.calibration else -1
                 confidences[row.candidate] = scores[arc] if arc >= 0 else min(row.probability, STATED)
             if (changed := decision.parents != parents).any():
                 # A link that is no best arc takes the place of that arc.
-                decision = decision._replace(antecedents=arcs.i.copy())
-                decision.antecedents[decision.best[changed]] = parents[changed]
+                decision = decision._replace(antecedents=antecedents.copy())
+                decision.antecedents[best[changed]] = parents[changed]
         else:
-            decision = _among_options(mentions, linked, self.unit)
+            decision = _among_options(candidates.pronoun, proper, linked, self.unit)
             confidences = (self.calibration or Calibration()).confidences(decision)
         refitted = [row for row in linked if row.refitted]
         confidences[[row.candidate for row in refitted]] = [row.probability for row in refitted]
@@ -201,9 +203,9 @@ class Model:
         return decision, confidences
 
 
-def _among_options(mentions: Mentions, linked: dict[Row, Edge], unit: float) -> Decision:
+def _among_options(pronoun: np.ndarray, proper: np.ndarray, linked: dict[Row, Edge], unit: float) -> Decision:
     """For each linked candidate the chosen option and then its rivals; for any other the root alone."""
-    antecedents, scores = [[ROOT]] * mentions.count, [[0.0]] * mentions.count
+    antecedents, scores = [[ROOT]] * len(proper), [[0.0]] * len(proper)
     for row, (parent, decided_by) in linked.items():
         assert parent is not None
         rivals = [option.antecedent for option in decided_by.options[1:]]
@@ -212,7 +214,7 @@ def _among_options(mentions: Mentions, linked: dict[Row, Edge], unit: float) -> 
         scores[row.candidate] = [option.score * unit for option in decided_by.options] or [0.0]
     offsets = np.cumsum([0, *map(len, antecedents)])
     flat = (np.array([value for group in groups for value in group]) for groups in (antecedents, scores))
-    return Decision(next(flat), offsets, next(flat), offsets[:-1], mentions.pronoun, mentions.proper)
+    return Decision(next(flat), offsets, next(flat), offsets[:-1], pronoun, proper)
 
 
 def _with_findings(document: Document, mentions: Mentions, entity_types: tuple[str, ...] | None) -> Document:

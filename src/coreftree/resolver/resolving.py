@@ -22,9 +22,10 @@ from coreftree.resolver.found import cut, with_chains
 from coreftree.resolver.inputs import Input, as_document
 from coreftree.resolver.languages import checking_language, language_of
 from coreftree.resolver.layers import check_choice, with_layers, with_optional_layers
-from coreftree.resolver.model import Model
+from coreftree.resolver.model import Analysis, Decoded, Model
 from coreftree.resolver.model_file import FORMAT_VERSION, from_bytes, save_model, to_bytes
 from coreftree.resolver.result import Result
+from coreftree.resolver.together import can_score_together, decoded_together
 from coreftree.rewriting.follow_ups import FollowUp, last_turn
 from coreftree.surface.known import Background, KnownItems
 from coreftree.systems.scorer import MentionScorer
@@ -101,10 +102,13 @@ class Resolver:
         background, predicted = Background.of(known, author), layers == "predicted"
         assigned = (self._assign(text, markup, predicted) for text in texts)
         return (
-            reader._resolve(document, background, threshold, gold_mentions)
+            result
             for reader, group in groupby(assigned, itemgetter(0))
-            for document in reader._with_layers(
-                self._checked(map(itemgetter(1), group)), predicted, gold_mentions
+            for result in reader._results(
+                reader._with_layers(self._checked(map(itemgetter(1), group)), predicted, gold_mentions),
+                background,
+                threshold,
+                gold_mentions,
             )
         )
 
@@ -164,29 +168,37 @@ class Resolver:
         result = self(turns, known=known)
         return last_turn(result._entities, len(result.text) - len(turns[-1]["text"]))
 
-    def _resolve(self, parsed: Document, background: Background, threshold: float, gold: bool) -> Result:
+    def _results(
+        self, documents: Iterable[Document], background: Background, threshold: float, gold: bool
+    ) -> Iterator[Result]:
+        if gold or not can_score_together(self._model):
+            return (self._resolve(parsed, background, threshold, gold) for parsed in documents)
+        pairs = decoded_together(self._model, documents, background)
+        return (self._resolve(parsed, background, threshold, gold, decoded) for parsed, decoded in pairs)
+
+    def _resolve(
+        self,
+        parsed: Document,
+        background: Background,
+        threshold: float,
+        gold: bool,
+        decoded: Decoded | None = None,
+    ) -> Result:
         if gold and not parsed.chains:
             warn(f"document {parsed.name!r} marks no mentions, so there is nothing to link")
-        model = self._model
-        parsed, prose, arcs, encoded = model.encode(parsed, gold_mentions=gold)
+        model, kept = self._model, None
+        analysis: Analysis | Decoded | None = decoded
+        if analysis is None:
+            parsed, prose, arcs, encoded = model.encode(parsed, gold_mentions=gold)
+            analysis = model.decode(arcs, encoded, prose, background) if arcs else None
+            if analysis and isinstance(model.scorer, MentionScorer):
+                kept = analysis._replace(encoded=model.scorer.for_reasons(analysis.encoded))
         parsed = replace(parsed, language=self.language)
-        if arcs is None:
-            return Result(self, parsed, parsed.with_chains(()), (), gold_mentions=gold, background=background)
-        analysis = model.decode(arcs, encoded, prose, background)
-        tree, kept = cut(analysis.tree, threshold) if threshold else analysis.tree, None
-        if isinstance(model.scorer, MentionScorer):
-            kept = analysis._replace(encoded=model.scorer.for_reasons(analysis.encoded))
-        found = with_chains(parsed, analysis, tree)
-        return Result(
-            self,
-            parsed,
-            *found,
-            gold_mentions=gold,
-            background=background,
-            kept=kept,
-            tree=tree,
-            surface=analysis.surface,
-        )
+        if analysis is None:
+            return Result(self, parsed, parsed.with_chains(()), (), gold, background)
+        tree = cut(analysis.tree, threshold) if threshold else analysis.tree
+        document, links = with_chains(parsed, analysis, tree)
+        return Result(self, parsed, document, links, gold, background, kept, tree, analysis.surface)
 
     def info(self) -> dict[str, Any]:
         """What `coreftree info --json` prints."""

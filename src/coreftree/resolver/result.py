@@ -58,7 +58,6 @@ class Result:
         parsed: Document,
         document: Document,
         links: tuple[Link, ...],
-        *,
         gold_mentions: bool,
         background: Background,
         kept: Analysis | None = None,

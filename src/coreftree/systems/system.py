@@ -172,6 +172,8 @@ class System:
     """Whether the language's own settings apply."""
     checkpoints: bool = False
     """Whether an interrupted training can go on."""
+    joins_documents: bool = False
+    """Whether its features stop at the edges of short documents that are analysed as one."""
 
 
 COMMON_OPTIONS = frozenset({

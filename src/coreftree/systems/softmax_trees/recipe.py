@@ -163,6 +163,7 @@ SOFTMAX_TREES = System(
     restore=lambda state: restore_scorer(state, GENERAL_FEATURES),
     fit=_fit,
     snippets="apart",
+    joins_documents=True,
     defaults={
         "learned_boundaries": True, "events": True, "nested_arcs": True, "constraints": True,
         "name_guard": True, "cluster_features": True, "words": "prune", "min_word_count": 5, "pruning": False,

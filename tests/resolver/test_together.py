@@ -1,13 +1,16 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import coreftree
 from coreftree.arcs import candidates
 from coreftree.arcs.features import Describer, FeatureEncoder
 from coreftree.arcs.general_features import GENERAL_FEATURES
+from coreftree.document.batches import joined
 from coreftree.resolver.internals import model_of
+from coreftree.resolver.model import Model
 
 # Pieces that would tell on their neighbours: open quotations, speakers, shared names, bare punctuation.
 PIECES = (
@@ -29,6 +32,18 @@ def results(fast):
     return list(fast.pipe(" ".join(choose.choices(PIECES, k=choose.randint(1, 4))) for _ in range(60)))
 
 
+def test_joined_documents_have_the_features_that_they_have_alone(fast, results):
+    pipeline, encoder = model_of(fast).pipeline, FeatureEncoder(GENERAL_FEATURES)
+    documents = [result.document for result in results if result.document.words]
+    tables = (pipeline.mentions(document) for document in documents)
+    alone = [encoder.encode(pipeline.arcs(mentions)) for mentions in tables if mentions.count]
+    whole = encoder.encode(pipeline.arcs(pipeline.mentions(joined(documents))))
+    assert np.array_equal(whole.pair_values, np.hstack([graph.pair_values for graph in alone]))
+    assert np.array_equal(
+        whole.mention_values[:, :-1], np.hstack([graph.mention_values[:, :-1] for graph in alone])
+    )
+
+
 def test_a_text_gets_the_same_result_in_a_batch_and_alone(fast, results):
     assert sum(len(result.links) for result in results) > 30
     assert [result.to_dict() for result in results] == [fast(result.text).to_dict() for result in results]
@@ -36,7 +51,19 @@ def test_a_text_gets_the_same_result_in_a_batch_and_alone(fast, results):
     assert result.explain(result.links[0].anaphor).chosen.antecedent == result.links[0].antecedent
 
 
-def test_documents_with_other_layers_keep_their_places(fast, results):
+def test_a_batch_is_scored_in_one_pass_and_gives_the_same_entities_and_speakers(fast, results, monkeypatch):
+    def found(result):
+        return result.entities, result.quotes, str(result.rewrite(mentions="all", speakers=True))
+
+    texts, known = [result.text for result in results], [{"name": "Anna Berg", "gender": "female"}]
+    alone = [found(fast(text, known=known, threshold=0.4)) for text in texts if text]
+    passes, scored = [], Model.scored
+    monkeypatch.setattr(Model, "scored", lambda *given: passes.append(1) or scored(*given))
+    assert list(map(found, fast.pipe(filter(None, texts), known=known, threshold=0.4))) == alone
+    assert len(passes) == 1
+
+
+def test_documents_that_cannot_be_joined_keep_their_places(fast, results):
     documents = [result.document for result in results[:9]]
     documents[4] = replace(documents[4], speakers=("Anna",) * len(documents[4].words))
     assert [one.to_dict() for one in fast.pipe(documents)] == [fast(one).to_dict() for one in documents]
