@@ -58,6 +58,13 @@ def test_a_name_is_whole_and_clean_though_mentioned_once(fast, text, name, kind)
         ("Halvex Systems Inc. grew fast. Investors like Halvex.", "Halvex Systems Inc.", ["Halvex"]),
         ("Petra Jansen, also known as Mina Blue, is a singer.", "Petra Jansen", ["Mina Blue"]),
         ("Lena Roth (born Helena Rothstein) is a poet.", "Lena Roth", ["Helena Rothstein"]),
+        ("Ida Roth (Polish: Ida Rot; born Ada Stein) is a poet.", "Ida Roth", ["Ada Stein"]),
+        (
+            "Petra Jansen, also known as Mina Blue or DJ Kato, sings.",
+            "Petra Jansen",
+            ["Mina Blue", "DJ Kato"],
+        ),
+        ("Rex Hale is the pen name of Samuel Orr.", "Rex Hale", ["Samuel Orr"]),
         ("Corvid Group, formerly Rook Holdings, makes toys.", "Corvid Group", ["Rook Holdings"]),
         ("She chairs Land, Water and Forests (LWF) in Oslo.", "Land, Water and Forests", ["LWF"]),
         ("He runs the Library of the Western Naval College (WNC).", "Western Naval College", ["WNC"]),
@@ -96,6 +103,12 @@ def test_different_names_stay_apart(fast, text, names):
 )
 def test_a_parent_and_an_actor_are_entities_of_their_own(en, text, name):
     assert named(en(text))[name].aliases == ()
+
+
+def test_a_short_form_in_brackets_is_no_entity_of_its_own(fast):
+    assert list(named(fast("Halvex Systems Inc. (Halvex) makes pumps. Halvex grew."))) == [
+        "Halvex Systems Inc."
+    ]
 
 
 def test_a_given_chain_does_not_cut_its_entitys_name():

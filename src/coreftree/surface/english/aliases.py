@@ -29,15 +29,18 @@ _PAST_LATIN = "\u0370"
 
 def find_equations(c: Columns, index: NameIndex, names: list[NameSpan]) -> Iterator[tuple[int, NameSpan]]:
     """Each alias, after a token of the first name, or of a pronoun or noun that stands for the same."""
+    token, last = -1, None
     for span in names:
         before = span.first - 1
         for _ in range(2):
             before -= c.lower[before] == "the" or c.words[before] in OPENING_QUOTES
         if c.deprels[span.head] == "compound" or c.lower[span.end] == "'s":
             continue
-        token = (_in_brackets if c.words[before] == "(" else _after_cue)(c, index, span, before)
+        # In "known as Ann or Annie", the second alias is the same name's.
+        if not (token >= 0 and c.lower[before] == "or" and index.before(before) is last):
+            token = (_in_brackets if c.words[before] == "(" else _after_cue)(c, index, span, before)
         if token >= 0:
-            yield token, span
+            yield token, (last := span)
 
 
 def _closing(c: Columns, span: NameSpan) -> str:
@@ -55,9 +58,11 @@ def _in_brackets(c: Columns, index: NameIndex, span: NameSpan, before: int) -> i
     if personal or span.type == PLACE or _closing(c, span) == ",":
         return -1
     abbreviated = span.text.isupper() != owner.text.isupper() and owner.type != PLACE
+    shortened = any(len(word) > 3 and word in owner.key for word in span.key)
     english = [any(is_common(c, word) for word in name.key if len(word) > 3) for name in (owner, span)]
     translated = owner.type == span.type and english[0] != english[1] and len(span.key) > 1
-    return owner.start if abbreviated or translated or span.text[0] >= _PAST_LATIN > owner.text[0] else -1
+    other_script = span.text[0] >= _PAST_LATIN > owner.text[0]
+    return owner.start if abbreviated or shortened or translated or other_script else -1
 
 
 def _after_cue(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int:
@@ -68,7 +73,9 @@ def _after_cue(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int
     while start > max(0, verb - 7) and (c.lower[start - 1] in _ASIDE or c.upos[start - 1] == "ADV"):
         start -= 1
     marked, between = c.words[start - 1] in (",", "(", ";"), set(c.lower[start:verb])
-    owner = index.before(start - marked)
+    # Inside brackets, as in "Ann Lee (Welsh: Ann Li; born Ann Orr)", the name before them is meant.
+    bracket = next((t for t in range(start - 1, max(0, start - 30), -1) if c.words[t] in ("(", ")")), 0)
+    owner = index.before(bracket if bracket and c.words[bracket] == "(" else start - marked)
     if cue["beside"]:
         opens = owner is not None and owner.first - c.sentence(owner.first).start < 2
         defines = opens and c.lower[span.end + (c.words[span.end] == ",")] in ("is", "was", "(")
@@ -77,6 +84,7 @@ def _after_cue(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int
     clause = (between & {"is", "was"} or cue[0] == " name to") and not between & {"who", "which"}
     if owner and not clause and c.lower[start] != "and":
         return owner.start
-    # In "Acme changed its name to Brill", the subject is that of the verb above the noun.
-    subject = c.subject(c.heads[verb] if cue[0] == " name to" else verb)
+    if c.lower[before - 1] == "name":  # "X is the pen name of Y", and "X changed its name to Y"
+        verb = before - 1 if c.subject(before - 1) >= 0 else c.heads[before - 1]
+    subject = c.subject(verb)
     return subject if subject < verb else -1
