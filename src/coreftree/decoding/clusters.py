@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -10,6 +11,8 @@ from coreftree.surface.spans import Key, NameSpan, Referent, TypeVotes
 from coreftree.surface.words import PERSON
 
 _MOST_NAMES = 10
+Form = tuple[Key, str]
+"""A name's words and its title."""
 
 
 @dataclass(slots=True, eq=False)
@@ -77,7 +80,18 @@ Offer = tuple[Row, str]
 class PartialCluster:
     """A chain so far. It remembers its names, gender and type, so that a row is weighed against all of it."""
 
-    __slots__ = ("genders", "known", "last", "names", "position", "referent", "rows", "speaker", "tally")
+    __slots__ = (
+        "genders",
+        "known",
+        "last",
+        "names",
+        "position",
+        "referent",
+        "rows",
+        "speaker",
+        "tally",
+        "uses",
+    )
 
     def __init__(self) -> None:
         self.rows: list[Row] = []
@@ -85,8 +99,9 @@ class PartialCluster:
         """Its latest mention."""
         self.position = -1
         """The token at which it was first named."""
-        self.names: dict[tuple[Key, str], tuple[NameSpan, Row | None]] = {}
+        self.names: dict[Form, tuple[NameSpan, Row | None]] = {}
         """Each spelling and title, with the row that had it last."""
+        self.uses = Counter[Form]()
         self.genders = TypeVotes()
         """How many of its pronouns have each gender, or are "plural"."""
         self.tally = TypeVotes()
@@ -118,6 +133,7 @@ class PartialCluster:
             self.tally.add(name.form_votes)
         if place in self.names or len(self.names) < _MOST_NAMES:
             self.names[place] = name, row or self.names.get(place, (name, None))[1]
+        self.uses[place] += 1
         self.tally.add(name.votes)
 
     def identify(self, referent: Referent) -> None:
@@ -138,10 +154,20 @@ class PartialCluster:
         return self.tally.winner()
 
     @property
+    def usual_name(self) -> Form | None:
+        return max(self.names, key=self.uses.__getitem__, default=None)
+
+    @property
+    def titled(self) -> NameSpan | None:
+        """Its most used name with a title that has a gender. One wrong link does not change that."""
+        forms = [form for form, (name, _) in self.names.items() if name.gender]
+        return self.names[max(forms, key=self.uses.__getitem__)][0] if forms else None
+
+    @property
     def stated_gender(self) -> str:
         """That which the user gave, or else that of a title."""
         known = self.known and self.known.known and self.known.known.gender
-        return known or next((name.gender for name, _ in self.names.values() if name.gender), "")
+        return known or (titled.gender if (titled := self.titled) else "")
 
     def contradicts(self, referent: Referent | None, gender: str) -> bool:
         """Whether the user's word or a speaker's label bars a row from this chain."""

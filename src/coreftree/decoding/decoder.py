@@ -20,10 +20,12 @@ from coreftree.decoding.features import (
     name_features,
     rank_matches,
     relations,
+    title_clash,
 )
 from coreftree.decoding.rows import ScoredCandidates, make_rows
 from coreftree.decoding.salience import ITEM_OF_LIST, Salience
 from coreftree.decoding.speech import Speech
+from coreftree.decoding.usage import Usage
 from coreftree.decoding.weights import Weights
 from coreftree.surface.comparison import MATCHES, search_terms
 from coreftree.surface.reader import Reader
@@ -59,7 +61,7 @@ class Decoder:
         self._mode, self._unit = mode, unit
         self.candidates, self.rows = make_rows(candidates, surface, unit, merge=mode == "weighed")
         self._speech, self._salience = Speech(surface, self.rows), Salience(surface, self.rows)
-        self._chat = Chat(surface, self.rows)
+        self._chat, self._usage = Chat(surface, self.rows), Usage(surface)
         self._heads = {row.head: row for row in reversed(self.rows) if row.candidate >= 0}
         self._by_referent: dict[Referent, PartialCluster] = {}
         self._by_term: dict[str | Key, dict[PartialCluster, None]] = {}
@@ -94,6 +96,7 @@ class Decoder:
             self._chained.add(cluster)
         if row.name and row.name.kind == "name":
             self._register(cluster, row.name)
+            self._usage.add(row.name, cluster)
             self._salience.decided(row)
         elif row.quotation:
             self._speech.decided(row)
@@ -231,7 +234,7 @@ class Decoder:
         for option in options:
             assert option.cluster is not None
             found = relations(name, option.cluster, self._shortens) if name.kind == "name" else []
-            if matches := bool(found) and found[0][0] in MATCHES:
+            if matches := bool(found) and found[0][0] in MATCHES and not title_clash(name, option.cluster):
                 matching.append(option)
                 if option.odds is None or option.odds < 0:
                     option.antecedent, option.arc = found[0][2] or option.cluster.last, -1
@@ -242,6 +245,7 @@ class Decoder:
             option.features += [
                 *name_features(row, name, option.cluster, found),
                 *agreement_features(row, option.cluster),
+                *self._usage.features(name, option.cluster),
             ]
             if matches and not scored:
                 option.features += ["the name is no mention", f"the name is no mention, and {found[0][0]}"]

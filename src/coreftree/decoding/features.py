@@ -16,7 +16,7 @@ _SURE = 2.0
 """The margin in votes from which a type counts as sure."""
 _REMEMBERED = 40
 _SEXES = ("masculine", "feminine")
-_WIVES = ("mrs", "madame", "mme", "lady")
+_WIVES, _UNMARRIED = ("mrs", "madame", "mme", "lady"), ("miss", "mademoiselle", "mlle")
 
 
 def relations(
@@ -46,6 +46,9 @@ def name_features(
     if not found:
         pronouns = all(other.pronoun or other.quotation for other in cluster.rows[:9])
         yield f"a name for a chain with {'only pronouns' if pronouns else 'a noun'}"
+        return
+    if clash := title_clash(name, cluster):
+        yield clash
         return
     (how, other, _), kind = found[0], cluster.type[0]
     sort = kind if kind in (PERSON, ORGANIZATION, PLACE) else "thing" if kind else "name without a type"
@@ -87,18 +90,26 @@ def name_features(
         yield from _title_features(row, name, cluster)
 
 
+def title_clash(name: NameSpan, cluster: PartialCluster) -> str:
+    """The feature by which a name's title sets it apart from a chain, or ""."""
+    if not name.gender or not (gender := cluster.stated_gender):
+        return ""
+    if name.gender != gender:
+        return "the title has another gender"
+    titles = {name.title, cluster.titled.title if cluster.titled else ""}
+    apart = not titles.isdisjoint(_WIVES) and not titles.isdisjoint(_UNMARRIED)
+    return "one title is a wife's, and the other an unmarried woman's" * apart
+
+
 def _title_features(row: Row, name: NameSpan, cluster: PartialCluster) -> Iterator[str]:
-    titled = [other for other, _ in cluster.names.values() if other.gender]
-    titles, gender = {other.title for other in titled}, cluster.stated_gender
-    if name.gender and gender and name.gender != gender:
-        yield "the title has another gender"
-        return
-    if name.gender and gender and name.title not in titles:
+    titled, gender = cluster.titled, cluster.stated_gender
+    title = titled.title if titled else ""
+    if name.gender and gender and name.title != title:
         yield "the title is another of the same gender"
-    if (name.title in _WIVES) == titles.isdisjoint(_WIVES):
+    if (name.title in _WIVES) != (title in _WIVES):
         yield "only one has a married woman's title"
     # Men go by their bare surnames far more often than women do.
-    if not name.title and row.gender != gender and any(other.key[-1:] == name.key for other in titled):
+    if not name.title and row.gender != gender and titled and titled.key[-1:] == name.key:
         yield f"a bare surname for a chain whose title is {gender}"
 
 

@@ -19,8 +19,10 @@ _SHORT = 6
 """Tokens. A longer mention usually carries a clause or an apposition."""
 _TRIED = 5
 _REPEATED = 3
-_OPENING = 12
-"""Among an entity's first so many names, one occurrence of a full name is enough."""
+_FIRST, _MANY, _OPENING = 12, 50, 60
+"""One of an entity's first names is enough, unless it has many and is not named in the opening tokens."""
+_USUAL = 0.05
+"""Any other form must have this share of its names."""
 
 
 def choose_main(document: Document, mentions: Sequence[Mention], *, language: str = "en") -> int:
@@ -33,25 +35,28 @@ def choose_main(document: Document, mentions: Sequence[Mention], *, language: st
 
 def fullest(spans: Sequence[NameSpan]) -> NameSpan | None:
     """The occurrence that gives an entity's fullest proper name."""
-    names = [span for span in spans if span.kind == "name"]
+    if not (names := [span for span in spans if span.kind == "name"]):
+        return None
     counts, spellings = Counter(span.key for span in names), Counter(span.written for span in names)
-    words = Counter(word for span in names for word in span.key)
+    commonest = counts.most_common(1)[0][0]
     people = {span.key for span in names if span.type == PERSON and not span.text.isupper()}
+    introduced = {span.key for span in names[:_FIRST] if len(names) <= _MANY or span.start < _OPENING}
+
+    def is_usual(key: Key) -> bool:
+        """In a book, a rare or stray form must not rename someone who is named hundreds of times."""
+        frequent = counts[key] > max(1, _USUAL * len(names))
+        return key in introduced or (frequent and not set(key).isdisjoint(commonest))
 
     def rank(span: NameSpan) -> tuple[int, ...]:
         # What the text gives as another name, or in a heading's capitals, counts only for want of better.
         shouted = span.text.isupper() and len(span.key) > 1
         runs_on = shouted and len(span.key) > 2 and span.key[:2] in people  # "ANN LEE RESIGNS"
         secondary = runs_on or (span.defining and not names[0].text.isupper())
-        # In a book, one stray long name must not rename someone who is named hundreds of times.
-        introduced = any(span.key == first.key for first in names[:_OPENING])
-        rarest = min((words[word] for word in span.key), default=0)
-        usual = 50 * rarest >= len(names) and (introduced or rarest > 1)
         size = sum(word not in LEGAL_FORMS for word in span.key), len(span.key)
         spelling = not shouted, counts[span.key], spellings[span.written], sum(map(len, span.key))
-        return not secondary, usual, not span.text.isupper() or shouted, *size, *spelling
+        return not secondary, is_usual(span.key), not span.text.isupper() or shouted, *size, *spelling
 
-    return max(names, key=rank, default=None)
+    return max(names, key=rank)
 
 
 def usual_name(spans: Sequence[NameSpan], full: str) -> str:

@@ -25,10 +25,14 @@ from coreftree.surface.english.words import (
 )
 from coreftree.surface.reader import Reader
 from coreftree.surface.spans import Key, NameSpan, Votes
-from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PERSON
+from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PARTICLES, PERSON
 
 _KEPT_TITLES = words("mrs lord lady sir dame")
 """These are used as a part of the name."""
+_ADDRESSES = HONORIFICS | words(
+    "prof professor admiral general colonel major captain lieutenant sergeant corporal inspector constable"
+)
+"""These stay before a surname that stands alone."""
 _RELATIVES = words(
     "son daughter grandson granddaughter father mother grandfather grandmother brother sister nephew niece "
     "uncle aunt cousin wife husband widow namesake"
@@ -99,7 +103,8 @@ class EnglishReader(Reader):
         farther, before = c.lower[span.first - 2], c.lower[span.first - 1]
         span.gender, span.nouns = GENDER_OF_TITLE.get(span.title, ""), describing_nouns(c, span)
         span.article = "the " * (before in ("the", "a", "an", "this") or (span.defining and farther == "the"))
-        start = span.start - ((len(span.key) == 1 and span.title in HONORIFICS) or span.title in _KEPT_TITLES)
+        addressed = span.title in _ADDRESSES and sum(word not in PARTICLES for word in span.key) == 1
+        start = span.start - (addressed or span.title in _KEPT_TITLES)
         span.written = c.text(start, span.end) if start < span.start else span.text
         for token in range(span.start + 1, span.end - 3):
             if c.words[token] in OPENING_QUOTES and c.words[token + 2] in CLOSING_QUOTES:
