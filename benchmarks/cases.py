@@ -60,7 +60,7 @@ def faults(resolver: coreftree.Resolver, case: dict[str, Any]) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("cases", type=Path)
-    parser.add_argument("--model", default="en")
+    parser.add_argument("--model", help="by default, that of each text's language")
     parser.add_argument("--failures", action="store_true", help="say what fails in each text")
     parser.add_argument("--all-languages", action="store_true")
     options = parser.parse_args()

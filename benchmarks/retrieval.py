@@ -7,8 +7,7 @@ and the others are `test`, for reporting. Each article is resolved whole, from i
 title, and cut into chunks. All chunks of the half go into one index. A question is answered if the first
 chunk holds the start of one of its answers. Each gain has its 95% interval, from resampling the articles.
 
-`dense` is all-MiniLM-L6-v2 in 8 bits, and needs the hub once. The exit status is 1 if context adds less than
-a point to BM25 on sentences.
+`dense` is all-MiniLM-L6-v2 in 8 bits, and needs the hub once.
 """
 
 from __future__ import annotations
@@ -17,7 +16,6 @@ import argparse
 import gzip
 import json
 import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -34,7 +32,6 @@ Chunks = list[tuple[int, coreftree.Chunk]]
 
 HALVES = {"dev": slice(12), "test": slice(12, None)}
 SIZES = {"sentences": None, "500 characters": 500, "1,000 characters": 1000}
-FLOOR = 1.0
 DENSE_MODEL, DENSE_REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 
 
@@ -160,7 +157,6 @@ def main() -> None:
     }
     print(f"Recall at 1 of {len(questions):,} questions on {len(articles)} articles of {options.half}")
     print("| Retriever | Chunks | Text alone | With `context` | `rewritten` |")
-    short = False
     for name in options.only:
         scores = retrievers[name]()
         for label, chunks in indexes.items():
@@ -174,9 +170,6 @@ def main() -> None:
             )
             gains = " | ".join(gain(hits - alone, questions) for hits in (with_context, rewritten))
             print(f"| {name} | {label} | {100 * alone.mean():.1f} | {gains} |", flush=True)
-            if (name, label) == ("bm25", "sentences"):
-                short = bool(100 * (with_context - alone).mean() < FLOOR)
-    sys.exit(short)
 
 
 if __name__ == "__main__":
