@@ -1,4 +1,4 @@
-"""Train the bundled model `en-fast`; see docs/models.md. WORK is the work folder of build_front_end.py.
+"""Train the bundled model `en-fast`; see docs/models.md.
 
 python scripts/build_fast.py --data DIR --work DIR
 """
@@ -6,18 +6,22 @@ python scripts/build_fast.py --data DIR --work DIR
 from __future__ import annotations
 
 import english_data
+import model_labelled
 
 import coreftree
+
+SOURCES = [*(english_data.SOURCES[name] for name in ("gum", "gap", "lexicon")), model_labelled.ENGLISH_SOURCE]
 
 
 def main() -> None:
     options = english_data.arguments("en-fast.coreftree", __doc__).parse_args()
     data = options.data
-    corpus = english_data.cross_parsed(english_data.ontogum(data, "train"), options.work)
-    corpus += english_data.gap(data)
-    dev = english_data.parsed(english_data.ontogum(data, "dev"))
-    # Twenty dev documents are too few to tell one epoch from the next.
-    config = {"select_by": "last", "sources": [english_data.SOURCES[n] for n in ("gum", "gap", "lexicon")]}
+    documents = english_data.roughly_parsed(english_data.ontogum(data, "train"))
+    first, later = model_labelled.english(data), model_labelled.english_later(data)
+    # People's labels count double.
+    corpus = documents * 2 + english_data.parsed(first[0] + later[0]) + english_data.gap(data)
+    dev = english_data.parsed(english_data.ontogum(data, "dev") + first[1])
+    config = {"select_by": "last", "epochs": 6, "sources": SOURCES}
     coreftree.train(corpus, dev=dev, config=config, output=options.output, progress=print)
 
 

@@ -2,8 +2,7 @@
 
     python scripts/build_front_end.py --data DIR --vectors DIR --work DIR
 
-WORK/final is the model to bundle. WORK/fold-0 and WORK/fold-1 have each seen half of GUM's training
-documents, and list the others in held-out.json. An interrupted run goes on from its last checkpoint.
+WORK/final is the model to bundle. An interrupted run goes on from its last checkpoint.
 """
 
 from __future__ import annotations

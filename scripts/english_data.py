@@ -67,15 +67,6 @@ def roughly_parsed(documents: list[Document]) -> list[Document]:
     return [found[document.id] for document in documents]
 
 
-def cross_parsed(documents: list[Document], folds: Path) -> list[Document]:
-    """The same, by the fold of the front end's build that never saw each document."""
-    done: dict[str, Document] = {}
-    for folder in (folds / "fold-0", folds / "fold-1"):
-        unseen = set(json.loads((folder / "held-out.json").read_text())) - done.keys()
-        done |= {d.id: d for d in parsed([d for d in documents if d.id in unseen], folder)}
-    return [done[document.id] for document in documents]
-
-
 def prepared(name: str, source: Path, file: str) -> list[Document]:
     with tempfile.TemporaryDirectory() as folder:
         prepare(name, folder, source=source)

@@ -34,7 +34,8 @@ OTHER_SOURCE = (
     "model-written texts"
 )
 _GENRES = ("meetings", "science", "stories", "wikipedia")
-_HELD_OUT = 12
+_LATER = ("households", "characters", "searches", "answers")
+_HELD_OUT, _HELD_OUT_LATER = 12, 4
 """One English text in so many is kept from the networks, to fit the decoder and the confidences on."""
 
 
@@ -145,3 +146,10 @@ def english(data: Path, *, own: bool = True) -> tuple[list[Document], list[Docum
         )
     documents = from_records(found)
     return [d for number, d in enumerate(documents) if number % _HELD_OUT], documents[::_HELD_OUT]
+
+
+def english_later(data: Path) -> tuple[list[Document], list[Document]]:
+    """The same for the texts that were labelled for what the teachers got wrong, and that those never saw."""
+    found = [record for kind in _LATER for record in records(OWN / f"written-{kind}.jsonl")]
+    documents = from_records(found)
+    return [d for number, d in enumerate(documents) if number % _HELD_OUT_LATER], documents[::_HELD_OUT_LATER]

@@ -1,9 +1,8 @@
-"""The stages of the front end's training: EWT alone, two folds of GUM, and then all of it."""
+"""The stages of the front end's training: EWT alone, one fold of GUM, and then all of it."""
 
 from __future__ import annotations
 
 import gzip
-import json
 import random
 import time
 from collections.abc import Collection, Iterator
@@ -123,7 +122,6 @@ def build(data: Path, vocab: Path, work: Path, steps: int, left_out: Collection[
     network = TrainableNetwork(vocabulary, vectors)
     for stage in (
         Stage("ewt", None, [], 1.0, 1500, 0.1, 4e-3, 2e-3),
-        Stage("fold-0", "ewt", names[0::2], 0.4, 1400, 0.15, 3e-3),
         Stage("fold-1", "ewt", names[1::2], 0.4, 1400, 0.15, 3e-3),
         Stage("final", "fold-1", names, 0.7, steps, 0.28, 2.5e-3, renamed=0.4),
     ):
@@ -134,6 +132,3 @@ def build(data: Path, vocab: Path, work: Path, steps: int, left_out: Collection[
             export(network, vocabulary, vectors, folder)
             spent = f"{time.process_time():.0f} CPU s"
             yield f"{stage.name} {step}/{stage.steps}  {spent}  {evaluate(network, dev)}"
-        if stage.name.startswith("fold"):
-            held_out = sorted(set(splits["train"]) - set(stage.documents))
-            (folder / "held-out.json").write_text(json.dumps(held_out, indent=1))
