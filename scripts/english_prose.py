@@ -20,7 +20,7 @@ from coreftree.languages import get_language
 from coreftree.resolver.inputs import as_document
 
 SOURCE = (
-    "Prose, model-labelled by en-accurate: Wikipedia (CC BY-SA), Wikinews (CC BY 2.5), "
+    "Prose, labelled by the teachers: Wikipedia (CC BY-SA), Wikinews (CC BY 2.5), "
     "the Open American National Corpus (unrestricted), AMI meetings (CC BY 4.0), "
     "stories from Project Gutenberg (public domain in the US) and UD English EWT (CC BY-SA 4.0)"
 )
