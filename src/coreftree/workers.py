@@ -77,6 +77,11 @@ def with_warnings(function: Callable[[Item], Value], item: Item) -> tuple[Value,
         return function(item), [warning.message for warning in caught]
 
 
+def worker_killed(option: str) -> CoreftreeError:
+    cause = "a worker process was killed, perhaps for want of memory"
+    return CoreftreeError(cause, f"Try again with fewer {option}.")
+
+
 def parallel_map(function: Callable[[Item], Value], items: Iterable[Item], jobs: int) -> Iterator[Value]:
     """`map` on `jobs` processes. The function is sent with each item, so items should be batches."""
     items = iter(items)
@@ -90,7 +95,7 @@ def parallel_map(function: Callable[[Item], Value], items: Iterable[Item], jobs:
     pool = get_reusable_executor(
         jobs,
         timeout=300,
-        initializer=_follow,
+        initializer=follow,
         initargs=(os.getpid(),),
         env=dict.fromkeys(_THREAD_LIMITS, "1"),
     )
@@ -101,9 +106,7 @@ def parallel_map(function: Callable[[Item], Value], items: Iterable[Item], jobs:
                 warnings.warn(warning, stacklevel=2)
             yield value
     except BrokenProcessPool:
-        raise CoreftreeError(
-            "a worker process was killed, perhaps for want of memory", "Try again with fewer --jobs."
-        ) from None
+        raise worker_killed("--jobs") from None
     except BaseException:
         # Otherwise Ctrl-C, or a reader that has had enough, would wait for every batch in flight.
         pool.shutdown(kill_workers=True)
@@ -125,7 +128,7 @@ def one_process(prepare: Callable[[Item], None], item: Item, *, idle_seconds: in
     parent = os.getpid()
 
     def begin() -> None:
-        _follow(parent)
+        follow(parent)
         prepare(item)
 
     return ProcessPoolExecutor(
@@ -133,7 +136,7 @@ def one_process(prepare: Callable[[Item], None], item: Item, *, idle_seconds: in
     )
 
 
-def _follow(parent: int) -> None:
+def follow(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

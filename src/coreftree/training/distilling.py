@@ -31,13 +31,13 @@ STUDENT = {
     "encoder": "sentence-transformers/all-MiniLM-L6-v2", "encoder_layers": 6, "tuned_layers": 6,
     "adapter_rank": 0, "encoder_bits": 8, "window": 400, "batch": 500, "encoder_dropout": 0,
     "encoder_neurons": 0, "epochs": 3, "auxiliary_epochs": 2,
-    "learning_rate": 0.0005, "select_by": "last", "sources": (),
+    "learning_rate": 0.0005, "select_by": "last", "processes": 1, "sources": (),
 }  # fmt: skip
 """The settings that a student may have of its own. Its mentions and arcs are its teacher's."""
 CUT_STUDENT = {
     "encoder_heads": 6, "encoder_neurons": 1024, "encoder_vocabulary": 0, "encoder_bits": 8, "batch": 700,
     "encoder_dropout": 0, "epochs": 2, "auxiliary_epochs": 2, "learning_rate": 0.0003, "select_by": "last",
-    "sources": (),
+    "processes": 1, "sources": (),
 }  # fmt: skip
 """Those of the student of a teacher without a parser, which is cut from that teacher's own layers."""
 _CUT = ("encoder_heads", "encoder_neurons", "encoder_vocabulary", "encoder_bits")

@@ -61,6 +61,6 @@ ENCODER_TREES = System(
     options=frozenset({
         "encoder", "encoder_layers", "tuned_layers", "adapter_rank", "encoder_bits", "encoder_extents",
         "encoder_neurons", "encoder_dropout", "window", "batch", "events", "auxiliary_epochs",
-        "learning_rate", "root_loss", "parser_free", "encoder_heads", "encoder_vocabulary",
+        "learning_rate", "root_loss", "parser_free", "encoder_heads", "encoder_vocabulary", "processes",
     }),
 )  # fmt: skip

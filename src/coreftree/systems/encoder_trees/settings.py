@@ -22,3 +22,4 @@ class EncoderSettings(Settings):
     window: int = count(400, 64, 4000)
     batch: int = count(300, 1, 100_000)
     auxiliary_epochs: int = count(1, 0, 1000)
+    processes: int = count(1, 1, 64)

@@ -6,7 +6,8 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import accumulate, cycle, islice
+from functools import partial
+from itertools import accumulate, chain, cycle, islice, pairwise
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -16,6 +17,7 @@ from torch import Tensor
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from coreftree.files import atomic_write
+from coreftree.systems.encoder_trees import hogwild
 from coreftree.systems.encoder_trees.schedule import Outline, Round, Visit, rounds
 from coreftree.systems.encoder_trees.settings import EncoderSettings
 from coreftree.systems.encoder_trees.stored import StoredNetwork
@@ -100,6 +102,20 @@ class EncoderTrainer(ABC, Generic[Trained]):
         tensors = list(self._average.values()), list(self._network.stored_parts.values())
         get_ema_multi_avg_fn(max(1 - averaging, 0))(*tensors, None)
 
+    def _train(self, number: int, *, done: int, total: int, pace: int, fresh: bool) -> float:
+        """One of `pace` rounds that run side by side after `done` pieces. Gives its loss for each piece."""
+        torch.manual_seed((self._seed * 1_000_003 + number) % 2**63)
+        batches, losses = self._rounds[number], []
+        for visits, loss in zip(batches, self._learn(batches), strict=True):
+            pieces = self._size(visits)
+            losses.append(loss)
+            done = min(total, done + pace * pieces)
+            fading = min(1, 1.02 - done / total)
+            # The average looks back over about a twelfth of the training.
+            rising = min(1, 25 * done / total)
+            self._step(fading * (1 if fresh else rising), fading * rising, 12 * pieces / total)
+        return torch.stack(losses).sum().item() / sum(map(self._size, batches))
+
     def epochs(self, checkpoint: Path | None, *, fresh: bool) -> Iterator[StoredNetwork]:
         """Yield a moving average of the weights after each epoch, as it would be stored."""
         ends = list(accumulate(sum(map(self._size, batches)) for batches in self._rounds))
@@ -110,27 +126,22 @@ class EncoderTrainer(ABC, Generic[Trained]):
         for arrays in self._finished:
             yield StoredNetwork(self._network.encoder.design, {n: a.cpu().numpy() for n, a in arrays.items()})
         done, saved = ends[first - 1] if first else 0, time.monotonic()
-        for number in range(first, len(ends)):
-            torch.manual_seed((self._seed * 1_000_003 + number) % 2**63)
-            before, losses = done, []
-            for visits, loss in zip(self._rounds[number], self._learn(self._rounds[number]), strict=True):
-                pieces = self._size(visits)
-                losses.append(loss)
-                done += pieces
-                fading = min(1, 1.02 - done / total)
-                # The average looks back over about a twelfth of the training.
-                rising = min(1, 25 * done / total)
-                self._step(fading * (1 if fresh else rising), fading * rising, 12 * pieces / total)
+        processes = hogwild.usable(self._settings.processes, self._network.device)
+        # The first round runs alone, since it makes the optimiser's state, which the processes share.
+        for start, stop in pairwise(sorted({first, *range(max(first, 1), len(ends), processes), len(ends)})):
+            train = partial(self._train, done=done, total=total, pace=stop - start, fresh=fresh)
+            moments = (tensor for state in self._optimiser.state.values() for tensor in state.values())
+            loss = hogwild.side_by_side(train, range(start, stop), chain(self._tensors(), moments))
+            before, done = done, ends[stop - 1]
             ended = None
             if before * epochs // total < done * epochs // total and done < total:
                 ended = self._network.stored(self._average, self._sample)
             if checkpoint and ended:
                 self._finished.append({name: torch.tensor(array) for name, array in ended.arrays.items()})
             if checkpoint and (time.monotonic() - saved > _CHECKPOINT_SECONDS or done == total):
-                self._save(checkpoint, number + 1)
+                self._save(checkpoint, stop)
                 saved = time.monotonic()
-                mean = torch.stack(losses).sum().item() / (done - before)
-                self._report(f"{done:,} of {total:,} pieces, loss {100 * mean:.2f}")
+                self._report(f"{done:,} of {total:,} pieces, loss {100 * loss:.2f}")
             if ended:
                 yield ended
         yield self._network.stored(self._average, self._sample)
