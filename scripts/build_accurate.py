@@ -5,22 +5,32 @@ python scripts/build_accurate.py --data DIR --work DIR
 
 from __future__ import annotations
 
-import english_data
-import english_prose
-from english_teachers import BASE_SOURCE, SOURCES, WORDS, Teachers
+from functools import partial
 
-from coreftree.resolver.model_file import save_model
+import english_data
+from english_corpus import SOURCES, Corpus
+
+import coreftree
 
 SETTINGS = {
-    "epochs": 1, "auxiliary_epochs": 1, "batch": 600, "learning_rate": 0.0007,
-    "sources": [*SOURCES, BASE_SOURCE],
+    "singletons": "drop", "select_by": "last", "encoder_layers": 10, "tuned_layers": 8, "adapter_rank": 32,
+    "epochs": 2, "batch": 600, "constraints": False, "processes": 2,
+    "sources": [*SOURCES, "RoBERTa base, downloaded and not bundled (Liu et al. 2019; MIT)"],
 }  # fmt: skip
 
 
 def main() -> None:
     options = english_data.arguments("en-accurate.coreftree", __doc__).parse_args()
-    teachers, prose = Teachers(options.data, options.work), english_prose.prose(options.data, WORDS)
-    save_model(teachers.teach(prose, both=True, start=teachers["base"], config=SETTINGS), options.output)
+    corpus = Corpus(options.data)
+    coreftree.train(
+        corpus.whole(),
+        dev=corpus.dev,
+        system="encoder-trees",
+        config=SETTINGS,
+        work=options.work,
+        output=options.output,
+        progress=partial(print, flush=True),
+    )
 
 
 if __name__ == "__main__":

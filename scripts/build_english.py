@@ -1,41 +1,54 @@
-"""Distil the bundled model `en`; see docs/models.md. An interrupted run goes on.
+"""Distil the bundled model `en` from `en-accurate`; see docs/models.md. An interrupted run goes on.
 
 python scripts/build_english.py --data DIR --work DIR
 """
 
 from __future__ import annotations
 
+from functools import partial
+
+import english_corpus
 import english_data
-from english_prose import further_prose, prose
-from english_teachers import SOURCES, WORDS, Teachers
+import english_prose
 
-from coreftree.resolver.model import Model
+import coreftree
+from coreftree.resolver.internals import model_of
 from coreftree.resolver.model_file import save_model
+from coreftree.training.distilling import distil
 
-ENCODER_SOURCE = "all-MiniLM-L6-v2 (Reimers & Gurevych 2019; Wang et al. 2020; Apache 2.0)"
-FIRST_STAGE = {"window": 300, "epochs": 1, "auxiliary_epochs": 1}
+SOURCES = [
+    *english_corpus.SOURCES,
+    english_prose.SOURCE,
+    "RoBERTa base, in the teacher (Liu et al. 2019; MIT)",
+    "all-MiniLM-L6-v2 (Reimers & Gurevych 2019; Wang et al. 2020; Apache 2.0)",
+]
+_FIRST_WORDS, _WORDS = 300_000, 2_400_000
+FIRST_STAGE = {"window": 300, "epochs": 1, "auxiliary_epochs": 1, "processes": 2}
 # Which neurons matter shows only in an encoder that already does the task.
-LATER_STAGES = {
-    "encoder_neurons": 768, "epochs": 2, "auxiliary_epochs": 2, "batch": 700,
-    "sources": [*SOURCES, ENCODER_SOURCE],
+SECOND_STAGE = {
+    "encoder_neurons": 768, "epochs": 2, "auxiliary_epochs": 2, "batch": 700, "processes": 2,
+    "sources": SOURCES,
 }  # fmt: skip
 
 
 def main() -> None:
-    options = english_data.arguments("en.coreftree", __doc__).parse_args()
-    data, teachers = options.data, Teachers(options.data, options.work)
-
-    def first() -> Model:
-        return teachers.teach(prose(data, 300_000), config=FIRST_STAGE)
-
-    def second() -> Model:
-        start = teachers.kept("en-1", first)
-        return teachers.teach(further_prose(data, WORDS, 2_600_000), start=start, config=LATER_STAGES)
-
-    start = teachers.kept("en-2", second)
-    save_model(
-        teachers.teach(prose(data, WORDS), both=True, start=start, config=LATER_STAGES), options.output
+    parser = english_data.arguments("en.coreftree", __doc__)
+    parser.add_argument("--teacher", default="en-accurate")
+    options = parser.parse_args()
+    corpus, first = english_corpus.Corpus(options.data), options.work / "en-first-stage.coreftree"
+    teach = partial(
+        distil,
+        teacher=model_of(coreftree.load(options.teacher)),
+        labelled=corpus.for_students(),
+        dev=corpus.dev,
+        work=options.work,
+        report=partial(print, flush=True),
     )
+    if not first.exists():
+        prose = english_data.parsed(english_prose.prose(options.data, _FIRST_WORDS))
+        save_model(teach(prose, config=FIRST_STAGE), first)
+    prose = english_data.parsed(english_prose.prose(options.data, _WORDS))
+    save_model(teach(prose, start=model_of(coreftree.load(first)), config=SECOND_STAGE), options.output)
 
 
 if __name__ == "__main__":

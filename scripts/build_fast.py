@@ -17,10 +17,10 @@ def main() -> None:
     options = english_data.arguments("en-fast.coreftree", __doc__).parse_args()
     data = options.data
     documents = english_data.roughly_parsed(english_data.ontogum(data, "train"))
-    first, later = model_labelled.english(data), model_labelled.english_later(data)
+    texts, held_out = model_labelled.english(data)
     # People's labels count double.
-    corpus = documents * 2 + english_data.parsed(first[0] + later[0]) + english_data.gap(data)
-    dev = english_data.parsed(english_data.ontogum(data, "dev") + first[1])
+    corpus = documents * 2 + english_data.parsed(texts) + english_data.gap(data)
+    dev = english_data.parsed(english_data.ontogum(data, "dev") + held_out)
     config = {"select_by": "last", "epochs": 6, "sources": SOURCES}
     coreftree.train(corpus, dev=dev, config=config, output=options.output, progress=print)
 

@@ -1,4 +1,4 @@
-"""The text without labels on which the networks learn from their teachers."""
+"""The text without labels on which `en` learns from its teacher."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from coreftree.languages import get_language
 from coreftree.resolver.inputs import as_document
 
 SOURCE = (
-    "Prose, labelled by the teachers: Wikipedia (CC BY-SA), Wikinews (CC BY 2.5), "
+    "Prose, labelled by the teacher: Wikipedia (CC BY-SA), Wikinews (CC BY 2.5), "
     "the Open American National Corpus (unrestricted), AMI meetings (CC BY 4.0), "
     "stories from Project Gutenberg (public domain in the US) and UD English EWT (CC BY-SA 4.0)"
 )
@@ -78,9 +78,3 @@ def prose(data: Path, words: int) -> list[Document]:
                 chosen.append(replace(document, id=f"{name}-{number}", chains=(), meta={}))
                 left -= size
     return chosen
-
-
-def further_prose(data: Path, read: int, words: int) -> list[Document]:
-    """What the sample of so many `words` has beyond the one that was `read`."""
-    known = {document.id for document in prose(data, read)}
-    return [document for document in prose(data, words) if document.id not in known]

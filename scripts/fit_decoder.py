@@ -32,10 +32,10 @@ _STRENGTH, _STRENGTH_OF_REFIT = 0.4, 2.0
 
 def examples(model: Model, data: Path, work: Path) -> dict[str, list[LabelledScores]]:
     """Scoring takes most of the time, so its results are kept in `work`."""
-    first, later = model_labelled.english(data), model_labelled.english_later(data)
+    train, held_out = model_labelled.english(data)
     sources: dict[str, Callable[[], Iterable[LabelledScores]]] = {
-        "train": lambda: scored(model, first[0] + later[0]),
-        "held-out": lambda: scored(model, first[1] + later[1]),
+        "train": lambda: scored(model, train),
+        "held-out": lambda: scored(model, held_out),
         "novels": lambda: novels(model, data),
         "chats": lambda: chats(model, data),
     }

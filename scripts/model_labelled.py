@@ -34,8 +34,8 @@ OTHER_SOURCE = (
     "model-written texts"
 )
 _GENRES = ("meetings", "science", "stories", "wikipedia")
-_LATER = ("households", "characters", "searches", "answers")
-_HELD_OUT, _HELD_OUT_LATER = 12, 4
+_FOR_THE_DECODER = ("households", "characters", "searches", "answers")
+_HELD_OUT, _HELD_OUT_FOR_THE_DECODER = 12, 4
 """One English text in so many is kept from the networks, to fit the decoder and the confidences on."""
 
 
@@ -135,21 +135,19 @@ def with_names(document: Document) -> Document:
     return replace(document, names=tuple(span for span in spans if span.start < span.end))
 
 
+def _split(found: Iterable[dict[str, Any]], every: int) -> tuple[list[Document], list[Document]]:
+    documents = from_records(found)
+    return [document for number, document in enumerate(documents) if number % every], documents[::every]
+
+
 def english(data: Path, *, own: bool = True) -> tuple[list[Document], list[Document]]:
     """Those to train on, and those that are held out. `own` adds the English texts of labels/."""
     names = ("en", "written-identity", "written-chats")
     found = [record for name in names for record in records(data / "labelled" / f"{name}-train.jsonl.gz")]
-    if own:
-        found += (record for genre in _GENRES for record in _on_english_prose(data, genre))
-        found += (
-            record for name in (*names[1:], "written-genres") for record in records(OWN / f"{name}.jsonl")
-        )
-    documents = from_records(found)
-    return [d for number, d in enumerate(documents) if number % _HELD_OUT], documents[::_HELD_OUT]
-
-
-def english_later(data: Path) -> tuple[list[Document], list[Document]]:
-    """The same for the texts that were labelled for what the teachers got wrong, and that those never saw."""
-    found = [record for kind in _LATER for record in records(OWN / f"written-{kind}.jsonl")]
-    documents = from_records(found)
-    return [d for number, d in enumerate(documents) if number % _HELD_OUT_LATER], documents[::_HELD_OUT_LATER]
+    if not own:
+        return _split(found, _HELD_OUT)
+    found += (record for genre in _GENRES for record in _on_english_prose(data, genre))
+    found += (record for name in (*names[1:], "written-genres") for record in records(OWN / f"{name}.jsonl"))
+    more = (record for kind in _FOR_THE_DECODER for record in records(OWN / f"written-{kind}.jsonl"))
+    first, second = _split(found, _HELD_OUT), _split(more, _HELD_OUT_FOR_THE_DECODER)
+    return first[0] + second[0], first[1] + second[1]
