@@ -35,4 +35,4 @@ class Corpus:
     def whole(self) -> list[Document]:
         novels, news = english_data.litbank(self._data, "train"), english_data.tne(self._data, "train")
         others = english_data.parsed([*novels[:30], *islice(news, 300)])
-        return self.chains + self._entities * 2 + others + self._gap * 2 + self._knowref
+        return self.chains + self._entities + others + self._gap * 2 + self._knowref

@@ -25,7 +25,7 @@ from coreftree.decoding.features import (
 from coreftree.decoding.rows import ScoredCandidates, make_rows
 from coreftree.decoding.salience import ITEM_OF_LIST, Salience
 from coreftree.decoding.speech import Speech
-from coreftree.decoding.usage import Usage
+from coreftree.decoding.usage import NameUsage
 from coreftree.decoding.weights import Weights
 from coreftree.surface.comparison import MATCHES, search_terms
 from coreftree.surface.reader import Reader
@@ -61,7 +61,7 @@ class Decoder:
         self._mode, self._unit = mode, unit
         self.candidates, self.rows = make_rows(candidates, surface, unit, merge=mode == "weighed")
         self._speech, self._salience = Speech(surface, self.rows), Salience(surface, self.rows)
-        self._chat, self._usage = Chat(surface, self.rows), Usage(surface)
+        self._chat, self._usage = Chat(surface, self.rows), NameUsage(surface)
         self._heads = {row.head: row for row in reversed(self.rows) if row.candidate >= 0}
         self._by_referent: dict[Referent, PartialCluster] = {}
         self._by_term: dict[str | Key, dict[PartialCluster, None]] = {}

@@ -18,7 +18,7 @@ _NOW_AND_THEN = 0.03
 _FAR_MORE = 4
 
 
-class Usage:
+class NameUsage:
     def __init__(self, surface: Reader) -> None:
         people = [name for name in surface.names if name.kind == "name" and name.type == PERSON]
         self._counts = Counter((name.key, name.title) for name in people)
