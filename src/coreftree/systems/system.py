@@ -84,10 +84,10 @@ class Pipeline:
 class Teaching(NamedTuple):
     """Scores to be learned: the first teacher's on the training documents, and the mean of all on `texts`."""
 
-    teachers: Sequence[Scorer]
+    teacher: Scorer
     texts: Sequence[Document]
     folder: Path
-    """Where the teachers' readings are kept."""
+    """Where the teacher's readings are kept."""
 
 
 @dataclass(frozen=True)

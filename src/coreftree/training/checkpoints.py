@@ -15,8 +15,8 @@ from coreftree.training.fingerprints import digest, fingerprint
 def own_folder(work: Path, training: Training) -> Path:
     """Another training's checkpoint may fit this network, and would then stand in for all the learning."""
     pipeline, teaching = training.pipeline, training.teaching
-    teachers = teaching.teachers if teaching else [None]
-    scorers = [one and checksum(one.state().arrays) for one in (training.start, *teachers)]
+    teacher = teaching.teacher if teaching else None
+    scorers = [one and checksum(one.state().arrays) for one in (training.start, teacher)]
     corpus = [(digest(document), dict(document.meta)) for document in training.documents]
     texts = [digest(document) for document in teaching.texts] if teaching else []
     settings = asdict(pipeline.settings), pipeline.language.code, training.seed

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, islice, pairwise
@@ -110,7 +110,6 @@ def distil(
     texts: Iterable[Document],
     teacher: Model,
     *,
-    colleagues: Sequence[Model] = (),
     labelled: Iterable[Document] = (),
     dev: Iterable[Document] = (),
     start: Model | None = None,
@@ -122,7 +121,6 @@ def distil(
 ) -> Model:
     """A student learns its teacher's probabilities on all the documents, and the chains of the labelled ones.
 
-    `colleagues` were trained on the teacher's corpus. On `texts`, the student learns the mean of them all.
     `work` keeps the teacher's readings and the checkpoints, so that an interrupted run goes on.
     """
     neural_extra.require("distilling", "torch")
@@ -133,8 +131,6 @@ def distil(
         cause = "the model to start from is neither this teacher's student nor its kin"
         raise CoreftreeError(cause, "Give --start-from none.")
     cut = teacher.pipeline.settings.parser_free
-    if cut and colleagues:
-        raise CoreftreeError("a model without a parser learns from one teacher", "Leave out the others.")
     own = teacher.pipeline.settings.updated(
         {**_student_settings(config, start, cut=cut), "learned_boundaries": False}
     )
@@ -161,7 +157,6 @@ def distil(
         )
     counts = [sum(len(document.words) for document in some) for some in (unlabelled, documents)]
     report(f"distilling on {counts[0]:,} tokens without labels, and {counts[1]:,} with them")
-    teachers = [one.scorer for one in (teacher, *colleagues)]
     with ExitStack() as stack:
         folder = Path(work or stack.enter_context(tempfile.TemporaryDirectory()))
         with writing(folder):
@@ -169,7 +164,7 @@ def distil(
         training = Training(
             pipeline, documents, seed, bool(dev_documents), frozenset(), report, jobs,
             start=start.scorer if start else None,
-            teaching=Teaching(teachers, unlabelled, folder / "readings"),
+            teaching=Teaching(teacher.scorer, unlabelled, folder / "readings"),
         )  # fmt: skip
         model = fit(replace(training, work=own_folder(folder, training)), dev_documents)
     card = {

@@ -87,17 +87,15 @@ def test_an_untrained_model_with_adapters_cannot_shed_neurons(folder):
         train(folder, encoder_neurons=16)
 
 
-def test_the_soft_labels_of_two_teachers_is_the_mean_of_their_readings(resolver, tmp_path):
-    other = coreftree.train(TRAIN[:4], start_from=resolver, config={"epochs": 1, "learning_rate": 0.01})
-    scorers, text = [model_of(one).scorer for one in (resolver, other)], encoded(model_of(resolver))
+def test_only_an_assigned_example_gets_the_teachers_reading(resolver, tmp_path):
+    scorer, text = model_of(resolver).scorer, encoded(model_of(resolver))
     example = Example(text.candidates, text.passages)
-    assignments = [teaching.Assignment(example, [text.passages] * readers) for readers in range(3)]
-    plain, alone, taught = teaching.taught([teaching.Teacher(one, tmp_path) for one in scorers], assignments)
-    first, second = (one.read(text.candidates, text.passages) for one in scorers)
-    assert plain.soft_labels is None and np.abs(first.arcs - second.arcs).max() > 0.1
-    assert alone.soft_labels.arcs == pytest.approx(first.arcs, abs=1e-4)
-    assert taught.soft_labels.arcs == pytest.approx((first.arcs + second.arcs) / 2, abs=1e-4)
-    assert taught.soft_labels.edges[1] == pytest.approx((first.edges[1] + second.edges[1]) / 2, abs=1e-4)
+    assignments = [teaching.Assignment(example), teaching.Assignment(example, text.passages)]
+    plain, taught = teaching.taught(teaching.Teacher(scorer, tmp_path), assignments, vectors=True)
+    assert plain.soft_labels is None
+    assert taught.soft_labels.arcs == pytest.approx(
+        scorer.read(text.candidates, text.passages).arcs, abs=1e-4
+    )
 
 
 def test_a_student_learns_the_vectors_of_its_kin_and_only_the_scores_of_a_stranger(resolver, folder):

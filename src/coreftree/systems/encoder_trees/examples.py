@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import cast
 
@@ -69,8 +69,8 @@ def _student(settings: EncoderSettings, teacher: StoredNetwork) -> tuple[StoredN
 def _examples(training: Training, start: StoredNetwork, windows: WindowCutter) -> Iterator[Example]:
     pipeline, inputs, types, teaching = training.pipeline, start.inputs, start.design.types, training.teaching
     costs = Costs(false_link=0.1, false_new=pipeline.settings.root_loss[0], wrong_link=1.0)
-    teachers = cast(Sequence[EncoderScorer], teaching.teachers if teaching else ())
-    cutters = [teacher.windows for teacher in teachers]
+    teacher = cast(EncoderScorer, teaching.teacher) if teaching else None
+    cut = teacher.windows if teacher else None
 
     def prepared(documents: list[Document], labelled: bool) -> Iterator[Assignment]:
         for document in documents:
@@ -86,19 +86,17 @@ def _examples(training: Training, start: StoredNetwork, windows: WindowCutter) -
             elif labelled and snippet and len(example.passages) == 1:
                 example = example._replace(pairs=labelled_pairs(mentions, snippet))
             # The teacher follows the model's own guidelines.
-            if cutters and not (example.annotation and example.annotation.guidelines):
-                # Where there are labels, a second opinion is not worth its time.
-                readers = cutters[:1] if labelled else cutters
-                yield Assignment(example, [passages(cut(document), candidates) for cut in readers])
+            if cut and not (example.annotation and example.annotation.guidelines):
+                yield Assignment(example, passages(cut(document), candidates))
             elif example.annotation or example.pairs:
                 yield Assignment(example)
 
     found = in_batches(lambda some: prepared(some, True), training.documents, training.jobs)
-    if not teaching:
+    if not teaching or not teacher:
         return (example for example, _ in found)
     found = chain(found, in_batches(lambda some: prepared(some, False), teaching.texts, training.jobs))
-    vectors = shares_vectors(start, teachers[0].stored)
-    examples = taught([Teacher(teacher, teaching.folder) for teacher in teachers], found, vectors=vectors)
+    vectors = shares_vectors(start, teacher.stored)
+    examples = taught(Teacher(teacher, teaching.folder), found, vectors=vectors)
     return _reported(examples, len(training.documents) + len(teaching.texts), training.report)
 
 
@@ -118,8 +116,8 @@ def train_scorers(training: Training) -> Iterator[EncoderScorer]:
         raise CoreftreeError(cause, "Train it without encoder_neurons, and then again with --start-from.")
     if isinstance(training.start, EncoderScorer):
         start, base = training.start.stored, training.start.stored.base()
-    elif teaching and isinstance(teaching.teachers[0], EncoderScorer):
-        start, base = _student(settings, teaching.teachers[0].stored)
+    elif teaching and isinstance(teaching.teacher, EncoderScorer):
+        start, base = _student(settings, teaching.teacher.stored)
     else:
         start, base = _untrained(training, settings)
     examples = DiskList(_examples(training, start, WindowCutter(base, start.design.window)))

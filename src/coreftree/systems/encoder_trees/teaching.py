@@ -1,4 +1,4 @@
-"""Teachers' readings of each document, kept on disk so that each is made only once."""
+"""A teacher's readings of each document, kept on disk so that each is made only once."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from safetensors.numpy import load_file, save
 
 from coreftree.caching import cached_property
@@ -24,8 +23,8 @@ _PIECES_ON_A_GPU = 12_000
 
 class Assignment(NamedTuple):
     example: Example
-    passages: Sequence[list[Passage]] = ()
-    """As each of the first teachers cuts the text. The rest do not read it."""
+    passages: list[Passage] | None = None
+    """As the teacher cuts the text, if the teacher reads it."""
 
 
 class Teacher:
@@ -70,25 +69,16 @@ def _loaded(path: Path) -> Reading:
     return Reading(**arrays, edges=edges)
 
 
-def _mean(*readings: Reading, vectors: bool = True) -> Reading:
-    """With only the first one's vectors, since those of two heads are not comparable."""
-    arcs, in_chain, types, *edges = (
-        np.mean(arrays, 0) for arrays in zip(*((*one[1:-1], *one.edges) for one in readings), strict=True)
-    )
-    return Reading(readings[0].text[:, : None if vectors else 0], arcs, in_chain, types, tuple(edges))
-
-
-def taught(
-    teachers: Sequence[Teacher], assignments: Iterable[Assignment], *, vectors: bool = True
-) -> Iterator[Example]:
-    """The examples, those that the teachers read with the mean of their readings."""
+def taught(teacher: Teacher, assignments: Iterable[Assignment], *, vectors: bool) -> Iterator[Example]:
+    """The examples, with the teacher's readings. Its `vectors` help only a head that grew from its own."""
     for group in in_groups(assignments, lambda one: sum(one.example.pieces), _PIECES_ON_A_GPU):
-        readings = [
-            teacher.readings(
-                [Example(one.example.candidates, one.passages[n]) for one in group if n < len(one.passages)]
-            )
-            for n, teacher in enumerate(teachers)
-        ]
+        readings = teacher.readings(
+            [Example(example.candidates, passages) for example, passages in group if passages is not None]
+        )
         for example, passages in group:
-            own = [next(some) for some in readings[: len(passages)]]
-            yield example._replace(soft_labels=_mean(*own, vectors=vectors)) if own else example
+            if passages is None:
+                yield example
+                continue
+            reading = next(readings)
+            text = reading.text if vectors else reading.text[:, :0]
+            yield example._replace(soft_labels=reading._replace(text=text))

@@ -137,7 +137,7 @@ def _student(
 def train_span_scorers(training: Training) -> Iterator[SpanScorer]:
     """The scorer after each epoch."""
     settings, teaching = training.pipeline.settings, training.teaching
-    teacher = cast(SpanScorer, teaching.teachers[0]) if teaching else None
+    teacher = cast(SpanScorer, teaching.teacher) if teaching else None
     assert isinstance(settings, EncoderSettings)
     if isinstance(training.start, SpanScorer):
         start, base = training.start.stored, training.start.stored.base()
