@@ -100,6 +100,7 @@ def test_other_layers_are_named(saved):
         ("\tmissed", "\tlost", "the token 'lost'"),
         ("\tsold", "\t", "line 8: this row's token is empty, though its offsets cover 'sold'"),
         ("\tIvo", "\t ", "line 7: this row's token is empty"),
+        ("1-7\t28-30\tit\t*\t_\t_\n", "", "line 12: the rows end before the sentence does, .* 'it'"),
         ("1-5\t17-20", "five", "not a token's row"),
         ("\t0-3", "\t900000000-900000003", "more than 20,000,000 characters"),
     ],

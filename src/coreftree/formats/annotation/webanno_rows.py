@@ -15,6 +15,7 @@ _LAYER = re.compile(r"#T_(SP|CH|RL)=(.+)")
 _UNIT = re.compile(r"(\d+-\d+)(\.\d+)?[\t ]+(\d{1,9})-(\d{1,9})[\t ]")
 _ESCAPE = re.compile(r"\\(->|u[0-9a-fA-F]{4}|[\\\[\]|_;*\"tnfrb\x00-\x1f])")
 _CONTROLS = {"t": "\t", "n": "\n", "f": "\f", "r": "\r", "b": "\b"}
+_CUT_OFF = "Check that the file is not cut off."
 
 
 class AnnotationLayer(NamedTuple):
@@ -87,8 +88,7 @@ def read_sheet(block: str, path: str, first_line: int) -> WebAnnoSheet:
     pieces, size, counted = [], 0, 0
     for lines, rows in sentences:
         if not rows:
-            remedy = "Check that the file is not cut off."
-            raise CoreftreeError(f"the sentence {shown(lines[0])} has no tokens", remedy, path, line)
+            raise CoreftreeError(f"the sentence {shown(lines[0])} has no tokens", _CUT_OFF, path, line)
         text = "\n".join(lines).strip()
         # The file lacks what stood between sentences, and tells only its length.
         begin = _offsets(rows[0][1])[0]
@@ -99,6 +99,9 @@ def read_sheet(block: str, path: str, first_line: int) -> WebAnnoSheet:
         pieces += [" " * gap, text]
         size, counted = size + gap + len(text), begin + utf16_length(text)
     sheet.text = "".join(pieces)
+    if rest := sheet.text[max((unit.end for unit in sheet.units), default=0) :].strip():
+        cause = f"the rows end before the sentence does, and leave out {shown(rest)}"
+        raise CoreftreeError(cause, _CUT_OFF, path, sheet.units[-1].line)
     return sheet
 
 
