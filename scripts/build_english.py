@@ -22,7 +22,7 @@ SOURCES = [
     "RoBERTa base, in the teacher (Liu et al. 2019; MIT)",
     "all-MiniLM-L6-v2 (Reimers & Gurevych 2019; Wang et al. 2020; Apache 2.0)",
 ]
-_FIRST_WORDS, _WORDS = 300_000, 2_400_000
+_FIRST_WORDS, _WORDS = 600_000, 2_000_000
 FIRST_STAGE = {"window": 300, "epochs": 1, "auxiliary_epochs": 1, "processes": 2}
 # Which neurons matter shows only in an encoder that already does the task.
 SECOND_STAGE = {
@@ -39,7 +39,6 @@ def main() -> None:
     teach = partial(
         distil,
         teacher=model_of(coreftree.load(options.teacher)),
-        labelled=corpus.for_students(),
         dev=corpus.dev,
         work=options.work,
         report=partial(print, flush=True),
@@ -48,7 +47,8 @@ def main() -> None:
         prose = english_data.parsed(english_prose.prose(options.data, _FIRST_WORDS))
         save_model(teach(prose, config=FIRST_STAGE), first)
     prose = english_data.parsed(english_prose.prose(options.data, _WORDS))
-    save_model(teach(prose, start=model_of(coreftree.load(first)), config=SECOND_STAGE), options.output)
+    start = model_of(coreftree.load(first))
+    save_model(teach(prose, labelled=corpus.for_students(), start=start, config=SECOND_STAGE), options.output)
 
 
 if __name__ == "__main__":

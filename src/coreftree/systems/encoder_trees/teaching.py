@@ -15,6 +15,7 @@ from coreftree.systems.encoder_trees.batches import Example
 from coreftree.systems.encoder_trees.layout import device
 from coreftree.systems.encoder_trees.network import EncoderNetwork
 from coreftree.systems.encoder_trees.passages import Passage
+from coreftree.systems.encoder_trees.running import side_by_side
 from coreftree.systems.encoder_trees.scorer import EncoderScorer, Reading
 from coreftree.workers import in_groups
 
@@ -50,7 +51,8 @@ class Teacher:
     def _read(self, texts: Sequence[Example]) -> Iterable[Reading]:
         if self._on_gpu and texts:
             return self._network.read(texts, 2 * _PIECES_ON_A_GPU)
-        return (self._scorer.read(text.candidates, text.passages) for text in texts)
+        # A snippet is one window, which alone would leave all cores but one idle.
+        return side_by_side(lambda text: self._scorer.read(text.candidates, text.passages), texts)
 
     def readings(self, texts: Sequence[Example]) -> Iterator[Reading]:
         paths = list(map(self._path, texts))
