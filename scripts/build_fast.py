@@ -17,10 +17,10 @@ def main() -> None:
     options = english_data.arguments("en-fast.coreftree", __doc__).parse_args()
     data = options.data
     documents = english_data.roughly_parsed(english_data.ontogum(data, "train"))
-    texts, held_out = model_labelled.english(data)
+    texts, _ = model_labelled.english(data)
     # People's labels count double.
     corpus = documents * 2 + english_data.parsed(texts) + english_data.gap(data)
-    dev = english_data.parsed(english_data.ontogum(data, "dev") + held_out)
+    dev = english_data.parsed(english_data.ontogum(data, "dev"))
     config = {"select_by": "last", "epochs": 6, "sources": SOURCES}
     coreftree.train(corpus, dev=dev, config=config, output=options.output, progress=print)
 

@@ -21,13 +21,14 @@ class Corpus:
 
     def __init__(self, data: Path) -> None:
         self._data = data
-        texts, held_out = map(english_data.parsed, model_labelled.english(data))
+        texts = english_data.parsed(model_labelled.english(data)[0])
         ontogum = english_data.roughly_parsed(english_data.ontogum(data, "train"))
         self._entities = list(english_data.gum_entities(data, ontogum))
         self._gap, self._knowref = english_data.gap(data), english_data.knowref(data)
         self.chains = list(map(english_data.with_types, ontogum, self._entities)) * 2 + texts
         """The documents that follow our guidelines."""
-        self.dev = english_data.parsed(english_data.ontogum(data, "dev")) + held_out
+        self.dev = english_data.parsed(english_data.ontogum(data, "dev"))
+        """People's labels alone: confidences that are fitted on a model's come out too high."""
 
     def for_students(self) -> list[Document]:
         return self.chains + self._gap + self._knowref
