@@ -82,7 +82,7 @@ class Pipeline:
 
 
 class Teaching(NamedTuple):
-    """Scores to be learned: the first teacher's on the training documents, and the mean of all on `texts`."""
+    """Scores to be learned: the teacher's, on the training documents and on `texts`."""
 
     teacher: Scorer
     texts: Sequence[Document]

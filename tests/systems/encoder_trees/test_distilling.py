@@ -93,9 +93,9 @@ def test_only_an_assigned_example_gets_the_teachers_reading(resolver, tmp_path):
     assignments = [teaching.Assignment(example), teaching.Assignment(example, text.passages)]
     plain, taught = teaching.taught(teaching.Teacher(scorer, tmp_path), assignments, vectors=True)
     assert plain.soft_labels is None
-    assert taught.soft_labels.arcs == pytest.approx(
-        scorer.read(text.candidates, text.passages).arcs, abs=1e-4
-    )
+    reading = scorer.read(text.candidates, text.passages)
+    assert taught.soft_labels.arcs == pytest.approx(reading.arcs, abs=1e-4)
+    assert taught.soft_labels.edges[1] == pytest.approx(reading.edges[1], abs=1e-4)
 
 
 def test_a_student_learns_the_vectors_of_its_kin_and_only_the_scores_of_a_stranger(resolver, folder):
