@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from itertools import takewhile
 
 from coreftree.caching import cached_property
 from coreftree.document import Mention
+from coreftree.grammars.english import ellipsis, pronouns
 from coreftree.grammars.english.names import EnglishNames
 from coreftree.grammars.english.speakers import SPEAKERS_POSSESSIVES, in_third_person
 from coreftree.grammars.english.verbs import (
@@ -18,11 +18,12 @@ from coreftree.grammars.english.verbs import (
 )
 from coreftree.grammars.english.words import (
     ADVERBS,
+    BE,
     DEFINITE,
-    FLOATING,
     FUNCTION_WORDS,
     GENITIVES,
     KIN,
+    POINTING,
     PREPOSITIONS,
     ordinal,
 )
@@ -41,44 +42,11 @@ _PLURAL = word_set("they them their theirs")
 _TAKE_THEY = ("person", "organization", "animal", "")
 # A country or a product's name may stand for the people behind it.
 _NAMES_THAT_TAKE_THEY = (*_TAKE_THEY, "place", "abstract")
-_BE = word_set("is are was were 's 're be been")
 _NAMING = word_set("name names call calls called calling named nickname")
-# After a possessive these make a reflexive, an idiom or a title, in which no name can stand.
-_BOUND = word_set("entirety majesty highness holiness excellency lordship ladyship")
-_OWN_IDIOMS = word_set("accord volition right way free")
-_NOUNS_IN_LY = word_set("family belly reply ally supply folly rally assembly lily jelly bully monopoly")
-_IDIOMS = word_set("best utmost way")
-# Set phrases whose "it" stands for nothing, however near a likely antecedent is.
-_EMPTY_IT = re.compile(
-    r"(?:when it (?:comes|came) to|as it (?:turn\w* out|happen(?:s|ed) ,|were)|(?:damn|dang|darn) it"
-    r"|(?:mak\w+|made) it (?:to|home|through|back)|(?:tak\w+|took) it easy|\S* it all"
-    r"|(?:lov|lik|hat)\w+ it (?:here|there|when)|(?:find\w*|found) it \w+ to) "
-)
-_NEVER_POSSESSED = (
-    PREPOSITIONS
-    | DEFINITE
-    | word_set(
-        "a an and or but so if because when while how what why where whether up down out off away again too "
-        "here there yesterday today tomorrow now some any my your his her our their it is was"
-    )
-)
-_POINTING = word_set("this that these those there")
-_LEANING = _POINTING | word_set(
-    "else other others another also too instead then next afterwards such one ones"
-)
 _GOING = word_set(
     "go goes went gone going get gets got getting move moves moved moving travel travels travelled traveled "
     "travelling traveling fly flies flew flying drive drives drove driving return returned walk sail sent"
 )
-_TWO_OBJECTS = word_set(
-    "give gives gave given giving show shows showed shown tell tells told send sends sent offer offered "
-    "hand handed bring brought buy bought teach taught ask asked wish wished cost costs owe owed pay "
-    "paid lend lent promise promised deny denied grant granted serve served"
-)
-_GIVING = word_set("give gives gave given giving")
-_NOT_HER = word_set("i you he it we they this that which")
-_SECOND_COMPLEMENT = word_set("to away back up a an the some")
-_OBJECT_AND_VERB = word_set("make makes made let lets help helps helped see saw hear heard watch watched")
 
 
 class English(EnglishNames):
@@ -128,7 +96,7 @@ class English(EnglishNames):
                 loose or (not between and self.sentence(first.token_start).stop > second.token_start)
             )
         introduced = not _NAMING.isdisjoint({*between, self.lower(first.token_start - 1)})
-        return introduced or (bool(between & _BE) and between <= _BE | ADVERBS)
+        return introduced or (bool(between & BE) and between <= BE | ADVERBS)
 
     def replace(self, mention: Mention, name: Name, *, in_name: bool = False) -> Change | None:
         first = mention.token_start
@@ -148,7 +116,7 @@ class English(EnglishNames):
         if words[0] in ("we", "us", "our", "ours") and name.type == "person" and not name.plural:
             return []  # The "we" of one person takes in others.
         if self.lower(token) in SPEAKERS_POSSESSIVES:
-            genitive = None if self._is_bound(token) else self._genitive(name)
+            genitive = None if pronouns.is_bound(self, token) else self._genitive(name)
             changes = [Change(mention.start, mention.end, genitive)] if genitive else []
         else:
             changes = in_third_person(self, token, name, sex)
@@ -178,7 +146,7 @@ class English(EnglishNames):
             return None
         if not self._agrees(word, name) or self._is_defined_as(token, name):
             return None
-        possessive = self._is_possessive_her(token) if word == "her" else word in _POSSESSIVE
+        possessive = pronouns.is_possessive_her(self, token) if word == "her" else word in _POSSESSIVE
         if possessive is None:
             return None
         if possessive:
@@ -203,7 +171,7 @@ class English(EnglishNames):
     def _is_pro_form(self, mention: Mention) -> bool:
         words = [self.lower(token) for token in mention.tokens[:4]]
         alone = len(words) == 1 and self.tag(mention.token_start) not in ("WDT", "IN", "EX")
-        return (alone and words[0] in _POINTING) or ordinal(words) is not None
+        return (alone and words[0] in POINTING) or ordinal(words) is not None
 
     def _for_pro_form(self, mention: Mention, name: Name) -> Change | None:
         """Replace "this", "that", "there" or "the second one"."""
@@ -224,7 +192,7 @@ class English(EnglishNames):
         """What a subject does to its own reads ill with a name: "has her own car", "know their jobs"."""
         after_verb = self.upos(token - 1) in ("VERB", "AUX") or not self.upos(token - 1)
         genitive = self._genitive(name)
-        if not genitive or self._is_bound(token) or (after_verb and self.lower(token + 1) == "own"):
+        if not genitive or pronouns.is_bound(self, token) or (after_verb and self.lower(token + 1) == "own"):
             return None
         if not (self._is_bare(name) and name.start in self.sentence(token)):
             return genitive
@@ -242,32 +210,15 @@ class English(EnglishNames):
         """Catches "It's Anna" where the second "Anna" is no mention, as OntoNotes has it."""
         predicate = self.governor(token) if self.relation(token) == "nsubj" else -1
         named = token + 3 if self.lower(token + 1) in _NAMING else token + 2
-        told = named if self.lower(named - 1) in _BE else -1
+        told = named if self.lower(named - 1) in BE else -1
         said = {self.lower(t) for t in (predicate, told) if self.word(t)[:1].isupper() or not name.proper}
         return not said.isdisjoint(self.key_words(name.mention))
 
     def is_elliptical(self, tokens: list[int], *, named: bool) -> bool:
-        opening = [self.lower(token) for token in tokens[:2]]
-        if opening in (["what", "about"], ["how", "about"]) or super().is_elliptical(tokens, named=named):
-            return True
-        if any(self.lower(t) in _LEANING and self.tag(t) not in ("WDT", "IN", "EX", "CD") for t in tokens):
-            return True
-        # "What are the risks?" asks about something that it does not say.
-        if named or any(map(self.is_proper, tokens)):
-            return False
-        nouns = [t for t in tokens if self.upos(t) == "NOUN" and self.relation(t) != "compound"]
-        return all(map(self._is_vague, nouns)) or any(map(self._lacks_complement, nouns))
+        return super().is_elliptical(tokens, named=named) or ellipsis.is_elliptical(self, tokens, named=named)
 
-    def _is_vague(self, noun: int) -> bool:
-        """Whether a noun is only definite or asked for, and so sets no topic of its own."""
-        modifiers = self.dependents(noun)
-        determined = any(self.lower(t) in ("the", "some", "any", "what", "which", "many") for t in modifiers)
-        return determined and not any(self.relation(t) == "compound" for t in modifiers)
-
-    def _lacks_complement(self, noun: int) -> bool:
-        modifiers = self.dependents(noun)
-        completed = any(self.relation(t).startswith(("nmod", "acl", "compound")) for t in modifiers)
-        return not completed and any(self.lower(t) == "the" for t in modifiers)
+    def is_fixed(self, token: int) -> bool:
+        return pronouns.is_fixed(self, token)
 
     def is_participant(self, token: int) -> bool:
         return self.is_personal(token) and self.lower(token)[0] in "imwuoy" and self.lower(token)[:2] != "it"
@@ -275,106 +226,12 @@ class English(EnglishNames):
     def gender(self, token: int) -> str:
         return _GENDERS.get(self.lower(token), "")
 
-    def is_fixed(self, token: int) -> bool:
-        word, before, after = self.lower(token), self.lower(token - 1), self.lower(token + 1)
-        if self.relation(token) in ("expl", "reparandum", "fixed") or after in ("who", "whom", word):
-            return True
-        if word in ("he", "she", "they") and after in ("—", "--") and self.governor(token) < token + 2:
-            return True  # broken off
-        if word == "it" and _EMPTY_IT.match(" ".join(map(self.lower, range(token - 1, token + 3))) + " "):
-            return True
-        if word == "it" and self._takes_time(token):
-            return True
-        if any(self.lower(token + s) in ("or", "/") and self.is_personal(token + 2 * s) for s in (-1, 1)):
-            return True  # "he or she"
-        if (word == "them" and after in FLOATING) or (before in ('"', "“", "‘") and after in ('"', "”", "'")):
-            return True
-        if (
-            self.word(token).istitle()
-            and not self.is_initial(token)
-            and before != ","
-            and "\n" not in self.gap(token - 1)
-        ):
-            return True  # in a title
-        if before in ("there", "here") and after in _BE and self.is_punctuation(token + 2):
-            return True
-        verb = token - 2 if before in ("n't", "not") else token - 1
-        asked = self.upos(verb) == "AUX" or self.lower(verb) in _BE | {"do", "does", "did"}
-        return asked and self.lower(verb - 1) == "," and after in ("?", ".", "not")  # "..., isn't it?"
-
-    def _takes_time(self, token: int) -> bool:
-        """True of the empty "it" in "How long does it take to heal?" and "It took a year to build"."""
-        if self.lower(token + 1) not in ("take", "takes", "took"):
-            return False
-        later = range(token + 2, min(token + 8, self.sentence(token).stop))
-        return any(self.lower(t) == "to" and self.tag(t + 1) == "VB" for t in later)
-
-    def _is_bound(self, token: int) -> bool:
-        after = self.lower(token + 1)
-        if after == "own":  # "on her own", "in its own right"
-            return (
-                self.upos(token + 2) not in ("NOUN", "ADJ", "PROPN") or self.lower(token + 2) in _OWN_IDIOMS
-            )
-        idiom = (
-            after in _IDIOMS and self.upos(token + 2) not in ("NOUN", "ADJ") and self.lower(token + 2) != "of"
-        )
-        return idiom or after in _BOUND or (after, self.lower(token + 2)) == ("very", "own")
-
     def _is_bare(self, name: Name) -> bool:
         """Whether a common noun stands without an article or an owner."""
         words = name.text.lower().replace("’", "'").split()
         if name.proper or name.text.lower() in KIN:
             return False
         return words[0] not in FUNCTION_WORDS and not any("'" in word for word in words)
-
-    def _is_possessive_her(self, token: int) -> bool | None:
-        """None where the tagger and the parser disagree, or nothing tells."""
-        after = token + 1
-        quoted = self.word(after) in ('"', "“", "‘", "$") and bool(self.gap(token)) and not self.gap(after)
-        if after not in self.sentence(token) or (self.is_punctuation(after) and not quoted):
-            return False
-        if self.lower(after) in _NEVER_POSSESSED and self.word(after + 1) != "-":
-            return False
-        if self.lower(token - 1) in _GIVING and self.tag(token) != "PRP" and not self._has_recipient(token):
-            # Taggers take "gives her headaches" for a possessive, as in "she gives her consent".
-            return False if self._has_other_subject(token - 1) else None
-        adverb = self.upos(after) == "ADV" or (
-            self.lower(after).endswith("ly") and self.upos(after) != "NOUN"
-        )
-        if adverb and self.upos(after + 1) not in ("ADJ", "VERB", "NOUN") and self.tag(token) != "PRP":
-            manner = self.lower(after).endswith("ly") and self.lower(after) not in _NOUNS_IN_LY
-            return (
-                False if manner and self.upos(after + 1) in ("PUNCT", "ADP") else None
-            )  # "with her briefly"
-        votes = set()
-        if self.tag(token) or self.feature(token, "PronType"):
-            votes.add(self.tag(token) == "PRP$" or self.feature(token, "Poss") == "Yes")
-        two_objects = self.lower(token - 1) in _TWO_OBJECTS
-        # The parser finds two objects in "took her coat", though few verbs take them.
-        misparsed = self.deprel(token) == "iobj" and not two_objects and self.tag(after) in ("NN", "NNS")
-        if self.deprel(token) and not (misparsed and votes == {True}):
-            votes.add(self.deprel(token).endswith("poss"))
-        if not votes:
-            either = two_objects or self.lower(token - 1) in _OBJECT_AND_VERB
-            return None if either or self.lower(after).endswith("ly") else True
-        if (
-            votes == {False}
-            and self.upos(after) == "NOUN"
-            and not two_objects
-            and self.deprel(token) != "iobj"
-        ):
-            return None
-        return votes.pop() if len(votes) == 1 else None
-
-    def _has_recipient(self, token: int) -> bool:
-        """Whether "gave her book" goes on to a second complement, which shows that "her" is not one."""
-        following = range(token + 2, min(token + 6, self.sentence(token).stop))
-        phrase = takewhile(lambda t: self.upos(t) not in ("VERB", "AUX", "PUNCT"), following)
-        return any(self.lower(t) in _SECOND_COMPLEMENT for t in phrase)
-
-    def _has_other_subject(self, verb: int) -> bool:
-        """Whether the verb's subject is a pronoun that cannot be a "her"."""
-        return any(self.relation(t) == "nsubj" and self.lower(t) in _NOT_HER for t in self.dependents(verb))
 
     def _genitive(self, name: Name) -> str | None:
         """None where 's would attach to the wrong noun, as in "the cost of the plan's"."""

@@ -18,6 +18,8 @@ ADVERBS = word_set("not n't never also just already always still often really on
 KIN = word_set("mom mum mama mommy mummy dad papa daddy grandma grandpa granny mother father")
 """Without an article they serve as names."""
 FLOATING = word_set("all both each two three")
+BE = word_set("is are was were 's 're be been")
+POINTING = word_set("this that these those there")
 _ORDINALS = {
     "former": 0,
     "first": 0,

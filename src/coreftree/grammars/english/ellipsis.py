@@ -1,0 +1,39 @@
+"""Whether an English question leaves something for the earlier turns to supply."""
+
+from __future__ import annotations
+
+from coreftree.grammars.english.words import POINTING
+from coreftree.grammars.neutral import Grammar
+from coreftree.grammars.tokens import word_set
+
+_LEANING = POINTING | word_set(
+    "else other others another also too instead then next afterwards such one ones"
+)
+
+
+def is_elliptical(grammar: Grammar, tokens: list[int], *, named: bool) -> bool:
+    opening = [grammar.lower(token) for token in tokens[:2]]
+    if opening in (["what", "about"], ["how", "about"]):
+        return True
+    if any(grammar.lower(t) in _LEANING and grammar.tag(t) not in ("WDT", "IN", "EX", "CD") for t in tokens):
+        return True
+    # "What are the risks?" asks about something that it does not say.
+    if named or any(map(grammar.is_proper, tokens)):
+        return False
+    nouns = [t for t in tokens if grammar.upos(t) == "NOUN" and grammar.relation(t) != "compound"]
+    return all(_is_vague(grammar, noun) for noun in nouns) or any(
+        _lacks_complement(grammar, noun) for noun in nouns
+    )
+
+
+def _is_vague(grammar: Grammar, noun: int) -> bool:
+    """Whether a noun is only definite or asked for, and so sets no topic of its own."""
+    modifiers = grammar.dependents(noun)
+    determined = any(grammar.lower(t) in ("the", "some", "any", "what", "which", "many") for t in modifiers)
+    return determined and not any(grammar.relation(t) == "compound" for t in modifiers)
+
+
+def _lacks_complement(grammar: Grammar, noun: int) -> bool:
+    modifiers = grammar.dependents(noun)
+    completed = any(grammar.relation(t).startswith(("nmod", "acl", "compound")) for t in modifiers)
+    return not completed and any(grammar.lower(t) == "the" for t in modifiers)
