@@ -13,6 +13,7 @@ import coreftree
 from coreftree import Chain, Resolver
 from coreftree.arcs.candidates import SIEVES
 from coreftree.learning.linear import unpack_weights
+from coreftree.resolver.internals import model_of
 from coreftree.systems.registry import SETTING_NAMES, get_system
 from coreftree.systems.system import COMMON_OPTIONS
 from coreftree.training.selection import DevSet
@@ -209,6 +210,13 @@ def test_select_by_names_the_score_that_is_maximised(monkeypatch, metric, epoch)
     assert (
         train(dev=DEV, select_by=metric, root_loss=1, epochs=3).resolver.info()["training"]["epoch"] == epoch
     )
+
+
+def test_a_trained_model_decodes_as_it_did_on_dev():
+    dev = stories(60, seed=2)
+    with_dev, without = (train("softmax-trees", dev=given).resolver for given in (dev, None))
+    assert with_dev.info()["calibrated"]
+    assert model_of(with_dev).unit == model_of(without).unit
 
 
 def test_the_name_guard_overrules_weights_that_would_merge_two_people():

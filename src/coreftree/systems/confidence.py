@@ -12,6 +12,7 @@ from coreftree.learning.graph import ROOT, spread
 
 _SIGNALS = 8
 _MIN_LINKS = 100
+_RESCALINGS = (0.5, 0.7, 1, 1.4, 2, 3)
 
 
 class Decision(NamedTuple):
@@ -68,9 +69,12 @@ class Calibration(NamedTuple):
 
 
 def calibrate(
-    decisions: Sequence[Decision], entities: Sequence[np.ndarray], unfitted: Calibration
+    decisions: Sequence[Decision], entities: Sequence[np.ndarray], unfitted: Calibration, *, rescale: bool
 ) -> Calibration:
-    """Fit to documents with known entities. With too few links to learn from, keep `unfitted`."""
+    """Fit to documents with known entities. With too few links to learn from, keep `unfitted`.
+
+    With `rescale`, the temperature is chosen too. It must stay if the decisions depended on it.
+    """
     linked = [decision.parents != ROOT for decision in decisions]
     if sum(map(np.count_nonzero, linked)) < _MIN_LINKS:
         return unfitted
@@ -79,7 +83,7 @@ def calibrate(
         for decision, entity, links in zip(decisions, entities, linked, strict=True)
     ])  # fmt: skip
     fits = []
-    for temperature in unfitted.temperature * np.array([0.5, 0.7, 1, 1.4, 2, 3]):
+    for temperature in unfitted.temperature * np.array(_RESCALINGS if rescale else [1]):
         signals = [
             _signals(decision, temperature)[links] for decision, links in zip(decisions, linked, strict=True)
         ]

@@ -74,8 +74,8 @@ def _observations(
         entity = gold.get(row, _NONE)
         if example.anaphors is not None and example.document.starts[row.start] not in example.anaphors:
             continue
-        if any(option.cluster and not option.antecedent for option in options):
-            continue  # The labels cannot tell who a speaker is who has no mention yet.
+        if any(o.cluster and not o.antecedent and _identity(o, row, gold) == _NONE for o in options):
+            continue  # The labels cannot tell who a speaker is who never says "I".
         if entity == _NONE and not (row.quotation and partial):
             # Corpora mark no name that is a modifier, and a quotation's speaker only through its "I".
             if not (row.in_chain or row.pronoun) or (partial and not row.name):
@@ -132,7 +132,8 @@ def _identity(option: Alternative, row: Row, gold: dict[Row, int]) -> int:
     rows, earlier = option.cluster.rows if option.cluster else [], _before(option, row)
     if names := Counter(gold[other] for other in earlier if other.name and other in gold):
         return names.most_common(1)[0][0]
-    members = [option.antecedent] if option.antecedent else rows
+    # A speaker who has no mention yet is known by those that the text states later.
+    members = [option.antecedent] if option.antecedent else [other for other in rows if other.referent]
     return next((gold[other] for other in members if other in gold and other is not row), _NONE)
 
 

@@ -57,16 +57,18 @@ def fit(training: Training, dev: Sequence[Document], start: Model | None = None)
     runs = pipeline.system.fit(
         replace(given, pipeline=pipeline) if pipeline.system.snippets == "mixed" else training
     )
-    choice = select(runs, pipeline, dev, training.report)
 
     # A perceptron's scores grow with its margin; those of the other learners are log-odds.
     calibration = Calibration(max(settings.margin / 4, 1.0) if "margin" in pipeline.system.options else 1.0)
     if start and start.calibration:
         # It is the best guess, though it was fitted to other weights.
         calibration = start.calibration._replace(fitted=False)
+    choice = select(runs, pipeline, dev, calibration, training.report)
     card: dict[str, Any] = {"epoch": choice.epoch}
     if choice.judged and choice.scores:
-        calibration = calibrate(*choice.judged, calibration)
+        # Unless the best arcs are simply taken, the temperature is also the decoder's unit.
+        rescale = Model(pipeline, choice.scorer, calibration).mode == "best"
+        calibration = calibrate(*choice.judged, calibration, rescale=rescale)
         scores = {"conll": round(choice.scores.conll, 2), "lea": round(choice.scores.lea.f1, 2)}
         card["dev"] = {"documents": len(dev), **scores}
     keeps = settings.singletons == "keep" or (

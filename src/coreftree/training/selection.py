@@ -14,7 +14,7 @@ from coreftree.learning.decoding import clusters
 from coreftree.mentions.gold import gold_entities
 from coreftree.resolver.model import Model
 from coreftree.scoring.metrics import Scores, score_clusters
-from coreftree.systems.confidence import Decision
+from coreftree.systems.confidence import Calibration, Decision
 from coreftree.systems.scorer import Scorer
 from coreftree.systems.system import Pipeline, Run
 
@@ -42,10 +42,16 @@ class Judged(NamedTuple):
 class DevSet:
     """Development documents, encoded once. Scores are on exact spans, without singletons."""
 
-    def __init__(self, pipeline: Pipeline, documents: Sequence[Document], scorer: Scorer) -> None:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        documents: Sequence[Document],
+        scorer: Scorer,
+        calibration: Calibration | None = None,
+    ) -> None:
         self.judged = Judged([], [])
         """By the scorer that was last scored."""
-        self._pipeline = pipeline
+        self._pipeline, self._calibration = pipeline, calibration
         self._keys: list[list[list[Range]]] = []
         self._documents: list[_DevDocument] = []
         undetected = []
@@ -65,7 +71,7 @@ class DevSet:
         self._keys += undetected
 
     def score(self, scorer: Scorer) -> Scores:
-        model, responses = Model(self._pipeline, scorer, None), []
+        model, responses = Model(self._pipeline, scorer, self._calibration), []
         self.judged = Judged([], [])
         for document in self._documents:
             analysis, mentions = model.decode(document.arcs, document.encoded), document.arcs.mentions
@@ -83,12 +89,12 @@ class DevSet:
 class TextDevSet:
     """Development documents for a scorer that finds its own words. Scores are on exact characters."""
 
-    def __init__(self, pipeline: Pipeline, documents: Sequence[Document]) -> None:
+    def __init__(self, pipeline: Pipeline, documents: Sequence[Document], calibration: Calibration) -> None:
         self.judged = Judged([], [])
-        self._pipeline, self._documents = pipeline, documents
+        self._pipeline, self._documents, self._calibration = pipeline, documents, calibration
 
     def score(self, scorer: Scorer) -> Scores:
-        model, pairs = Model(self._pipeline, scorer, None), []
+        model, pairs = Model(self._pipeline, scorer, self._calibration), []
         self.judged = Judged([], [])
         for document in self._documents:
             chains, response = [[(m.start, m.end) for m in chain] for chain in document.chains], []
@@ -132,12 +138,18 @@ def _label(run: Run, epoch: int) -> str:
 
 
 def select(
-    runs: Iterable[Run], pipeline: Pipeline, dev: Sequence[Document], report: Callable[[str], None]
+    runs: Iterable[Run],
+    pipeline: Pipeline,
+    dev: Sequence[Document],
+    calibration: Calibration,
+    report: Callable[[str], None],
 ) -> Choice:
     """The best epoch of any run or, without development documents, the last."""
     settings = pipeline.settings
     best: Choice | None = None
-    dev_set: DevSet | TextDevSet | None = TextDevSet(pipeline, dev) if settings.parser_free else None
+    dev_set: DevSet | TextDevSet | None = None
+    if settings.parser_free:
+        dev_set = TextDevSet(pipeline, dev, calibration)
     for run in runs:
         best_merit, best_epoch = -1.0, 0
         for epoch, scorer in enumerate(run.epochs, 1):
@@ -145,7 +157,7 @@ def select(
                 best = Choice(scorer, run.settings, epoch)
                 report(_label(run, epoch))
                 continue
-            dev_set = dev_set or DevSet(pipeline, dev, scorer)
+            dev_set = dev_set or DevSet(pipeline, dev, scorer, calibration)
             scores = dev_set.score(scorer)
             # The epoch comes first, so that of several runs' last epochs the best is kept.
             merits = {"conll": scores.conll, "lea": scores.lea.f1, "last": 1000 * epoch + scores.conll}
