@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import json
 import pickle
-import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -20,17 +19,18 @@ import model_labelled
 from decoder_data import chats, novels, scored
 
 import coreftree
-from coreftree.decoding.weights import Weights, defaults_path
+from coreftree.decoding.weights import defaults_path
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.model import Model
-from coreftree.resolver.model_file import save_model, to_bytes
+from coreftree.resolver.model_file import save_model
+from coreftree.systems.scorer import checksum
 from coreftree.training.decoder_weights import LabelledScores, fit_decoder
 
-_STRENGTH, _STRENGTH_OF_REFIT = 0.4, 2.0
+_STRENGTH = 0.4
 """The precision of the prior on each weight."""
 
 
-def examples(model: Model, data: Path, work: Path) -> dict[str, list[LabelledScores]]:
+def examples(model: Model, data: Path, work: Path) -> list[LabelledScores]:
     """Scoring takes most of the time, so its results are kept in `work`."""
     train, held_out = model_labelled.english(data)
     sources: dict[str, Callable[[], Iterable[LabelledScores]]] = {
@@ -39,28 +39,17 @@ def examples(model: Model, data: Path, work: Path) -> dict[str, list[LabelledSco
         "novels": lambda: novels(model, data),
         "chats": lambda: chats(model, data),
     }
-    folder = work / f"decoder-{zlib.crc32(to_bytes(replace(model, decoder_weights={}))):08x}"
+    folder = work / f"decoder-{checksum(model.scorer.state().arrays)}"
     folder.mkdir(parents=True, exist_ok=True)
     for name, source in sources.items():
         if not (folder / name).exists():
             (folder / name).write_bytes(pickle.dumps(list(source())))
-    return {name: list(map(_weighted, pickle.loads((folder / name).read_bytes()))) for name in sources}
+    return [_weighted(one) for name in sources for one in pickle.loads((folder / name).read_bytes())]
 
 
 def _weighted(example: LabelledScores) -> LabelledScores:
     """The written texts hold the hard cases that real prose seldom has."""
     return example._replace(repeats=3) if example.document.id.startswith(("identity", "chats")) else example
-
-
-def fitted(model: Model, data: Path, work: Path) -> Weights:
-    found = examples(model, data, work)
-    every = [one for some in found.values() for one in some]
-    weights = fit_decoder(model, every, {}, strength=_STRENGTH, rounds=2)
-    if model_labelled.ENGLISH_SOURCE not in model.pipeline.settings.sources:
-        return weights
-    # A model is too sure of the texts that it learned, so the others have the last word.
-    unseen = [one for name, some in found.items() if name != "train" for one in some]
-    return fit_decoder(model, unseen, weights, strength=_STRENGTH_OF_REFIT)
 
 
 def main() -> None:
@@ -70,7 +59,8 @@ def main() -> None:
     options = parser.parse_args()
     for name in [options.model] if options.model else ["en", "en-fast"]:
         model = model_of(coreftree.load(name))
-        weights = fitted(model, options.data, options.work)
+        found = examples(model, options.data, options.work)
+        weights = fit_decoder(model, found, {}, strength=_STRENGTH, rounds=2)
         if options.output:
             save_model(replace(model, decoder_weights=weights), options.output)
         else:

@@ -84,6 +84,28 @@ def test_a_known_gender_bars_a_link():
     assert wordings(resolver(text, known=[{"name": "Kim Berg", "gender": "male"}])) == []
 
 
+@pytest.mark.parametrize(
+    ("wishes", "between", "chains"),
+    [
+        ((), 0, [["Ann Roe", "She"]]),
+        ((), 60, []),
+        ((("she", "lucy"), ("she", "park")), 0, [["Lucy Park", "She"]]),
+    ],
+)
+def test_a_barred_pronoun_goes_to_a_known_person_only_close_by_and_for_want_of_better(
+    wishes, between, chains
+):
+    text = "Ann Roe left. " + "Rain fell. " * between + "Tom Berg phoned Lucy Park. She slept."
+    known = [{"name": "Tom Berg", "gender": "male"}, {"name": "Ann Roe", "gender": "female"}]
+    assert wordings(wishing(("she", "berg"), ("she", "tom"), *wishes)(text, known=known)) == chains
+
+
+def test_an_explanation_says_that_the_threshold_cut_its_link():
+    resolver, text = wishing(("she", "kim"), ("she", "berg")), "Kim Berg left. She slept."
+    assert resolver(text).explain(text.index("She")).rule is None
+    assert "threshold" in resolver(text, threshold=1).explain(text.index("She")).rule
+
+
 @pytest.mark.parametrize(("weight", "chains"), [(9, 1), (-9, 0)])
 def test_a_guess_is_only_a_weight(weight, chains):
     resolver = wishing(weights={"the name is an acronym": weight})

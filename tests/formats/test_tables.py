@@ -78,6 +78,11 @@ def test_a_tsv_without_quoting_keeps_its_quotation_marks(tmp_path):
     assert [document.text for document in read(tmp_path / "in.tsv")] == ['"Go," she said.', 'He "left.']
 
 
+def test_quoted_cells_of_a_tsv_may_stand_side_by_side(tmp_path):
+    (tmp_path / "in.tsv").write_text('text\tcopy\tnote\n"Ann left.\n"\t"Ann left.\n"\t"a ""b"" c"\n')
+    assert [document.text for document in read(tmp_path / "in.tsv")] == ["Ann left.\n"]
+
+
 def test_the_text_column_is_chosen_or_asked_for(table, refused):
     assert read(table([["n", "body"], [1, STORY]]))[0].text == STORY
     path = table([["title", "body"], ["A long day", STORY]])

@@ -81,6 +81,35 @@ def test_messages_as_libraries_have_them(en):
     assert en.standalone(messages) == "Is gout rare?"
 
 
+def test_a_long_answer_is_not_cut_at_a_title(en):
+    answer = ">Dr. Ines Duarte founded it.\n" + "Sales rose every year.\n" * 30
+    assert (
+        en.standalone(chat("Who founded the firm?", answer, "How old is she?")) == "How old is Ines Duarte?"
+    )
+
+
+def test_a_long_list_keeps_its_last_item(en):
+    remark = "This port is busy in summer, and its ferries leave on most days of the week. " * 3
+    answer = "\n".join(
+        f"{n}. {port}: {remark}" for n, port in enumerate(("Bergen", "Hull", "Oslo", "Cadiz"), 1)
+    )
+    assert (
+        en.standalone(chat("Name some ports.", ">" + answer, "How big is the last one?"))
+        == "How big is Cadiz?"
+    )
+
+
+def test_long_code_in_an_answer_does_not_protect_what_follows(en):
+    code = ">```python\n" + "print(number)\n" * 60 + "```"
+    assert en.standalone(chat("Show me a loop.", code, "What is gout?", "Is it rare?")) == "Is gout rare?"
+
+
+def test_tool_messages_do_not_use_up_the_chat(en):
+    first, last = chat("What is gout?", "Is it rare?")
+    tools = [{"role": "assistant", "tool_calls": []}, {"role": "tool", "content": "42"}] * 30
+    assert en.standalone([first, *tools, last]) == "Is gout rare?"
+
+
 def test_only_the_end_of_a_long_chat_is_read(en):
     class Endless(Sequence):
         def __len__(self):

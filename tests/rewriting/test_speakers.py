@@ -62,3 +62,12 @@ def test_among_three_only_a_vocative_tells_who_you_is(fast):
 )
 def test_by_the_author_or_the_text(fast, text, author, expected):
     assert expected in fast(text, author=author).rewrite(speakers=True)
+
+
+def test_a_chunk_names_a_speaker_throughout():
+    turns = [
+        {"speaker": "Rosa Eklund", "text": "I am late, and I have lost my keys."},
+        {"speaker": "Jon Weir", "text": "Oh dear."},
+    ]
+    chunk, _ = coreftree.load("en-fast")(turns).chunks([turn["text"] for turn in turns])
+    assert chunk.rewritten == "Rosa Eklund is late, and Rosa Eklund has lost Rosa Eklund's keys."

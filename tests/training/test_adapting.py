@@ -6,6 +6,9 @@ from treebank import stories
 
 import coreftree
 from coreftree import CoreftreeError
+from coreftree.languages import get_language
+from coreftree.systems.registry import get_system
+from coreftree.training.plan import choose_settings
 
 QUICK = {"epochs": 3, "hash_bits": 16}
 OLD, NEW, TEST = stories(12, 0), stories(6, 1), stories(4, 2)
@@ -47,6 +50,13 @@ def test_dev_data_chooses_the_epoch_even_if_the_start_kept_its_last(stored, adap
     start = coreftree.train(NEW, config={**QUICK, "select_by": stored})
     adapted = coreftree.train(NEW, dev=TEST, start_from=start)
     assert adapted.info()["settings"]["select_by"] == adapting
+
+
+def test_a_network_adapts_on_as_many_processes_as_the_user_says():
+    system = get_system("encoder-trees")
+    start = system.settings().updated({"processes": 2})
+    for config, count in ((None, 1), ({"processes": 3}, 3)):
+        assert choose_settings(system, get_language("en"), config, start)[0].processes == count
 
 
 @pytest.mark.parametrize("system", ["softmax-trees", "latent-trees", "berkeley-final", "cort"])

@@ -42,7 +42,8 @@ def link(
         str | None, typer.Option(metavar="NAME", help="The field or column that holds the text.")
     ] = None,
     markup: Annotated[
-        str | None, typer.Option(metavar="html|markdown|text", help="What the texts are written in.")
+        str | None,
+        typer.Option(metavar="NAME", help="What the texts are written in: html, markdown, srt, vtt or text."),
     ] = None,
     jobs: Annotated[
         int, typer.Option("--jobs", "-j", metavar="N", min=0, help="Processes that resolve; 0 for all cores.")

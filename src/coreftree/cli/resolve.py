@@ -109,7 +109,10 @@ def resolve(
     ] = None,
     markup: Annotated[
         str | None,
-        typer.Option(metavar="html|markdown|text", help="What the texts are written in. Default: by format."),
+        typer.Option(
+            metavar="NAME",
+            help="What the texts are written in: html, markdown, srt, vtt or text. Default: by format.",
+        ),
     ] = None,
     jobs: Annotated[
         int, typer.Option("--jobs", "-j", metavar="N", min=0, help="Processes to work on; 0 for all cores.")

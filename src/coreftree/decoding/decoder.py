@@ -40,6 +40,8 @@ _FLOOR, _FLOOR_FOR_NAMES = -5.0, -3.0
 """A scorer's log-odds below these tell no more."""
 _CEILING_FOR_OTHER_NAMES = 2.0
 """Nor do those above this, between names that differ: a scorer is misled by a title that they share."""
+_CLOSE_BY = 100
+"""Tokens."""
 _NAMESAKES = 12
 """A name is tried against so many of the latest chains with its word, so that many Smiths stay cheap."""
 _SPEAKING = ("I", "we", "you")
@@ -189,17 +191,17 @@ class Decoder:
         best = max(options, key=lambda option: option.odds or 0, default=None)
         if best and best not in allowed and (best.odds or 0) > 0:
             row.barred = best
-            # A "she" that the scorer would link still refers to someone: the known woman last mentioned.
+            # A "she" that is left without a likely chain still refers to someone: a known woman close by.
             fitting = [
                 c
                 for c in self._by_referent.values()
-                if gender and c.last and c.known and c.stated_gender == gender
-            ]
-            if latest := max(fitting, key=lambda cluster: cluster.rows[-1].start, default=None):
-                allowed = [
-                    Alternative(latest, latest.last, best.odds),
-                    *(o for o in allowed if o.cluster is not latest),
-                ]
+                if gender and c.known and c.stated_gender == gender
+                and c.last and row.start - c.last.start < _CLOSE_BY
+            ]  # fmt: skip
+            latest = max(fitting, key=lambda cluster: cluster.rows[-1].start, default=None)
+            if latest and not any((o.odds or 0) > 0 for o in allowed):
+                others = [o for o in allowed if o.cluster is not latest]
+                return [Alternative(latest, latest.last, best.odds), *others]
         return allowed
 
     def _offered(

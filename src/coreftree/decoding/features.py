@@ -157,6 +157,8 @@ def mention_features(row: Row, cluster: PartialCluster, surface: Reader) -> Iter
         yield f"{kind_of(row)} is said by the chain's own speaker"
     if not row.pronoun and cluster.names and cluster.type[0] == PERSON:
         yield "a description for a named person"
+        if category := c.entry(row.head).category:
+            yield f"a noun of the class {category} for a named person"
 
 
 def rank_matches(options: list[Alternative], surface: Reader) -> None:

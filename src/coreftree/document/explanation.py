@@ -61,7 +61,7 @@ class Explanation:
     runners_up: tuple[Option, ...]
     reasons: tuple[Reason, ...]
     rule: str | None = None
-    """The rule that drew the link, or that barred a better one."""
+    """The rule that drew or cut the link, or that barred a better one."""
 
     def __str__(self) -> str:
         verb = "" if self.chosen.antecedent is None else "refers to "

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from coreftree.errors import CoreftreeError
 
-_MESSAGES = 20
+_MESSAGES, _MESSAGES_WITH_TOOLS = 20, 400
 _CHARACTERS = 3000
-_OF_ONE_MESSAGE = 500
-"""Of an earlier message only the start is read, where it says what it is about."""
+_OF_ONE_MESSAGE, _OF_ONE_ITEM, _ITEMS, _SEARCHED = 500, 60, 15, 20_000
+_CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
+_ITEM = re.compile(r"^(?:\d+[.)]|[-*•]) .*", re.MULTILINE)
+_BREAK = re.compile(r"[a-z]{3}[.?!](?=\s)|[。\n]")
+"""It takes neither "Dr." nor the number of an item for the end of a sentence."""
 _UNSPOKEN = ("System", "Developer", "Tool", "Function")
 _REMEDY = 'Give a list such as [{"role": "user", "content": "Who founded Norvale?"}, ...].'
 
@@ -23,16 +27,32 @@ def last_turns(messages: Any) -> list[dict[str, str]]:
         raise CoreftreeError("there is no message", _REMEDY)
     turns = [_turn(messages, len(messages) - 1)]
     room = _CHARACTERS
-    for index in range(len(messages) - 2, max(-1, len(messages) - 1 - _MESSAGES), -1):
+    for index in range(len(messages) - 1)[::-1][:_MESSAGES_WITH_TOOLS]:
         turn = _turn(messages, index)
-        text = turn["text"][:_OF_ONE_MESSAGE]
-        if len(turn["text"]) > _OF_ONE_MESSAGE:
-            text = text[: text.rfind(". ") + 1] or text
-        if turn["speaker"] not in _UNSPOKEN and text.strip() and len(text) <= room:
+        text = "" if turn["speaker"] in _UNSPOKEN else _outline(turn["text"])
+        if text.strip() and len(text) <= room:
             room -= len(text)
             turns.append({**turn, "text": text})
+        if len(turns) == _MESSAGES:
+            break
     # A blank line keeps two messages of one role from running into one sentence.
     return [{**turn, "text": turn["text"] + "\n" * (turn is not turns[0])} for turn in reversed(turns)]
+
+
+def _outline(message: str) -> str:
+    """A message's start says what it is about, and "the last one" needs each item of its list."""
+    prose = _CODE.sub("", message[:_SEARCHED])
+    start = _opening(prose, _OF_ONE_MESSAGE)
+    items = _ITEM.findall(prose, len(start))[:_ITEMS]
+    return "\n".join([start.rstrip(), *(_opening(item, _OF_ONE_ITEM) for item in items)]) if items else start
+
+
+def _opening(text: str, size: int) -> str:
+    """Whole sentences if they fill half of the size, and else whole words."""
+    if len(text) <= size:
+        return text
+    ends = [found.end() for found in _BREAK.finditer(text, size // 2, size)]
+    return text[: ends[-1] if ends else max(text.rfind(" ", size // 2, size), 0) or size]
 
 
 def _turn(messages: Sequence[Any], index: int) -> dict[str, str]:

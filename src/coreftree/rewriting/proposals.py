@@ -35,6 +35,8 @@ class Proposal(NamedTuple):
     changes: Sequence[Change]
     """The mention's own and those of its verbs, in text order."""
     named: int
+    speaker: bool
+    """Whether it replaces an "I", a "we" or a "you"."""
 
 
 def is_full_name(span: NameSpan, name: str, profile: Profile) -> bool:
@@ -128,7 +130,7 @@ class Proposer:
                 else:
                     changes = self._for_mention(mention, named, neighbours)
                 if changes:
-                    yield Proposal(changes, index)
+                    yield Proposal(changes, index, speaks)
 
     def _is_in_aside(self, mention: Mention, outer: Mention) -> bool:
         """True of the pronoun in "the mayor, who lost her seat", but not in "the man who lost his hat"."""

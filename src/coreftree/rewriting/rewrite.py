@@ -29,6 +29,7 @@ class Replacement(NamedTuple):
     end: int
     changes: list[tuple[int, int, str]]
     named: int
+    speaker: bool
 
 
 class Rewriter:
@@ -68,7 +69,9 @@ class Rewriter:
             parts = [view.changes(*change, protect_code=protect_code) for change in proposal.changes]
             changes = [change for part in parts for change in part]
             if all(parts) and not any(protected.overlaps(start, end) for start, end, _ in changes):
-                found.append(Replacement(changes[0][0], changes[-1][1], changes, proposal.named))
+                found.append(
+                    Replacement(changes[0][0], changes[-1][1], changes, proposal.named, proposal.speaker)
+                )
         self.replacements = _without_overlaps(found, len(view.source.text))
         self._starts = [replacement.start for replacement in self.replacements]
         self._namings: list[tuple[int, int, int]] | None = None
@@ -82,9 +85,13 @@ class Rewriter:
         candidates = range(bisect_left(self._starts, start), bisect_left(self._starts, end))
         inside = [number for number in candidates if self.replacements[number].end <= end]
         named = {index for _, last, index in present if last <= end}
+        # "Ann is late, and I have lost my keys" would be about two people, so a speaker is named throughout.
+        spoken = {
+            n for n in inside if self.replacements[n].speaker and self.replacements[n].named not in named
+        }
         named.update(self.replacements[number].named for number in inside if number in made)
         firsts = {self.replacements[number].named: number for number in reversed(inside)}
-        return sorted(number for index, number in firsts.items() if index not in named)
+        return sorted(spoken.union(number for index, number in firsts.items() if index not in named))
 
     def apply(self, numbers: Iterable[int], start: int = 0, end: int | None = None) -> Rewritten:
         """A stretch of the source with some of the replacements. Its edits count from `start`."""

@@ -14,5 +14,5 @@ def require(user: str, package: str) -> None:
     except ImportError:
         raise CoreftreeError(
             f"{user} needs {package}, which is not installed",
-            'Install the neural extra: pip install "coreftree[neural]".',
+            "Run: pip install 'coreftree[neural]'",
         ) from None

@@ -28,7 +28,7 @@ _DELIMITERS = "\t;|,"
 _APOSTROPHES = re.compile("['\"]")
 _NAMED_DELIMITER = re.compile(r"sep=(.)\r?\n")
 _QUOTED = re.compile(r'"[^"]*"')
-_OPENS_QUOTED = re.compile(r'(?:^|\t)"(?:[^"]|"")*+("?)(.?)', re.MULTILINE)
+_OPENS_QUOTED = re.compile(r'(?:^|\t)"(?:[^"]|"")*+("?)(?=(.?))', re.MULTILINE)
 _FORMULA = re.compile(r"[\t\r]|\s*+[=+\-@＝＋－＠]")
 
 

@@ -57,7 +57,7 @@ ENCODER_TREES = System(
         "epochs": 3, "encoder_layers": 8, "tuned_layers": 4, "adapter_rank": 16, "encoder_bits": 8,
         "learning_rate": 0.001, "root_loss": 1.5,
     },
-    adapting={"epochs": 3, "learning_rate": 0.0005, "batch": 400, "auxiliary_epochs": 2},
+    adapting={"epochs": 3, "learning_rate": 0.0005, "batch": 400, "auxiliary_epochs": 2, "processes": 1},
     options=frozenset({
         "encoder", "encoder_layers", "tuned_layers", "adapter_rank", "encoder_bits", "encoder_extents",
         "encoder_neurons", "encoder_dropout", "window", "batch", "events", "auxiliary_epochs",
