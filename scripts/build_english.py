@@ -35,7 +35,7 @@ def main() -> None:
     parser = english_data.arguments("en.coreftree", __doc__)
     parser.add_argument("--teacher", default="en-accurate")
     options = parser.parse_args()
-    corpus, first = english_corpus.Corpus(options.data), options.work / "en-first-stage.coreftree"
+    corpus, first = english_corpus.Corpus(options.data), english_data.first_stage(options.work, "en")
     teach = partial(
         distil,
         teacher=model_of(coreftree.load(options.teacher)),

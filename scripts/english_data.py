@@ -46,6 +46,12 @@ def commercial(documents: list[Document]) -> list[Document]:
     return [document for document in documents if document.id.split("_")[1] not in NON_COMMERCIAL]
 
 
+def first_stage(work: Path, name: str) -> Path:
+    """Where a build leaves a model that has seen none of the model-labelled chains."""
+    work.mkdir(parents=True, exist_ok=True)
+    return work / f"{name}-first-stage.coreftree"
+
+
 def parsed(documents: Iterable[Document], folder: Path | None = None) -> list[Document]:
     return list(load_front_end(folder).parse(documents, keep_layers=False))
 
@@ -147,10 +153,11 @@ def knowref(data: Path) -> list[Document]:
     return parsed(documents)
 
 
-def arguments(file: str, description: str) -> argparse.ArgumentParser:
-    """The command line of a script that builds one bundled file."""
+def arguments(file: str | None, description: str) -> argparse.ArgumentParser:
+    """The command line of a script that builds bundled files. `file` is the one for `--output`."""
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True, help="holds the corpora; see docs/models.md")
     parser.add_argument("--work", type=Path, required=True, help="for checkpoints")
-    parser.add_argument("--output", type=Path, default=BUNDLED.parent / file)
+    if file:
+        parser.add_argument("--output", type=Path, default=BUNDLED.parent / file)
     return parser

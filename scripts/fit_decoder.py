@@ -2,16 +2,16 @@
 
 python scripts/fit_decoder.py --data DIR --work DIR
 
-It writes the defaults for encoders, fitted with `en`, and for linear models, fitted with `en-fast`. With
-`--model PATH --output PATH`, it saves a copy of that model with weights of its own instead.
+It writes the defaults for encoders, fitted with `en`, and for linear models, fitted with `en-fast`. Give the
+work folder in which those were built.
 """
 
 from __future__ import annotations
 
 import json
 import pickle
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import english_data
@@ -22,7 +22,6 @@ import coreftree
 from coreftree.decoding.weights import defaults_path
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.model import Model
-from coreftree.resolver.model_file import save_model
 from coreftree.systems.scorer import checksum
 from coreftree.training.decoder_weights import LabelledScores, fit_decoder
 
@@ -30,21 +29,21 @@ _STRENGTH = 0.4
 """The precision of the prior on each weight."""
 
 
-def examples(model: Model, data: Path, work: Path) -> list[LabelledScores]:
-    """Scoring takes most of the time, so its results are kept in `work`."""
+def examples(model: Model, first_stage: Model, data: Path, work: Path) -> Iterator[LabelledScores]:
+    """A model is too sure of the texts that it learned, so its first stage scores those."""
     train, held_out = model_labelled.english(data)
-    sources: dict[str, Callable[[], Iterable[LabelledScores]]] = {
-        "train": lambda: scored(model, train),
-        "held-out": lambda: scored(model, held_out),
-        "novels": lambda: novels(model, data),
-        "chats": lambda: chats(model, data),
-    }
-    folder = work / f"decoder-{checksum(model.scorer.state().arrays)}"
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, source in sources.items():
-        if not (folder / name).exists():
-            (folder / name).write_bytes(pickle.dumps(list(source())))
-    return [_weighted(one) for name in sources for one in pickle.loads((folder / name).read_bytes())]
+    sources: list[tuple[str, Model, Callable[[Model], Iterable[LabelledScores]]]] = [
+        ("train", first_stage, partial(scored, documents=train)),
+        ("held-out", model, partial(scored, documents=held_out)),
+        ("novels", model, partial(novels, data=data)),
+        ("chats", model, partial(chats, data=data)),
+    ]
+    for name, scoring, source in sources:
+        # Scoring takes most of the time, so its results are kept.
+        path = work / f"decoder-{checksum(scoring.scorer.state().arrays)}-{name}"
+        if not path.exists():
+            path.write_bytes(pickle.dumps(list(source(scoring))))
+        yield from map(_weighted, pickle.loads(path.read_bytes()))
 
 
 def _weighted(example: LabelledScores) -> LabelledScores:
@@ -53,19 +52,16 @@ def _weighted(example: LabelledScores) -> LabelledScores:
 
 
 def main() -> None:
-    parser = english_data.arguments("", __doc__)
-    parser.add_argument("--model", help="fit for this model alone")
-    parser.set_defaults(output=None)
+    parser = english_data.arguments(None, __doc__)
+    parser.add_argument("--models", nargs="+", default=["en", "en-fast"])
     options = parser.parse_args()
-    for name in [options.model] if options.model else ["en", "en-fast"]:
-        model = model_of(coreftree.load(name))
-        found = examples(model, options.data, options.work)
+    for name in options.models:
+        first = english_data.first_stage(options.work, name)
+        model, first_stage = (model_of(coreftree.load(source)) for source in (name, first))
+        found = list(examples(model, first_stage, options.data, options.work))
         weights = fit_decoder(model, found, {}, strength=_STRENGTH, rounds=2)
-        if options.output:
-            save_model(replace(model, decoder_weights=weights), options.output)
-        else:
-            path = defaults_path(linear=not model.keeps_analysis)
-            path.write_text(json.dumps(weights, indent=0) + "\n", "utf-8")
+        path = defaults_path(linear=not model.keeps_analysis)
+        path.write_text(json.dumps(weights, indent=0) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ class Decoder:
         self._by_referent: dict[Referent, PartialCluster] = {}
         self._by_term: dict[str | Key, dict[PartialCluster, None]] = {}
         self._chained: set[PartialCluster] = set()
-        self._shortens = surface.columns.language.shortens
+        self._shortens, self._typed = surface.columns.language.shortens, any(surface.columns.types)
         for referent in dict.fromkeys(referent.root for referent in surface.outside):
             self._identify(PartialCluster(), referent)
         for turn, row in enumerate(sorted(self.rows, key=self._turn)):
@@ -245,7 +245,7 @@ class Decoder:
             elif found:
                 option.odds = min(option.odds, _CEILING_FOR_OTHER_NAMES)
             option.features += [
-                *name_features(row, name, option.cluster, found),
+                *name_features(row, name, option.cluster, found, typed=self._typed),
                 *agreement_features(row, option.cluster),
                 *self._usage.features(name, option.cluster),
             ]

@@ -41,8 +41,14 @@ def relations(
 
 
 def name_features(
-    row: Row, name: NameSpan, cluster: PartialCluster, found: list[tuple[str, NameSpan, Row | None]]
+    row: Row,
+    name: NameSpan,
+    cluster: PartialCluster,
+    found: list[tuple[str, NameSpan, Row | None]],
+    *,
+    typed: bool,
 ) -> Iterator[str]:
+    """`typed` says that the document has entity types. Only then is a name without one suspect."""
     if not found:
         pronouns = all(other.pronoun or other.quotation for other in cluster.rows[:9])
         yield f"a name for a chain with {'only pronouns' if pronouns else 'a noun'}"
@@ -50,14 +56,20 @@ def name_features(
     if clash := title_clash(name, cluster):
         yield clash
         return
-    (how, other, _), kind = found[0], cluster.type[0]
-    sort = kind if kind in (PERSON, ORGANIZATION, PLACE) else "thing" if kind else "name without a type"
+    (how, other, earlier), kind = found[0], cluster.type[0]
+    untyped = "name without a type" if typed else "name"
+    sort = kind if kind in (PERSON, ORGANIZATION, PLACE) else "thing" if kind else untyped
     yield f"the name is {how}"
     yield f"the name is {how}, for a {sort}"
     if how not in MATCHES:
         if name.title and other.title:
             yield "both have a title, and the names differ"
-        if sum(bool(earlier.name) for earlier in cluster.rows[-_REMEMBERED:]) > 2:
+        # "Sheriff Lee" may be "Kerry Lee", but a word that shows a gender is surely a given name.
+        if how in CONFLICTS and earlier and row.gender in _SEXES and earlier.gender in _SEXES:
+            yield f"the name is {how}, and both show a gender"
+            if row.gender != earlier.gender:
+                yield f"the name is {how}, and shows another gender"
+        if sum(bool(member.name) for member in cluster.rows[-_REMEMBERED:]) > 2:
             yield f"a new name for a {sort} that has been named several times"
         return
     match = (

@@ -28,6 +28,8 @@ NICKNAMES = table({
     "liz beth betty": "elizabeth", "kate kathy katie": "katherine", "peggy maggie": "margaret",
     "sue": "susan", "jenny": "jennifer", "ben": "benjamin", "sam": "samuel", "dan": "daniel",
     "tim": "timothy", "ron": "ronald", "ken": "kenneth", "rob": "robert", "don": "donald",
+    "jeff": "jeffrey", "greg": "gregory", "matt": "matthew", "pete": "peter", "doug": "douglas",
+    "phil": "philip", "josh": "joshua", "pam": "pamela",
 })  # fmt: skip
 
 OPENING_QUOTES, CLOSING_QUOTES = words("\" “ ‘ ' `` «"), words("\" ” ’ ' '' »")
