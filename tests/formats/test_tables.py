@@ -78,6 +78,14 @@ def test_a_tsv_without_quoting_keeps_its_quotation_marks(tmp_path):
     assert [document.text for document in read(tmp_path / "in.tsv")] == ['"Go," she said.', 'He "left.']
 
 
+@pytest.mark.parametrize(
+    "content", ['id,text\n1,"Well, go."\n', "id;text\n1;Well, go.\n", "text\nWell, go.\n"]
+)
+def test_a_tsv_without_tabs_has_the_separator_of_its_header(tmp_path, content):
+    (tmp_path / "in.tsv").write_text(content)
+    assert [document.text for document in read(tmp_path / "in.tsv")] == ["Well, go."]
+
+
 def test_quoted_cells_of_a_tsv_may_stand_side_by_side(tmp_path):
     (tmp_path / "in.tsv").write_text('text\tcopy\tnote\n"Ann left.\n"\t"Ann left.\n"\t"a ""b"" c"\n')
     assert [document.text for document in read(tmp_path / "in.tsv")] == ["Ann left.\n"]

@@ -37,9 +37,14 @@ def cut_documents(pieces: Iterable[str], file: InputFile, *, format: str) -> Ite
     head = next(pieces, "")
     named = _NAMED_DELIMITER.match(head)
     head = head[named.end() :] if named else head
-    delimiter = "\t" if format == "tsv" else named[1] if named else _delimiter(head)
+    delimiter = named[1] if named else _delimiter(head)
+    # A file that is called TSV has another separator only if it has no tab, and its header has that one.
+    if format == "tsv" and ("\t" in head or delimiter not in head.lstrip().partition("\n")[0]):
+        delimiter = "\t"
     # Spreadsheets quote the cells of a TSV file, and most scripts do not: `"Go," she said` must stay whole.
-    is_raw = format == "tsv" and any(m[1] and m[2] not in "\t\r" for m in _OPENS_QUOTED.finditer(head))
+    is_raw = (format, delimiter) == ("tsv", "\t") and any(
+        m[1] and m[2] not in "\t\r" for m in _OPENS_QUOTED.finditer(head)
+    )
     dialect = {
         "delimiter": delimiter,
         "quoting": csv.QUOTE_NONE if is_raw else csv.QUOTE_MINIMAL,
