@@ -34,10 +34,10 @@ def test_a_chunk_names_what_it_only_refers_to(result):
     assert [entity.name for entity in chunks[2].entities] == ["Nordic Pump Association", "Hanna Lindqvist"]
     assert chunks[1].start < chunks[3].start
     assert result.chunks([(chunk.start, chunk.end) for chunk in chunks]) == chunks
-    assert json.loads(json.dumps(chunks[1].to_dict()))["entities"][0] == {
-        "name": "Hanna Lindqvist",
-        "type": "person",
-    }
+    assert json.loads(json.dumps(chunks[1].to_dict()))["entities"] == [
+        {"name": "Hanna Lindqvist", "type": "person"},
+        {"name": "2019", "type": "time"},
+    ]
 
 
 def test_rewrite_expands_a_surname_only_where_the_chunk_lacks_the_name(result):

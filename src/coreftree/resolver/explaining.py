@@ -11,7 +11,7 @@ import numpy as np
 from coreftree.caching import cached_property
 from coreftree.decoding.clusters import Alternative, Row
 from coreftree.decoding.tree import STATED
-from coreftree.document import Document, Link, Mention
+from coreftree.document import Document, Mention
 from coreftree.document.excerpts import excerpt
 from coreftree.document.explanation import AGAINST, IN_FAVOUR, Explanation, Option, Reason
 from coreftree.errors import CoreftreeError
@@ -34,10 +34,7 @@ def _weightiest(reasons: Sequence[Reason]) -> list[Reason]:
 
 
 class Explainer:
-    def __init__(
-        self, model: Model, document: Document, links: Sequence[Link], analysis: Analysis | None
-    ) -> None:
-        self._anaphors = {(link.anaphor.token_start, link.anaphor.token_end) for link in links}
+    def __init__(self, model: Model, document: Document, analysis: Analysis | None) -> None:
         self._model, self._document, self._analysis, self._weights = model, document, analysis, model.weights
         self._in_chains = {(m.token_start, m.token_end): m for chain in document.chains for m in chain}
         every = [row for row in (analysis.edges if analysis else ()) if not row.quotation]
@@ -73,7 +70,7 @@ class Explainer:
         if row.barred and (barred := row.barred.antecedent):
             first = excerpt(self._mention(barred).text, 40)
             rule = f'barred: the model\'s first choice, "{first}", is someone else by what is stated'
-        if linked and (row.start, row.end) not in self._anaphors:
+        if linked and own.confidence is None:
             rule = "cut: the link is less sure than the threshold"
         reasons = self._reasons(decided_by, chosen, rivals[0] if rivals else chosen, scorer)
         if isinstance(reasons, str):

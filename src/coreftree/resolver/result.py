@@ -172,7 +172,7 @@ class Result:
     @cached_property
     def _explainer(self) -> Explainer:
         # Arcs and features are far larger than chains, so they are worked out again for those who ask.
-        return Explainer(self._resolver._model, self.document, self.links, self._analyse())
+        return Explainer(self._resolver._model, self.document, self._analyse())
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `coreftree resolve --to json` prints."""

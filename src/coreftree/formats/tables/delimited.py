@@ -37,9 +37,10 @@ def cut_documents(pieces: Iterable[str], file: InputFile, *, format: str) -> Ite
     head = next(pieces, "")
     named = _NAMED_DELIMITER.match(head)
     head = head[named.end() :] if named else head
-    delimiter = named[1] if named else _delimiter(head)
-    # A file that is called TSV has another separator only if it has no tab, and its header has that one.
-    if format == "tsv" and ("\t" in head or delimiter not in head.lstrip().partition("\n")[0]):
+    tabbed = format == "tsv" and "\t" in head
+    delimiter = "\t" if tabbed else named[1] if named else _delimiter(head)
+    # A TSV file without a tab has another separator only if its header has that one.
+    if format == "tsv" and delimiter not in head.lstrip().partition("\n")[0]:
         delimiter = "\t"
     # Spreadsheets quote the cells of a TSV file, and most scripts do not: `"Go," she said` must stay whole.
     is_raw = (format, delimiter) == ("tsv", "\t") and any(
