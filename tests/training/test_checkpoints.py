@@ -15,25 +15,35 @@ def encoder(tmp_path_factory):
 
 @pytest.fixture
 def weights(encoder, tmp_path):
-    def train(work, documents=TRAIN[:2], seed=0, progress=None, **config):
-        config = {"encoder": encoder, "tuned_layers": 1, "adapter_rank": 2, "epochs": 2, **config}
+    def train(work, documents=TRAIN[:2], seed=0, progress=None, start=None, **config):
+        design = {} if start else {"encoder": encoder, "tuned_layers": 1, "adapter_rank": 2}
+        config = {**design, "epochs": 2, **config}
         options = {"config": config, "seed": seed, "progress": progress, "work": tmp_path / work}
-        resolver = coreftree.train(documents, system="encoder-trees", **options)
+        resolver = coreftree.train(documents, system="encoder-trees", start_from=start, **options)
         return resolver.info()["training"]["epoch"], checksum(model_of(resolver).scorer.state().arrays)
 
     return train
 
 
-def test_an_interrupted_training_goes_on_to_the_same_epoch_and_weights(weights, monkeypatch):
+@pytest.fixture(params=["a new model", "a saved one that holds its encoder"])
+def start(request, encoder, tmp_path):
+    if request.param == "a new model":
+        return None
+    config = {"encoder": encoder, "tuned_layers": 1, "adapter_rank": 0, "epochs": 1}
+    coreftree.train(TRAIN[:2], system="encoder-trees", config=config, output=tmp_path / "start")
+    return tmp_path / "start"
+
+
+def test_an_interrupted_training_goes_on_to_the_same_epoch_and_weights(weights, start, monkeypatch):
     def interrupt(line):
         if "pieces" in line:
             raise KeyboardInterrupt
 
-    expected, log = weights("whole"), []
+    expected, log = weights("whole", start=start), []
     monkeypatch.setattr("coreftree.systems.encoder_trees.trainer._CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
-        weights("broken", progress=interrupt)
-    assert weights("broken", progress=log.append) == expected
+        weights("broken", start=start, progress=interrupt)
+    assert weights("broken", start=start, progress=log.append) == expected
     assert any(line.startswith("going on from") for line in log)
 
 

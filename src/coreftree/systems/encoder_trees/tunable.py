@@ -66,7 +66,8 @@ class TunableEncoder:
         self.observer: Callable[[str, Tensor], None] | None = None
         """It is shown each matrix's name and inputs."""
         self.parameters: dict[str, Tensor] = {}
-        for name, array in self._arrays.items():
+        # A file's arrays load in no fixed order, and a checkpoint knows the parameters by their places.
+        for name, array in sorted(self._arrays.items()):
             # The embeddings learn if all the layers above them do.
             layer = int(name.partition(".")[0]) if name[0].isdigit() else 0
             if not design.adapter_rank and layer >= self.frozen:
