@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
+from coreftree.document.marks import ITEM, markdown_code
 from coreftree.errors import CoreftreeError
 
 _MESSAGES, _MESSAGES_WITH_TOOLS = 20, 400
 _CHARACTERS = 3000
 _OF_ONE_MESSAGE, _OF_ONE_ITEM, _ITEMS, _SEARCHED = 500, 60, 15, 20_000
-_CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
-_ITEM = re.compile(r"^(?:\d+[.)]|[-*•]) .*", re.MULTILINE)
 _BREAK = re.compile(r"[a-z]{3}[.?!](?=\s)|[。\n]")
 """It takes neither "Dr." nor the number of an item for the end of a sentence."""
 _UNSPOKEN = ("System", "Developer", "Tool", "Function")
@@ -41,10 +41,17 @@ def last_turns(messages: Any) -> list[dict[str, str]]:
 
 def _outline(message: str) -> str:
     """A message's start says what it is about, and "the last one" needs each item of its list."""
-    prose = _CODE.sub("", message[:_SEARCHED])
+    prose = _without_code_blocks(message[:_SEARCHED])
     start = _opening(prose, _OF_ONE_MESSAGE)
-    items = _ITEM.findall(prose, len(start))[:_ITEMS]
+    items = [line for line in prose[len(start) :].splitlines() if ITEM.match(line)][:_ITEMS]
     return "\n".join([start.rstrip(), *(_opening(item, _OF_ONE_ITEM) for item in items)]) if items else start
+
+
+def _without_code_blocks(text: str) -> str:
+    """Inline code stays, since it is often the name of what a question is about."""
+    blocks = [(start, end) for start, end in markdown_code(text) if "\n" in text[start:end]]
+    cuts = [0, *chain.from_iterable(blocks), len(text)]
+    return "".join(text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
 
 
 def _opening(text: str, size: int) -> str:
