@@ -2,7 +2,7 @@
 
 python scripts/fit_decoder.py --data DIR --work DIR
 
-It writes the defaults for encoders, fitted with `en`, and for linear models, fitted with `en-fast`. Give the
+It writes the weights for encoders, fitted with `en`, and for linear models, fitted with `en-fast`. Give the
 work folder in which those were built.
 """
 
@@ -19,7 +19,7 @@ import model_labelled
 from decoder_data import chats, novels, scored
 
 import coreftree
-from coreftree.decoding.weights import defaults_path
+from coreftree.decoding.weights import weights_path
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.model import Model
 from coreftree.systems.scorer import checksum
@@ -60,7 +60,7 @@ def main() -> None:
         model, first_stage = (model_of(coreftree.load(source)) for source in (name, first))
         found = list(examples(model, first_stage, options.data, options.work))
         weights = fit_decoder(model, found, {}, strength=_STRENGTH, rounds=2)
-        path = defaults_path(linear=not model.keeps_analysis)
+        path = weights_path(linear=not model.keeps_analysis)
         path.write_text(json.dumps(weights, indent=0) + "\n", "utf-8")
 
 

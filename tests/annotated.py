@@ -7,7 +7,9 @@ a confidence. A word may carry `/TAG`, `>governor:relation` and `{features}`; `~
 import re
 
 from coreftree.document import Chain, Document
+from coreftree.entities.entities import Entities
 from coreftree.entities.naming import choose_main
+from coreftree.rewriting.rewrite import Rewriter
 
 _ITEM = re.compile(
     r"\[(?P<chain>\d+)(?:@(?P<confidence>[\d.]+))? |(?P<close>\])|(?P<space>\s+)|~"
@@ -77,3 +79,8 @@ def annotated(notation, language="en"):
         )
         chains.append(Chain(tuple(mentions), choose_main(document, mentions, language=language)))
     return document.with_chains(sorted(chains, key=lambda chain: chain.mentions[0].order))
+
+
+def rewrite(document, *, links=(), language="en", chunks=None, **options):
+    """The document's own chains stand for a model's."""
+    return Rewriter(Entities(document, links, language), **options).text(chunks)

@@ -12,7 +12,7 @@ import coreftree
 from coreftree import Document, Resolver
 from coreftree.decoding.decoder import Decoder
 from coreftree.decoding.rows import ScoredCandidates
-from coreftree.decoding.weights import default_weights
+from coreftree.decoding.weights import fitted_weights
 from coreftree.languages import get_language
 from coreftree.resolver.internals import model_of
 from coreftree.surface.known import Background
@@ -45,9 +45,9 @@ class Wishes:
         return ()
 
 
-def wishing(*wishes, weights=None):
+def wishing(*wishes):
     model = model_of(coreftree.load("en-fast"))
-    return Resolver(replace(model, scorer=Wishes(wishes), decoder_weights=weights or {}))
+    return Resolver(replace(model, scorer=Wishes(wishes)))
 
 
 def wordings(result):
@@ -107,19 +107,13 @@ def test_an_explanation_says_that_the_threshold_cut_its_link():
 
 
 @pytest.mark.parametrize(("weight", "chains"), [(9, 1), (-9, 0)])
-def test_a_guess_is_only_a_weight(weight, chains):
-    resolver = wishing(weights={"the name is an acronym": weight})
-    result = resolver("The Urban Housing Agency met. Nobody trusts the UHA.")
+def test_a_guess_is_only_a_weight(monkeypatch, weight, chains):
+    monkeypatch.setitem(fitted_weights(linear=True), "the name is an acronym", weight)
+    result = wishing()("The Urban Housing Agency met. Nobody trusts the UHA.")
     assert len(result.chains) == chains
     if chains:
         explanation = result.explain(result.links[0].anaphor)
         assert (explanation.rule, str(explanation.reasons[0])) == (None, "the name is an acronym")
-
-
-def test_a_model_keeps_its_own_weights_in_its_file(tmp_path):
-    model = replace(model_of(coreftree.load("en-fast")), decoder_weights={"the name is an acronym": -9.0})
-    Resolver(model).save(tmp_path / "model")
-    assert model_of(coreftree.load(tmp_path / "model")).weights["the name is an acronym"] == -9
 
 
 def test_a_bundled_model_is_the_same_by_name_and_by_path():
@@ -135,7 +129,7 @@ def test_a_document_needs_no_tree():
     surface = read_surface(Document.from_sentences(words, upos=upos), get_language("no"), Background())
     empty, none = np.zeros(0, int), np.zeros(0, bool)
     candidates = ScoredCandidates(*[empty] * 8, none, none, empty, np.zeros(1, int), np.zeros(0))
-    first, second = Decoder(candidates, surface, default_weights(), "weighed").rows
+    first, second = Decoder(candidates, surface, fitted_weights(), "weighed").rows
     assert (second.name.text, second.antecedent) == ("Kari Holm", first)
 
 

@@ -1,10 +1,9 @@
 from dataclasses import replace
 
 import pytest
-from annotated import annotated
+from annotated import annotated, rewrite
 
 from coreftree.entities.entities import Entities
-from coreftree.rewriting.rewrite import rewrite
 
 ANNA = "[1 Anna] left. "
 ACME = "[1 Acme] won. "

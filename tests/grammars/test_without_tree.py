@@ -3,10 +3,10 @@
 import re
 
 import pytest
+from annotated import rewrite
 
 from coreftree import Chain, Document
 from coreftree.document import Span
-from coreftree.rewriting.rewrite import rewrite
 
 _TOKEN = re.compile(r"(\[?)([^\s/+\[\]]+)/([A-Z]+)(?:/(\w+))?(\]?)([ +]?)")
 

@@ -3,14 +3,13 @@ import pickle
 from dataclasses import replace
 
 import pytest
-from annotated import annotated
+from annotated import annotated, rewrite
 from hypothesis import given
 from hypothesis import strategies as st
 
 from coreftree.document import Chain, Document, Link
 from coreftree.entities.naming import choose_main
 from coreftree.errors import CoreftreeError
-from coreftree.rewriting.rewrite import rewrite
 from coreftree.views import html, terminal
 
 STORY = annotated("[1 Annabel>left:nsubj] left. [1@0.9 She] ran. [1@0.6 She] won. Bob saw [1@0.8 her].")

@@ -10,7 +10,7 @@ import numpy as np
 from coreftree.decoding.clusters import Row
 from coreftree.decoding.decoder import Decoder
 from coreftree.decoding.rows import ScoredCandidates
-from coreftree.decoding.weights import default_weights
+from coreftree.decoding.weights import fitted_weights
 from coreftree.document import Document, Link, Mention
 from coreftree.learning.graph import ROOT
 from coreftree.surface.reader import Reader
@@ -124,7 +124,7 @@ def given_tree(
     candidates = ScoredCandidates(
         start, end, head, no, nothing, nothing, nothing, nothing - 1, no, ~no, antecedents, offsets, scores
     )
-    decoder = Decoder(candidates, surface, default_weights(), "given")
+    decoder = Decoder(candidates, surface, fitted_weights(), "given")
     found = edges(decoder.rows)
     confidences = {
         row: 1.0 if mention.confidence is None else mention.confidence

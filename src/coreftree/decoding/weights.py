@@ -11,12 +11,12 @@ Weights = Mapping[str, float]
 """In log-odds, by the feature's phrase. A feature that is not listed weighs nothing."""
 
 
-def defaults_path(*, linear: bool) -> Path:
+def weights_path(*, linear: bool) -> Path:
     """A linear scorer knows less than an encoder, so the features weigh more beside it."""
     return Path(__file__).parent.parent / "bundled" / f"decoder{'-linear' * linear}.json"
 
 
 @cache
-def default_weights(*, linear: bool = False) -> Weights:
-    """Those of a model that has none of its own. scripts/fit_decoder.py fits them."""
-    return dict(json.loads(defaults_path(linear=linear).read_text("utf-8")))
+def fitted_weights(*, linear: bool = False) -> Weights:
+    """All models of one kind share them. scripts/fit_decoder.py fits them."""
+    return dict(json.loads(weights_path(linear=linear).read_text("utf-8")))

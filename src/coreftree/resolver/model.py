@@ -13,7 +13,7 @@ from coreftree.decoding.clusters import Row
 from coreftree.decoding.decoder import Decoder, Mode
 from coreftree.decoding.rows import ScoredCandidates
 from coreftree.decoding.tree import STATED, Edge, TreeNode, edges, nodes
-from coreftree.decoding.weights import Weights, default_weights
+from coreftree.decoding.weights import Weights, fitted_weights
 from coreftree.document import Document
 from coreftree.document.prose import ProseView
 from coreftree.learning.decoding import best_arcs
@@ -76,13 +76,10 @@ class Model:
     singletons: SingletonFilter | None = None
     card: Mapping[str, Any] = field(default_factory=dict)
     """What it was trained on, and how it scored on development data."""
-    decoder_weights: Weights = field(default_factory=dict)
-    """Those that were fitted for this model. The defaults stand for all others."""
 
     @property
     def weights(self) -> Weights:
-        defaults = default_weights(linear=not self.keeps_analysis)
-        return {**defaults, **self.decoder_weights} if self.decoder_weights else defaults
+        return fitted_weights(linear=not self.keeps_analysis)
 
     @property
     def mode(self) -> Mode:

@@ -53,7 +53,6 @@ def to_bytes(model: Model) -> bytes:
         "layers": sorted(pipeline.layers),
         "settings": asdict(pipeline.settings),
         "calibration": model.calibration and model.calibration._asdict(),
-        "decoder": dict(model.decoder_weights),
         "card": model.card,
         "parts": {name: part.values for name, part in parts.items()},
     }
@@ -136,11 +135,8 @@ def _restore(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     )
     singletons = SingletonFilter.restore(parts["singletons"]) if "singletons" in parts else None
     calibration = None if system.fit is None else _calibration(header["calibration"])
-    weights = {feature: float(weight) for feature, weight in header.get("decoder", {}).items()}
-    if not np.isfinite(list(weights.values())).all():
-        raise ValueError("the decoder's weights are out of range")
     scorer = system.restore(parts["scorer"])
-    return Model(pipeline, scorer, calibration, singletons, dict(header["card"]), weights)
+    return Model(pipeline, scorer, calibration, singletons, dict(header["card"]))
 
 
 def _calibration(stored: dict[str, Any]) -> Calibration:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
-from coreftree.document import Document, Link, Mention
+from coreftree.document import Mention
 from coreftree.document.prose import ProseView
 from coreftree.document.structure import Cover
 from coreftree.entities.entities import Entities
@@ -107,18 +107,6 @@ class Rewriter:
         for start, end in sorted(ranges.chunk_ranges(chunks, self.view)):
             made.update(self.once_each(start, end, made))  # chunks may overlap
         return self.apply(made)
-
-
-def rewrite(
-    document: Document,
-    *,
-    links: Iterable[Link] = (),
-    language: str = "en",
-    chunks: Chunks | None = None,
-    **options: Any,
-) -> Rewritten:
-    """Any document with chains, such as a corpus's, rewritten with the options of `Rewriter`."""
-    return Rewriter(Entities(document, links, language), **options).text(chunks)
 
 
 def _is_probability(value: Any) -> bool:

@@ -85,9 +85,7 @@ def fit(training: Training, dev: Sequence[Document], start: Model | None = None)
     elif keeps:
         singletons = SingletonFilter.fit(training, start.singletons if start else None)
     pipeline = replace(pipeline, settings=settings.updated(chosen))
-    return Model(
-        pipeline, choice.scorer, calibration, singletons, card, start.decoder_weights if start else {}
-    )
+    return Model(pipeline, choice.scorer, calibration, singletons, card)
 
 
 def _set_snippets_apart(training: Training) -> Training:
