@@ -59,12 +59,18 @@ def last_sentence(notation, **options):
         ("[1 The police] came. [1 They] were late/JJ.", "The police were late."),
         ("[1 McDonald~'s] won. [1 It] expanded.", "McDonald's expanded."),
         ("Bob ran to [1 Lunch Tina~'s]. [1 It] closed.", "Lunch Tina's closed."),
+        ("[1 Tina~'s/VBZ] said so. [1 It] closed.", "Tina's closed."),
+        ("[1 Acme]~'s/VBZ growing/VBG. [1 It] hired.", "Acme hired."),
         ("Bob ran to [1 Tina~'s]. [1 She] waved.", "Tina waved."),
         ("[1 Such damage] came. [1 It] stayed.", "Such damage stayed."),
         ("Bob has [1 too/RB many/JJ hats/NNS]. [1 They] faded.", "These hats faded."),
         ("[1 Bob] left. Ask for [1 his] / her name.", "Ask for his / her name."),
         ("[1 Lee] left. [1 He] ran. Bob saw [1 her]. [1 He] won.", "Lee won."),
         ("[1 The>CEO:det CEO, Tim>CEO:appos Cook>Tim:flat,] came. [1 He] left.", "Tim Cook left."),
+        (
+            "Bob saw [1 a>play:det play called>play:acl Mario>War:nmod~'s War>called:xcomp]. [1 It] ran.",
+            "The play ran.",
+        ),
         ("Bob met [1 a>guy:det guy named>guy:acl Mario>named:xcomp]. [1 He] ran.", "Mario ran."),
         ("[1 Workers/NNS] know/VBP [1 their] jobs/NNS.", "Workers know their jobs."),
         (

@@ -23,6 +23,7 @@ from coreftree.surface.reader import Reader, read_surface
 from coreftree.surface.spans import Key, NameSpan, Referent, TypeVotes
 from coreftree.surface.words import PERSON
 
+_FINITE = ("VBD", "VBZ", "MD")
 _DOUBTFUL = 0.5
 
 
@@ -189,13 +190,15 @@ class Entities:
             profile.article = max(articles, default="") * (2 * articles.count("") <= len(articles))
 
     def _owns_its_mark(self, profile: Profile, best: NameSpan) -> bool:
-        """True of "Macy's" in "We went to Macy's. It was shut": the mark is always there, owning nothing."""
+        """True of "Macy's" in "Macy's said that it grew": the mark is always there, and once owns nothing."""
         c = self.surface.columns
         marked = all(c.lower[span.end] in c.language.possessive_marks for span in profile.spans)
         linked = any(
             c.lower[m.token_start] in c.language.impersonal_pronouns for m, _, _ in profile.references
         )
-        return marked and linked and c.upos[best.end + 1] == "PUNCT"
+        # Before a finite verb, the mark can stand neither for "is" nor for "has".
+        after = (span.end + 1 for span in profile.spans)
+        return marked and linked and any(c.upos[t] == "PUNCT" or c.tags[t] in _FINITE for t in after)
 
     def _add_members(self) -> None:
         """A "they" for several named apart, a list of names, or a term such as "the Parties"."""

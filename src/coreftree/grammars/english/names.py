@@ -75,8 +75,9 @@ class EnglishNames(Grammar):
         """A title with a capital is tagged as a name, but "the CEO, Tim Cook" is still Tim Cook."""
         head = super().name_head(mention)
         introduced = self.lower(head + 1) in ("named", "called") and head + 2 < mention.token_end
-        if introduced and self.is_proper(head + 2):
-            return head + 2  # "a guy named Mario"
+        owner = head + 4 < mention.token_end and self.lower(head + 3) in GENITIVES
+        if introduced and self.is_proper(head + 2) and not owner:
+            return head + 2  # "a guy named Mario", but not "a book called Mario's War"
         titled = self.lower(mention.token_start) == "the" and self.word(head + 1) == ","
         named = (
             head + 2 < mention.token_end and self.relation(head + 2) == "appos" and self.is_proper(head + 2)
