@@ -35,6 +35,7 @@ def examples(model: Model, first_stage: Model, data: Path, work: Path) -> Iterat
     sources: list[tuple[str, Model, Callable[[Model], Iterable[LabelledScores]]]] = [
         ("train", first_stage, partial(scored, documents=train)),
         ("held-out", model, partial(scored, documents=held_out)),
+        ("fitting", model, partial(scored, documents=model_labelled.for_fitting())),
         ("novels", model, partial(novels, data=data)),
         ("chats", model, partial(chats, data=data)),
     ]

@@ -151,3 +151,8 @@ def english(data: Path, *, own: bool = True) -> tuple[list[Document], list[Docum
     more = (record for kind in _FOR_THE_DECODER for record in records(OWN / f"written-{kind}.jsonl"))
     first, second = _split(found, _HELD_OUT), _split(more, _HELD_OUT_FOR_THE_DECODER)
     return first[0] + second[0], first[1] + second[1]
+
+
+def for_fitting() -> list[Document]:
+    """Hard cases that no model learns, so that the decoder's fit sees how far a scorer holds on them."""
+    return from_records(record for path in sorted(OWN.glob("fitting-*.jsonl")) for record in records(path))

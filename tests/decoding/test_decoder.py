@@ -78,6 +78,11 @@ def test_a_definition_forces_a_link_and_is_its_explanation():
     assert "defined term" in result.explain(result.chains[0].mentions[-1]).rule
 
 
+def test_a_quoted_i_does_not_tie_its_speaker_to_another_name():
+    result = wishing(("i", "ida"), ("ruben", "i"))('"It is late," said Ida.\n\n"I know," said Ruben.')
+    assert [entity.name for entity in result.entities if entity.named] == ["Ida", "Ruben"]
+
+
 def test_a_known_gender_bars_a_link():
     resolver, text = wishing(("she", "kim"), ("she", "berg")), "Kim Berg left. She slept."
     assert wordings(resolver(text)) == [["Kim Berg", "She"]]
@@ -180,3 +185,9 @@ def test_a_name_with_a_symbol_is_written_whole_or_not_at_all(model, name):
     assert rewritten.removeprefix(f"{name} grew last year. ") in (
         f"{w} hired ten people." for w in (name, "It")
     )
+
+
+@pytest.mark.parametrize("model", ["en", "en-fast"])
+def test_a_headline_surname_does_not_name_the_person(model):
+    result = coreftree.load(model)("Haddad resigns\n\nNora Haddad resigned on Monday. She gave no reason.")
+    assert result.rewrite().endswith("Nora Haddad gave no reason.")

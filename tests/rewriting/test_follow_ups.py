@@ -33,8 +33,8 @@ def chat(*contents):
         (["I am moving to Bergen.", ">Good luck!", "How do I get there?"], "How do I get to Bergen?"),
         (["I am moving to Bergen.", ">Good luck!", "Is rent high there?"], "Is rent high in Bergen?"),
         (
-            ["My bread is dense.", ">Try a longer proof.", "Does that take all day?"],
-            "Does the longer proof take all day?",
+            ["My bread is dense.", ">Try a stronger flour.", "Does that cost more?"],
+            "Does the stronger flour cost more?",
         ),
         (
             ["Name some ports.", ">1. Bergen\n2. Hull\n3. Cadiz", "How big is the second one?"],

@@ -151,7 +151,9 @@ class Decoder:
         arcs = [(candidates[index], odds, arc) for index, odds, arc in row.arcs]
         for other, odds, _ in [arc for arc in arcs if arc[0].cluster is None and arc[0] is not row]:
             # The antecedent still waits for its speaker, so the odds pass on to its own antecedents.
-            arcs += [(candidates[index], min(odds, further), -1) for index, further, _ in other.arcs]
+            passed = [(candidates[index], min(odds, further), -1) for index, further, _ in other.arcs]
+            # The "I" of '"I can wait," said Felix' tells nothing of whether Felix has another's name.
+            arcs += [arc for arc in passed if not (row.name and arc[0].cluster and arc[0].cluster.names)]
         for other, odds, arc in sorted(arcs, key=lambda arc: -arc[1]):
             if other.cluster is None:
                 continue
@@ -244,8 +246,9 @@ class Decoder:
                 continue
             elif found:
                 option.odds = min(option.odds, _CEILING_FOR_OTHER_NAMES)
+            headed = self._salience.in_heading(option.cluster.last)
             option.features += [
-                *name_features(row, name, option.cluster, found, typed=self._typed),
+                *name_features(row, name, option.cluster, found, typed=self._typed, headed=headed),
                 *agreement_features(row, option.cluster),
                 *self._usage.features(name, option.cluster),
             ]
@@ -271,6 +274,10 @@ class Decoder:
         if in_chat := self._chat.covers(row):
             options = self._offered(row, options, self._chat.offers(row))
         if row.pronoun == "they" and (group := self._salience.group(row)):
+            if group.members:
+                # A scorer cannot offer a group. It shows one by good odds for every member.
+                odds = {option.cluster: option.odds or 0 for option in options}
+                group.odds = max(0, min(odds.get(member.cluster, 0) for member in group.members))
             self._merge(options, group)
         elif row.pronoun == "I" and quoted:
             self._merge(options, Alternative(quoted.cluster, quoted.antecedent))
@@ -339,5 +346,7 @@ class Decoder:
         alike = self._chat.alike(ranked) if self._chat.covers(row) else [0]
         row.probability = sum([shares[index] for index in alike]) / sum(shares)
         other = ranked[0].antecedent
-        if other and other.candidate >= 0 and row.in_chain and not row.name and self._mode == "weighed":
-            other.in_chain = True  # A name that a pronoun or a description points to is a mention after all.
+        pointed = not row.name or (ranked[0].arc >= 0 and (ranked[0].odds or 0) > 0)
+        if other and other.candidate >= 0 and row.in_chain and pointed and self._mode == "weighed":
+            # A name is a mention after all if a pronoun, a description or a likely arc points to it.
+            other.in_chain = True

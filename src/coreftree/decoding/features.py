@@ -47,8 +47,12 @@ def name_features(
     found: list[tuple[str, NameSpan, Row | None]],
     *,
     typed: bool,
+    headed: bool,
 ) -> Iterator[str]:
-    """`typed` says that the document has entity types. Only then is a name without one suspect."""
+    """`typed` says that the document has entity types: only then is a name without one suspect.
+
+    `headed` says that the chain was last mentioned in a heading, where names are cut short.
+    """
     if not found:
         pronouns = all(other.pronoun or other.quotation for other in cluster.rows[:9])
         yield f"a name for a chain with {'only pronouns' if pronouns else 'a noun'}"
@@ -81,7 +85,7 @@ def name_features(
     if conflict := next((one for one, _, _ in found if one in CONFLICTS), ""):
         yield f"the chain also has a name with {conflict}"
     if len(name.key) > len(other.key):
-        yield f"{match}, and longer than before"
+        yield f"{match}, and longer than {'in the heading' if headed else 'before'}"
     if len(short.key) < len(long.key):
         rest = [word for word in long.key if word not in short.key]
         if all(word in long.generic for word in rest):

@@ -23,7 +23,9 @@ class Salience:
         self._starts = [row.start for row in self._rows]
         self._described: dict[str, Row] = {}
         """The latest row of a name that each noun describes."""
-        self._headings = [row for _, _, row in self._blocks("heading") if row]
+        headings = self._blocks("heading")
+        self._headings = [row for _, _, row in headings if row]
+        self._heading_tokens = {token for first, last, _ in headings for token in range(first, last)}
         self._items = self._blocks("item")
 
     def _blocks(self, kind: str) -> list[tuple[int, int, Row | None]]:
@@ -39,6 +41,9 @@ class Salience:
 
     def _between(self, start: int, end: int) -> list[Row]:
         return self._rows[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+
+    def in_heading(self, row: Row | None) -> bool:
+        return row is not None and row.head in self._heading_tokens
 
     def decided(self, row: Row) -> None:
         if row.name:
