@@ -35,7 +35,6 @@ def examples(model: Model, first_stage: Model, data: Path, work: Path) -> Iterat
     sources: list[tuple[str, Model, Callable[[Model], Iterable[LabelledScores]]]] = [
         ("train", first_stage, partial(scored, documents=train)),
         ("held-out", model, partial(scored, documents=held_out)),
-        ("fitting", model, partial(scored, documents=model_labelled.for_fitting())),
         ("novels", model, partial(novels, data=data)),
         ("chats", model, partial(chats, data=data)),
     ]
@@ -45,6 +44,8 @@ def examples(model: Model, first_stage: Model, data: Path, work: Path) -> Iterat
         if not path.exists():
             path.write_bytes(pickle.dumps(list(source(scoring))))
         yield from map(_weighted, pickle.loads(path.read_bytes()))
+    # These grow between fits of one model, so kept scores would leave the new ones out.
+    yield from map(_weighted, scored(model, model_labelled.for_fitting()))
 
 
 def _weighted(example: LabelledScores) -> LabelledScores:
