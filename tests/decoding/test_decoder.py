@@ -79,8 +79,8 @@ def test_a_definition_forces_a_link_and_is_its_explanation():
 
 
 def test_a_quoted_i_does_not_tie_its_speaker_to_another_name():
-    result = wishing(("i", "ida"), ("ruben", "i"))('"It is late," said Ida.\n\n"I know," said Ruben.')
-    assert [entity.name for entity in result.entities if entity.named] == ["Ida", "Ruben"]
+    result = coreftree.load("en")('"The train is late," said Clara.\n\n"I can wait," said Hugo.')
+    assert [entity.name for entity in result.entities if entity.named] == ["Clara", "Hugo"]
 
 
 def test_a_known_gender_bars_a_link():
