@@ -28,7 +28,7 @@ SENTENCES = [
 
 
 class Wishes:
-    """It gives the arcs that it is told to, by their head words, a log-odds of 2, and all others -2."""
+    """It gives the arcs that it is told to, by their head words, a log-odds of 2 each time, and others -2."""
 
     def __init__(self, wishes):
         self.wishes = wishes
@@ -36,7 +36,7 @@ class Wishes:
     def encode(self, arcs):
         words = arcs.mentions.head_word.strings()
         pairs = [(words[j], words[i]) if i >= 0 else None for i, j in zip(arcs.i, arcs.j, strict=True)]
-        return np.array([2 if pair in self.wishes else -2 * bool(pair) for pair in pairs], "f")
+        return np.array([2 * (self.wishes.count(pair) or -bool(pair)) for pair in pairs], "f")
 
     def scores(self, encoded):
         return encoded
@@ -171,6 +171,18 @@ def test_several_named_apart_are_an_entity_with_members(en):
     [group] = [entity for entity in result.entities if entity.members]
     assert [member.name for member in group.members] == ["Nora", "Felix"]
     assert result.rewrite().endswith("Nora and Felix took the night train.")
+
+
+def test_good_odds_for_every_member_speak_for_a_group():
+    text = "Nora met Felix and the porters. They took the night train."
+    wishes = [("they", "porters"), ("they", "nora"), ("they", "felix")]
+    members = [[m.name for e in wishing(*wishes[:n])(text).entities for m in e.members] for n in (2, 3)]
+    assert members == [[], ["Nora", "Felix"]]
+
+
+def test_a_likely_arc_makes_a_modifier_a_mention_though_another_arc_is_likelier():
+    resolver = wishing(("tarvo", "tarvo"), ("tarvo", "roth"), ("tarvo", "roth"))
+    assert wordings(resolver("The Tarvo board met Mrs. Roth. Tarvo grew.")) == [["Tarvo", "Tarvo"]]
 
 
 def test_a_headings_subject_is_an_antecedent(en):

@@ -40,6 +40,12 @@ def named(result):
         ("The song was sung by Chris Varga & Sophie Lindt.", "Sophie Lindt", "person"),
         ("Edda Ström\nStröm is a Swedish skier.", "Edda Ström", "person"),
         ("Dunmore's is closing two shops. Dunmore's was founded in 1950.", "Dunmore's", "organization"),
+        ("Dunmore's said that it would close two shops.", "Dunmore's", "organization"),
+        ("The talks were led by Han Seo-yun.", "Han Seo-yun", "person"),
+        ("It was an Owen Pratt-led team.", "Owen Pratt", "person"),
+        ("She is a member of the Royal Academy of Sciences.", "Royal Academy of Sciences", "organization"),
+        ("It belongs to Tarvo Trading Co., Ltd. now.", "Tarvo Trading Co., Ltd.", "organization"),
+        ("He played for Whitby, FC Tarn, Hull and others.", "FC Tarn", "organization"),
         ("We stayed at Nora's. Nora's dog barked.", "Nora", "person"),
         ("Nora's late again. Nora's been ill.", "Nora", "person"),
     ],
@@ -108,6 +114,15 @@ def test_different_names_stay_apart(fast, text, names):
 )
 def test_a_parent_and_an_actor_are_entities_of_their_own(en, text, name):
     assert named(en(text))[name].aliases == ()
+
+
+def test_a_repeated_adjective_sets_no_namesake_apart(en):
+    result = en("They all pitied poor Ned. The winter had been hard, and poor Ned had no coat.")
+    assert [entity.name for entity in result.entities if entity.named] == ["Ned"]
+
+
+def test_a_name_of_common_nouns_keeps_its_article(en):
+    assert en("Soon the Frog Footman sighed. He sat down.").rewrite().endswith(". The Frog Footman sat down.")
 
 
 def test_a_short_form_in_brackets_is_no_entity_of_its_own(fast):

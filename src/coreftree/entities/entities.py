@@ -21,9 +21,8 @@ from coreftree.learning.graph import ROOT
 from coreftree.surface.known import Background, Known
 from coreftree.surface.reader import Reader, read_surface
 from coreftree.surface.spans import Key, NameSpan, Referent, TypeVotes
-from coreftree.surface.words import PERSON
+from coreftree.surface.words import ORGANIZATION, PERSON, PLACE
 
-_FINITE = ("VBD", "VBZ", "MD")
 _DOUBTFUL = 0.5
 
 
@@ -180,25 +179,19 @@ class Entities:
         label = next((referent.label for referent in profile.referents if referent.label), "")
         fuller = best is None or (bool(outside) and len(outside[0].key) > len(best.key))
         profile.name = known.name if known else label if label and fuller else best.written if best else ""
-        if best and profile.name == best.text and self._owns_its_mark(profile, best):
-            profile.name += self.surface.columns.words[best.end]
+        c = self.surface.columns
+        openings = (c.lower[mention.token_start] for mention, _, _ in profile.references)
+        thing = not c.language.impersonal_pronouns.isdisjoint(openings)
+        if best and best.mark and thing and not known and profile.type != PLACE:
+            profile.name, profile.type = best.written + best.mark, ORGANIZATION
         short = profile.type == PERSON and not known
         profile.usual = usual_name(profile.spans, profile.name) if short else profile.name
-        if best and profile.type != PERSON and not profile.name.lower().startswith(best.article or "the "):
-            free = (s for s in profile.spans[:50] if self.surface.columns.deprels[s.head] != "compound")
+        # A person has an article only in a name of common nouns, such as "the Mock Turtle".
+        takes_article = best and (profile.type != PERSON or (best.generic and not best.title))
+        if best and takes_article and not profile.name.lower().startswith(best.article or "the "):
+            free = (s for s in profile.spans[:50] if c.deprels[s.head] != "compound")
             articles = [span.article for span in free if span.key == best.key]
             profile.article = max(articles, default="") * (2 * articles.count("") <= len(articles))
-
-    def _owns_its_mark(self, profile: Profile, best: NameSpan) -> bool:
-        """True of "Macy's" in "Macy's said that it grew": the mark is always there, and once owns nothing."""
-        c = self.surface.columns
-        marked = all(c.lower[span.end] in c.language.possessive_marks for span in profile.spans)
-        linked = any(
-            c.lower[m.token_start] in c.language.impersonal_pronouns for m, _, _ in profile.references
-        )
-        # Before a finite verb, the mark can stand neither for "is" nor for "has".
-        after = (span.end + 1 for span in profile.spans)
-        return marked and linked and any(c.upos[t] == "PUNCT" or c.tags[t] in _FINITE for t in after)
 
     def _add_members(self) -> None:
         """A "they" for several named apart, a list of names, or a term such as "the Parties"."""

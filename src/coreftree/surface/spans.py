@@ -87,6 +87,8 @@ class NameSpan:
     """How it serves as an entity's name: without a nickname, and with the "Mrs." that a surname needs."""
     article: str = ""
     """The article that it has here, in its definite form and with a space."""
+    mark: str = ""
+    """A possessive mark that is a part of the name if it names a thing, as in "We shop at Macy's"."""
     gender: str = ""
     """The gender that its title implies."""
     generic: Key = ()

@@ -23,13 +23,14 @@ CORPORATE = frozenset(LEGAL_FORMS) | words("group holdings holding international
 NICKNAMES = table({
     "bill billy": "william", "bob bobby": "robert", "dick rick": "richard", "jim jimmy": "james",
     "jack johnny": "john", "joe": "joseph", "mike mick": "michael", "tom tommy": "thomas", "dave": "david",
-    "ted eddie ed": "edward", "tony": "anthony", "chuck charlie": "charles", "harry hank": "henry",
+    "ted ned eddie ed": "edward", "tony": "anthony", "chuck charlie": "charles", "harry hank": "henry",
     "andy": "andrew", "steve": "stephen", "larry": "lawrence", "nick": "nicholas", "danny": "daniel",
-    "liz beth betty": "elizabeth", "kate kathy katie": "katherine", "peggy maggie": "margaret",
-    "sue": "susan", "jenny": "jennifer", "ben": "benjamin", "sam": "samuel", "dan": "daniel",
+    "liz beth betty": "elizabeth", "kate kathy katie kitty": "katherine", "peggy maggie": "margaret",
+    "sue susie": "susan", "jenny": "jennifer", "ben": "benjamin", "sam": "samuel", "dan": "daniel",
     "tim": "timothy", "ron": "ronald", "ken": "kenneth", "rob": "robert", "don": "donald",
     "jeff": "jeffrey", "greg": "gregory", "matt": "matthew", "pete": "peter", "doug": "douglas",
-    "phil": "philip", "josh": "joshua", "pam": "pamela",
+    "phil": "philip", "josh": "joshua", "pam": "pamela", "trish patty": "patricia", "becky": "rebecca",
+    "debbie": "deborah", "vicky": "victoria", "cathy": "catherine", "jake": "jacob", "sasha": "alexander",
 })  # fmt: skip
 
 OPENING_QUOTES, CLOSING_QUOTES = words("\" “ ‘ ' `` «"), words("\" ” ’ ' '' »")

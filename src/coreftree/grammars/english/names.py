@@ -107,8 +107,6 @@ class EnglishNames(Grammar):
             and self.upos(end + 1) in ("NOUN", "ADJ")
         ):
             return None  # the parser took the owner for the head
-        if kind == Kind.NAME and self.lower(end) == "'s" and end + 1 == mention.token_end:
-            end += self.tag(end + 1) in ("VBD", "VBZ", "MD")  # "McDonald's grew"
         if start == head and self.tag(end) == "VBG" and self.is_punctuation(end + 1) and kind == Kind.NOUN:
             end += 1  # Parsers take the "pooling" of "connection pooling" for a verb.
         if not self._is_clean(range(start, end), coordinated=bool(conjuncts)):

@@ -104,7 +104,7 @@ def _step(c: Columns, start: int, at: int) -> int:
     word, last = c.lower[at], c.lower[at - 1]
     if word in ("plc", "llc", "ltd", "inc"):
         return 1
-    if at - start > 1 and last in LEGAL_FORMS and last not in ("company", "corporation"):
+    if at - start > 1 and last in LEGAL_FORMS and last not in ("company", "corporation") and word != ",":
         return int(word in LEGAL_FORMS and c.words[at].istitle())
     if is_part(c, at):
         return int(not _is_date_beside(c, start, at) and (word != last or at - start == 1))
@@ -121,11 +121,12 @@ def _step(c: Columns, start: int, at: int) -> int:
     following, named = c.lower[at + 1], is_part(c, at + 1)
     if word in ("-", "–"):  # "Rolls-Royce", "MPEG-2", "Stoke-on-Trent"
         tight = c.spaced or not (c.gap(at - 1) or c.gap(at))
-        if named or (following.isdigit() and word == "-"):
+        if named or (word == "-" and (following.isdigit() or _is_syllable(c, start, at + 1))):
             return 2 * tight
         return 4 * (tight and len(following) < 5 and c.words[at + 2] == word and is_part(c, at + 3))
     if word == ",":
         abbreviated = following in LEGAL_FORMS and following not in ("company", "corporation", "co", "sa")
+        abbreviated &= not (following in ("fc", "afc") and is_part(c, at + 2))  # "Leeds, FC Porto"
         suffix = following in ("jr", "sr") or c.words[at + 1] in ("S.A.", "D.C.", "DC")
         return 2 * ((abbreviated and not c.words[at + 1].islower()) or suffix)
     if word == "&" and at - start == 2 and is_given_name(c, c.lower[start]) and is_given_name(c, following):
@@ -139,14 +140,20 @@ def _step(c: Columns, start: int, at: int) -> int:
         return 2 if named else 3 * (following == "the" and is_part(c, at + 2))
     if word == "and" and named:
         return 2 * _is_one_body(c, start, at)
-    if c.tags[at] == "POS" and c.tags[at + 1] in ("VBD", "VBZ", "MD") and PERSON not in c.types[start:at]:
-        return 1  # "McDonald's grew"
     if word in ("'s", "'") and named:
         members = word == "'" and is_common(c, last) and is_common(c, following)  # "the Miners' Union"
         return 2 * (members or last in _OWNERS or c.lower[at - 2] in ("st", "saint"))
     if c.words[at] in OPENING_QUOTES and named and c.words[at + 2] in CLOSING_QUOTES:
         return 4 * (is_part(c, at + 3) and last not in ROLES)  # Dominic "Mike" Ryba
     return 0
+
+
+def _is_syllable(c: Columns, start: int, at: int) -> bool:
+    """True of the end of "Ban Ki-moon", but not of "the Bill Clinton-era" or "Ann Lee-led"."""
+    person = at - start == 3 and PERSON in c.types[start:at]
+    modifier = c.upos[at] in ("VERB", "ADJ") or (c.upos[at + 1] in ("NOUN", "ADJ") and c.heads[at] > at)
+    short = c.words[at].isalpha() and len(c.words[at]) < 6 and c.lower[at] != "like"
+    return person and short and not modifier
 
 
 def _is_date_beside(c: Columns, start: int, at: int) -> bool:
@@ -185,7 +192,9 @@ def _is_one_body(c: Columns, start: int, at: int) -> bool:
     left, right = c.lower[start:at], c.lower[at + 1 : end]
     if right in (["company"], ["co"], ["sons"]):
         return True
-    if left[-1] in TYPE_OF_NOUN or not is_common(c, left[-1]) or PERSON in c.types[start:at]:
+    common = is_common(c, left[-1]) or c.upos[at - 1] == "ADJ"
+    person = PERSON in c.types[start:at] and c.lower[start - 1] != "the"
+    if left[-1] in TYPE_OF_NOUN or not common or person:
         return False
     if {"of", "for", "on"} & set(left):
         body = any(word in TYPE_OF_NOUN and word != "services" for word in right)

@@ -156,7 +156,8 @@ def _completes_office(c: Columns, start: int, end: int) -> bool:
     """True of "State Ann Lee" in "Secretary of State Ann Lee"."""
     before = start - 1 - (c.lower[start - 1] == "the")
     office = c.lower[before] in ("of", "for") and c.lower[before - 1].removeprefix("vice-") in OFFICES
-    return office and is_given_name(c, c.lower[end - 2]) and not is_given_name(c, c.lower[end - 3])
+    given = c.words[end - 2].istitle() and is_given_name(c, c.lower[end - 2])
+    return office and given and not is_given_name(c, c.lower[end - 3])
 
 
 def _is_name(c: Columns, start: int, end: int) -> bool:

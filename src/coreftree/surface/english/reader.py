@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from coreftree.caching import cached_property
 from coreftree.grammars.english.words import ordinal
 from coreftree.languages.language import table, words
 from coreftree.surface.columns import fold
@@ -85,17 +86,22 @@ class EnglishReader(Reader):
 
     def _keep_genitives(self, names: list[NameSpan]) -> None:
         """The "'s" of "Macy's" is always there, and at times owns nothing. It belongs to the name."""
-        c, free, bare = self.columns, Counter[Key](), set()
+        c, free, bare, stranded = self.columns, Counter[Key](), set(), set()
         for span in names:
-            # The tagger reads "Macy's is" as two verbs.
-            genitive = c.tags[span.end] == "POS" or c.lower[span.end + 1] in ("is", "was", "has", "will")
-            if c.lower[span.end] != "'s" or not genitive:
+            # Before a finite verb, the mark can stand neither for "is" nor for "has".
+            subject = c.tags[span.end + 1] in ("VBD", "VBZ", "MD")
+            last = c.upos[span.end + 1] == "PUNCT"
+            if c.lower[span.end] != "'s" or not (c.tags[span.end] == "POS" or subject or last):
                 bare.add(span.key)
+            elif subject or last:
+                stranded.add(span.key)
             free[span.key] += not c.deprels[span.head].endswith("poss")
-        for span in names:
-            if span.key not in bare and free[span.key] > 1:
+        for span in (span for span in names if span.key not in bare):
+            if free[span.key] > 1:
                 span.written, span.type = span.written + c.words[span.end], ORGANIZATION
                 span.form_votes = ((ORGANIZATION, 10),)
+            elif span.key in stranded:
+                span.mark = c.words[span.end]
 
     def describe(self, span: NameSpan) -> None:
         super().describe(span)
@@ -113,12 +119,18 @@ class EnglishReader(Reader):
             span.written = span.written.title()
         span.context = tuple(self._contexts(span))
 
+    @cached_property
+    def _first_uses(self) -> dict[tuple[str, Key], NameSpan]:
+        """By the word before a name, and the name."""
+        return {(self.columns.lower[span.first - 1], span.key): span for span in reversed(self.names)}
+
     def _contexts(self, span: NameSpan) -> Iterator[str]:
         c, before = self.columns, self.columns.lower[span.first - 1]
         if c.deprels[span.head] not in ("compound", "amod"):
             if before in _CONTEXTS:
                 yield _CONTEXTS[before]
-            if c.upos[span.first - 1] == "ADJ":
+            # A new adjective may set a namesake apart, as in "old Hale" and "young Hale".
+            if c.upos[span.first - 1] == "ADJ" and self._first_uses[before, span.key] is span:
                 yield "after an adjective"
         noun = span.first - 1 - (before == ",")
         described = before != "," or c.deprels[span.head] == "appos"

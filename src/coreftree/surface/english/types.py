@@ -53,7 +53,7 @@ def form_votes(c: Columns, key: Key, capitals: bool = False) -> Votes:
             yield PERSON, -0.6 if counted == "neuter" else 0.6 * (counted != "plural")
         return
     given = is_given_name(c, key[0]) or (len(key[0]) == 1 and key[0].isalpha())
-    if key[-1] in LEGAL_FORMS:
+    if key[-1] in LEGAL_FORMS or key[0] in ("fc", "afc"):
         yield ORGANIZATION, 10
     elif noun in RANKS:
         yield PERSON, 4
