@@ -13,9 +13,9 @@ from english_corpus import SOURCES, Corpus
 import coreftree
 
 SETTINGS = {
-    "singletons": "drop", "select_by": "last", "encoder_layers": 10, "tuned_layers": 7, "adapter_rank": 32,
-    "epochs": 2, "batch": 600, "constraints": False, "processes": 2,
-    "sources": [*SOURCES, "RoBERTa base, downloaded and not bundled (Liu et al. 2019; MIT)"],
+    "singletons": "drop", "select_by": "last", "encoder": "FacebookAI/roberta-large", "encoder_layers": 19,
+    "tuned_layers": 9, "adapter_rank": 16, "epochs": 2, "batch": 600, "constraints": False, "processes": 2,
+    "sources": [*SOURCES, "RoBERTa large, downloaded and not bundled (Liu et al. 2019; MIT)"],
 }  # fmt: skip
 
 

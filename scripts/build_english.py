@@ -19,7 +19,7 @@ from coreftree.training.distilling import distil
 SOURCES = [
     *english_corpus.SOURCES,
     english_prose.SOURCE,
-    "RoBERTa base, in the teacher (Liu et al. 2019; MIT)",
+    "RoBERTa, in the teacher (Liu et al. 2019; MIT)",
     "all-MiniLM-L6-v2 (Reimers & Gurevych 2019; Wang et al. 2020; Apache 2.0)",
 ]
 _FIRST_WORDS, _WORDS = 600_000, 2_000_000

@@ -18,10 +18,11 @@ from coreftree.systems.hub_files import hub_file
 
 REVISIONS = {
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
     "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
-"""Of the encoders that the defaults name. A model stores the revision of any other."""
+"""Of the encoders that the defaults and the bundled models name. A model stores the revision of any other."""
 
 _FAMILY = ("bert", "camembert", "electra", "roberta", "xlm-roberta")
 _TOKENIZER_FILES = (
