@@ -6,10 +6,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from coreftree.surface.quotations import Quotation
 from coreftree.surface.spans import Key, NameSpan, Referent, TypeVotes
 from coreftree.surface.words import PERSON
 
+ARC = np.dtype([("antecedent", np.int64), ("odds", np.float64), ("index", np.int64)])
+"""An arc's antecedent among the candidates, its log-odds against the root, and its own index."""
+_NO_ARCS = np.empty(0, ARC)
 _MOST_NAMES = 10
 Form = tuple[Key, str]
 """A name's words and its title."""
@@ -46,8 +51,7 @@ class Row:
     gender: str = ""
     plural: bool = False
     subject: int = -1
-    arcs: Sequence[tuple[int, float, int]] = ()
-    """Each one's antecedent among the candidates, its log-odds against the root, and its index."""
+    arcs: np.ndarray = field(default_factory=lambda: _NO_ARCS)
     in_chain: bool = True
     """False for a name that corpora do not mark, such as a modifier. It joins an entity but no chain."""
     turn: int = -1

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from math import exp, log
+from sys import intern
 from typing import Literal
 
 from coreftree.decoding.chat import Chat, pronoun_class
@@ -148,10 +149,12 @@ class Decoder:
         """The chains that the row's arcs lead to. Each stands once, by its best arc."""
         found: dict[PartialCluster, Alternative] = {}
         candidates, sums, unit = self.candidates, self._mode in ("weighed", "summed"), self._unit
-        arcs = [(candidates[index], odds, arc) for index, odds, arc in row.arcs]
+        arcs = [(candidates[index], odds, arc) for index, odds, arc in row.arcs.tolist()]
         for other, odds, _ in [arc for arc in arcs if arc[0].cluster is None and arc[0] is not row]:
             # The antecedent still waits for its speaker, so the odds pass on to its own antecedents.
-            passed = [(candidates[index], min(odds, further), -1) for index, further, _ in other.arcs]
+            passed = [
+                (candidates[index], min(odds, further), -1) for index, further, _ in other.arcs.tolist()
+            ]
             # The "I" of '"I can wait," said Felix' tells nothing of whether Felix has another's name.
             arcs += [arc for arc in passed if not (row.name and arc[0].cluster and arc[0].cluster.names)]
         for other, odds, arc in sorted(arcs, key=lambda arc: -arc[1]):
@@ -334,6 +337,8 @@ class Decoder:
         for option in options:
             if option.odds is not None:
                 option.odds = max(option.odds, floor)
+            # The options are kept for explanations, and a book's would hold millions of equal strings.
+            option.features = list(map(intern, option.features))
             option.score = scale * (option.odds or 0) + sum(
                 [weights.get(feature, 0) for feature in option.features]
             )

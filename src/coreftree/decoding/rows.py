@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coreftree.decoding.clusters import Row
+from coreftree.decoding.clusters import ARC, Row
 from coreftree.learning.graph import ROOT, spread
 from coreftree.mentions.morphology import FEMININE, FIRST, MASCULINE, NEUTER, PLURAL, SECOND, THIRD
 from coreftree.surface.reader import Reader
@@ -72,7 +72,7 @@ def make_rows(
         row = rows[max(candidates_of[name], key=strength.__getitem__)]
         for index in candidates_of[name] if merge else ():
             if index != row.candidate and not candidates.kept[index]:
-                row.arcs, rows[index] = [*row.arcs, *rows[index].arcs], row
+                row.arcs, rows[index] = np.concatenate([row.arcs, rows[index].arcs]), row
         row.name = name
         if merge and not candidates.kept[row.candidate] and name.start <= row.head < name.end:
             row.start, row.end = min(row.start, name.start), max(row.end, name.end)
@@ -118,10 +118,12 @@ def _add_arcs(rows: list[Row], candidates: ScoredCandidates, unit: float, named:
     behind = odds - spread(np.maximum(strength, 0), offsets)
     # A name's poor arc to its own repeat is not the same as having none.
     arcs = np.flatnonzero((behind > _HOPELESS) | (usable & named[anaphors] & named[antecedents]))
-    triples = list(zip(antecedents[arcs].tolist(), odds[arcs].tolist(), arcs.tolist(), strict=True))
+    table = np.empty(len(arcs), ARC)
+    table["antecedent"], table["odds"], table["index"] = antecedents[arcs], odds[arcs], arcs
     bounds = arcs.searchsorted(offsets).tolist()
     for row, first, last in zip(rows, bounds, bounds[1:], strict=False):
-        row.arcs = triples[first:last] if first < last else ()
+        if first < last:
+            row.arcs = table[first:last]
     best = np.flatnonzero(behind == 0)
     np.maximum.at(strength, antecedents[best], odds[best])
     return list(strength.tolist())
