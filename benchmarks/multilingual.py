@@ -177,7 +177,8 @@ def long(data: Path, model: str, split: str) -> None:
         print(f"{size:,} Chinese characters: {time.process_time() - started:.0f} CPU seconds, {peak:,.0f} MB")
 
 
-PARTS = {part.__name__: part for part in (dev, held_out, narc, gerdracor, qurana, speed, long)}
+# `speed` comes last, since the English model that it loads would count in the peak of `long`.
+PARTS = {part.__name__: part for part in (dev, held_out, narc, gerdracor, qurana, long, speed)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
