@@ -21,10 +21,10 @@ from coreftree.linking.words import (
     untitled,
     word_key,
 )
-from coreftree.surface.words import LEGAL_FORMS, NICKNAMES
+from coreftree.surface.words import CLUB_FORMS, LEGAL_FORMS, NICKNAMES
 
 _WORD = re.compile(rf"[{UNSPACED}]|{LETTER}{NEXT_LETTER}*(?:'{LETTER}+)*[+#]*")
-_COMPANIES = LEGAL_FORMS.keys() - {"fc", "afc"}
+_COMPANIES = LEGAL_FORMS.keys() - CLUB_FORMS
 """Without its "FC", a club's name is that of its town."""
 _AMERICAN = {"isation": "ization", "our": "or", "tre": "ter", "ence": "ense", "mme": "m"}
 _BRITISH = re.compile(f"(?<=...)({'|'.join(_AMERICAN)})$")

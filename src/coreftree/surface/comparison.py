@@ -8,7 +8,7 @@ from rapidfuzz.fuzz import ratio
 
 from coreftree.languages.language import words
 from coreftree.surface.spans import Key
-from coreftree.surface.words import CORPORATE, GENERATIONS, LEGAL_FORMS, NICKNAMES, PARTICLES
+from coreftree.surface.words import CLUB_FORMS, CORPORATE, GENERATIONS, LEGAL_FORMS, NICKNAMES, PARTICLES
 
 MATCHES = (
     "the same name", "the same word", "the name without its legal form", "a fuller form", "the surname",
@@ -30,7 +30,7 @@ def acronyms(key: Key) -> set[str]:
     forms = [key, key[:-1]] if key[-1] in LEGAL_FORMS else [key]
     forms += [tuple(word for word in form if word not in _SMALL) for form in forms]
     found = {"".join(word[0] for word in form) for form in forms if len(form) > 1}
-    return found | {initials + "c" for initials in found if key[-1] in ("fc", "afc")}
+    return found | {initials + "c" for initials in found if key[-1] in CLUB_FORMS}
 
 
 def is_acronym(text: str, key: Key, *, loosely: bool = False) -> bool:

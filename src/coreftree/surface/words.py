@@ -11,8 +11,10 @@ TYPES = (PERSON, ORGANIZATION, PLACE, "event", "object", "abstract", "time", "an
 GENERATIONS = words("jr sr ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi")
 PARTICLES = words("de del della der den des di da do dos du la le van von y bin ibn al el ap af zu ter")
 
+CLUB_FORMS = words("fc afc")
+"""The legal forms that may also open a name."""
 LEGAL_FORMS = {
-    **{form: form for form in words("llc llp lp plc gmbh ag sa nv bv ab oy pty spa srl fc afc")},
+    **{form: form for form in words("llc llp lp plc gmbh ag sa nv bv ab oy pty spa srl") | CLUB_FORMS},
     **table({"inc incorporated": "inc", "corp corporation": "corp", "ltd limited": "ltd"}),
     **table({"co company": "co"}),
 }

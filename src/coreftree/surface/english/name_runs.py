@@ -18,6 +18,7 @@ from coreftree.surface.english.words import (
 )
 from coreftree.surface.words import (
     CLOSING_QUOTES,
+    CLUB_FORMS,
     CORPORATE,
     LEGAL_FORMS,
     OPENING_QUOTES,
@@ -126,7 +127,7 @@ def _step(c: Columns, start: int, at: int) -> int:
         return 4 * (tight and len(following) < 5 and c.words[at + 2] == word and is_part(c, at + 3))
     if word == ",":
         abbreviated = following in LEGAL_FORMS and following not in ("company", "corporation", "co", "sa")
-        abbreviated &= not (following in ("fc", "afc") and is_part(c, at + 2))  # "Leeds, FC Porto"
+        abbreviated &= not (following in CLUB_FORMS and is_part(c, at + 2))  # "Leeds, FC Porto"
         suffix = following in ("jr", "sr") or c.words[at + 1] in ("S.A.", "D.C.", "DC")
         return 2 * ((abbreviated and not c.words[at + 1].islower()) or suffix)
     if word == "&" and at - start == 2 and is_given_name(c, c.lower[start]) and is_given_name(c, following):

@@ -14,7 +14,15 @@ from coreftree.surface.english.words import (
     is_given_name,
 )
 from coreftree.surface.spans import Key, NameSpan, Votes
-from coreftree.surface.words import CLOSING_QUOTES, LEGAL_FORMS, OPENING_QUOTES, ORGANIZATION, PERSON, PLACE
+from coreftree.surface.words import (
+    CLOSING_QUOTES,
+    CLUB_FORMS,
+    LEGAL_FORMS,
+    OPENING_QUOTES,
+    ORGANIZATION,
+    PERSON,
+    PLACE,
+)
 
 _OF_BODIES = words(
     "joined joins join rejoined founded co-founded acquired sued attended played plays play playing signed "
@@ -53,7 +61,7 @@ def form_votes(c: Columns, key: Key, capitals: bool = False) -> Votes:
             yield PERSON, -0.6 if counted == "neuter" else 0.6 * (counted != "plural")
         return
     given = is_given_name(c, key[0]) or (len(key[0]) == 1 and key[0].isalpha())
-    if key[-1] in LEGAL_FORMS or key[0] in ("fc", "afc"):
+    if key[-1] in LEGAL_FORMS or key[0] in CLUB_FORMS:
         yield ORGANIZATION, 10
     elif noun in RANKS:
         yield PERSON, 4
