@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -30,10 +29,17 @@ class Alternative:
     odds: float | None = None
     """The scorer's log-odds against the root; None if it has no arc to this chain."""
     arc: int = -1
-    features: list[str] = field(default_factory=list)
+    features: tuple[str, ...] = ()
     score: float = 0.0
     members: tuple[Row, ...] = ()
     """For a new chain that stands for several others, a row of each."""
+
+    def add(self, *features: str) -> None:
+        self.features += features
+
+
+NEW_CHAIN = Alternative(None, None)
+"""The root, which every row may choose. All rows share this one."""
 
 
 @dataclass(slots=True, eq=False)
@@ -105,7 +111,7 @@ class PartialCluster:
         """The token at which it was first named."""
         self.names: dict[Form, tuple[NameSpan, Row | None]] = {}
         """Each spelling and title, with the row that had it last."""
-        self.uses = Counter[Form]()
+        self.uses: dict[Form, int] = {}
         self.genders = TypeVotes()
         """How many of its pronouns have each gender, or are "plural"."""
         self.tally = TypeVotes()
@@ -137,7 +143,7 @@ class PartialCluster:
             self.tally.add(name.form_votes)
         if place in self.names or len(self.names) < _MOST_NAMES:
             self.names[place] = name, row or self.names.get(place, (name, None))[1]
-        self.uses[place] += 1
+        self.uses[place] = self.uses.get(place, 0) + 1
         self.tally.add(name.votes)
 
     def identify(self, referent: Referent) -> None:

@@ -9,11 +9,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from math import exp, log
-from sys import intern
 from typing import Literal
 
 from coreftree.decoding.chat import Chat, pronoun_class
-from coreftree.decoding.clusters import Alternative, PartialCluster, Row
+from coreftree.decoding.clusters import NEW_CHAIN, Alternative, PartialCluster, Row
 from coreftree.decoding.features import (
     agreement_features,
     kind_of,
@@ -69,6 +68,8 @@ class Decoder:
         self._by_referent: dict[Referent, PartialCluster] = {}
         self._by_term: dict[str | Key, dict[PartialCluster, None]] = {}
         self._chained: set[PartialCluster] = set()
+        self._weighed: dict[tuple[str, ...], tuple[tuple[str, ...], float]] = {}
+        """Each set of features, in the one copy that all options share, with its weight."""
         self._shortens, self._typed = surface.columns.language.shortens, any(surface.columns.types)
         for referent in dict.fromkeys(referent.root for referent in surface.outside):
             self._identify(PartialCluster(), referent)
@@ -171,7 +172,7 @@ class Decoder:
         if row.quotation:
             options = self._offered(row, [], self._speech.speakers(row.quotation))
             for option in options:
-                option.features.append(f"the quotation is {self._speech.shape(row.quotation)}")
+                option.add(f"the quotation is {self._speech.shape(row.quotation)}")
             return options
         options = self._scored(row) if row.in_chain else []
         linked = any((option.odds or 0) > 0 for option in options)
@@ -217,8 +218,8 @@ class Decoder:
             if other.cluster:
                 if other.cluster not in by_cluster:
                     options.append(by_cluster.setdefault(other.cluster, Alternative(other.cluster, other)))
-                if feature not in (features := by_cluster[other.cluster].features):
-                    features.append(feature)
+                if feature not in by_cluster[other.cluster].features:
+                    by_cluster[other.cluster].add(feature)
         return options
 
     def _for_name(
@@ -250,24 +251,24 @@ class Decoder:
             elif found:
                 option.odds = min(option.odds, _CEILING_FOR_OTHER_NAMES)
             headed = self._salience.in_heading(option.cluster.last)
-            option.features += [
+            option.add(
                 *name_features(row, name, option.cluster, found, typed=self._typed, headed=headed),
                 *agreement_features(row, option.cluster),
                 *self._usage.features(name, option.cluster),
-            ]
+            )
             if matches and not scored:
-                option.features += ["the name is no mention", f"the name is no mention, and {found[0][0]}"]
+                option.add("the name is no mention", f"the name is no mention, and {found[0][0]}")
             elif option.odds is None:
-                option.features.append("the name is beyond the scorer's reach")
+                option.add("the name is beyond the scorer's reach")
             if self._has(option.cluster, row.subject):
-                option.features.append("the name is an object, and the chain has its subject")
+                option.add("the name is an object, and the chain has its subject")
             elif self._has(option.cluster, c.subject(c.heads[row.head])):
-                option.features.append("the chain has the subject of the name's own clause")
+                option.add("the chain has the subject of the name's own clause")
             kept.append(option)
         rank_matches(matching, self._surface)
         for option in kept if matching else ():
             if option not in matching:
-                option.features.append("another chain matches the name, and this one does not")
+                option.add("another chain matches the name, and this one does not")
         return kept
 
     def _for_mention(self, row: Row, options: list[Alternative]) -> list[Alternative]:
@@ -288,7 +289,7 @@ class Decoder:
             heard = self._by_referent[hearer[0]]
             # A scorer cannot offer a speaker who has no mention yet, so that counts as even odds.
             self._merge(
-                options, Alternative(heard, heard.last, None if heard.last else 0.0, features=[hearer[1]])
+                options, Alternative(heard, heard.last, None if heard.last else 0.0, features=(hearer[1],))
             )
         for option in options:
             if (cluster := option.cluster) is None:
@@ -299,20 +300,19 @@ class Decoder:
                 option.antecedent = self._chat.introduction(cluster) or option.antecedent
                 option.odds = _FLOOR if option.odds is None and row.in_chain else option.odds
             elif option.odds is None:
-                option.features.append(f"the scorer does not offer it for {kind_of(row)}")
+                option.add(f"the scorer does not offer it for {kind_of(row)}")
             if self._has(cluster, row.subject):
-                option.features.append(f"{kind_of(row)} is an object, and the chain has its subject")
-            option.features += mention_features(row, cluster, self._surface)
-            option.features += agreement_features(row, cluster)
+                option.add(f"{kind_of(row)} is an object, and the chain has its subject")
+            option.add(*mention_features(row, cluster, self._surface), *agreement_features(row, cluster))
             if row.pronoun in _SPEAKING:
-                option.features += self._speech.features(row, option)
+                option.add(*self._speech.features(row, option))
         return options
 
     @staticmethod
     def _merge(options: list[Alternative], option: Alternative) -> None:
         same = (other for other in options if other.cluster and other.cluster is option.cluster)
         if present := next(same, None):
-            present.features += option.features
+            present.add(*option.features)
         else:
             options.append(option)
 
@@ -338,15 +338,15 @@ class Decoder:
             if option.odds is not None:
                 option.odds = max(option.odds, floor)
             # The options are kept for explanations, and a book's would hold millions of equal strings.
-            option.features = list(map(intern, option.features))
-            option.score = scale * (option.odds or 0) + sum(
-                [weights.get(feature, 0) for feature in option.features]
-            )
+            if (weighed := self._weighed.get(option.features)) is None:
+                weight = sum([weights.get(feature, 0) for feature in option.features])
+                weighed = self._weighed[option.features] = option.features, weight
+            option.features, option.score = weighed[0], scale * (option.odds or 0) + weighed[1]
         row.refitted = bool(scaled) and not row.name
         if self._observer:
             self._observer(row, options, scaled)
         # A tie goes to the root.
-        row.options = ranked = sorted([Alternative(None, None), *options], key=lambda option: -option.score)
+        row.options = ranked = sorted([NEW_CHAIN, *options], key=lambda option: -option.score)
         shares = [exp(option.score - ranked[0].score) for option in ranked]
         alike = self._chat.alike(ranked) if self._chat.covers(row) else [0]
         row.probability = sum([shares[index] for index in alike]) / sum(shares)

@@ -185,13 +185,13 @@ def rank_matches(options: list[Alternative], surface: Reader) -> None:
     if len(rivals) < 2:
         return
     for option, _, _ in rivals:
-        option.features.append("other chains match the name too")
-    max(rivals, key=lambda one: one[2].start)[0].features.append("of those, it was mentioned last")
+        option.add("other chains match the name too")
+    max(rivals, key=lambda one: one[2].start)[0].add("of those, it was mentioned last")
     subjects = [
         one
         for one in rivals
         if any(surface.columns.deprels[row.head].startswith("nsubj") for row in one[1].rows[-5:])
     ]
     for option, _, _ in subjects if len(subjects) < len(rivals) else ():
-        option.features.append("of those, it has lately been a subject")
-    min(rivals, key=lambda one: one[1].position)[0].features.append("of those, it was named first")
+        option.add("of those, it has lately been a subject")
+    min(rivals, key=lambda one: one[1].position)[0].add("of those, it was named first")

@@ -124,16 +124,14 @@ class Salience:
             (other for other in since if other.start <= peers[0].start and other.end >= peers[-1].end), None
         )
         if listing and listing.cluster and self._surface.listed(listing.start, listing.end):
-            option = Alternative(listing.cluster, listing, features=["they are the names just listed"])
+            option = Alternative(listing.cluster, listing, features=("they are the names just listed",))
         elif listing and listing.plural:
             return None
         else:
-            option = Alternative(
-                None, None, 0.0, members=tuple(peers), features=["they are several named apart"]
-            )
-            option.features.append(f"they are {len(peers)} named apart, each a {kind}")
+            option = Alternative(None, None, 0.0, members=tuple(peers))
+            option.add("they are several named apart", f"they are {len(peers)} named apart, each a {kind}")
         if not any(other.plural and not other.name and other is not listing for other in since):
-            option.features.append(f"{option.features[0]}, and no other plural has come since")
+            option.add(f"{option.features[0]}, and no other plural has come since")
         return option
 
     def hearer(self, row: Row) -> tuple[Referent, str] | None:

@@ -35,11 +35,11 @@ class NameUsage:
 
     def add(self, name: NameSpan, cluster: PartialCluster) -> None:
         form = name.key, name.title
-        self._most[form] = max(self._most[form], cluster.uses[form])
+        self._most[form] = max(self._most[form], cluster.uses.get(form, 0))
 
     def features(self, name: NameSpan, cluster: PartialCluster) -> Iterator[str]:
         form, usual = (name.key, name.title), cluster.usual_name
-        if self._most[form] >= _FAR_MORE * max(cluster.uses[form], 1):
+        if self._most[form] >= _FAR_MORE * cluster.uses.get(form, 1):
             yield "another chain has had this very name far more often"
         if not usual or form == usual or form not in self._counts:
             return

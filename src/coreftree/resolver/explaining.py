@@ -9,7 +9,7 @@ from math import exp, log
 import numpy as np
 
 from coreftree.caching import cached_property
-from coreftree.decoding.clusters import Alternative, Row
+from coreftree.decoding.clusters import NEW_CHAIN, Alternative, Row
 from coreftree.decoding.tree import STATED
 from coreftree.document import Document, Mention
 from coreftree.document.excerpts import excerpt
@@ -92,7 +92,7 @@ class Explainer:
 
     def _options(self, row: Row) -> list[Alternative]:
         """The chosen one first. Where the decoder saw no rival, the best of the arcs that it passed over."""
-        options, analysis = list(row.options or [Alternative(None, None)]), self._analysis
+        options, analysis = list(row.options or [NEW_CHAIN]), self._analysis
         assert analysis is not None
         if len(options) == 1 and row.candidate >= 0 and row.in_chain:
             root, end = analysis.arcs.offsets[row.candidate : row.candidate + 2].tolist()

@@ -66,6 +66,10 @@ class Analysis(NamedTuple):
     """The links of the chains, between candidates, each with the options that it was chosen from."""
     confidences: np.ndarray
 
+    @classmethod
+    def of(cls, arcs: Arcs, encoded: Any, candidates: ScoredCandidates, decoded: Decoded) -> Analysis:
+        return cls(arcs, encoded, candidates.scores, (candidates.start, candidates.end), *decoded)
+
 
 @dataclass(frozen=True)
 class Model:
@@ -156,7 +160,7 @@ class Model:
         """The one decoder, of training, calibration and resolving."""
         candidates, document = self.scored(arcs, encoded, document)
         decoded = self.decode_scored(candidates, arcs.mentions.proper, document, background or Background())
-        return Analysis(arcs, encoded, candidates.scores, (candidates.start, candidates.end), *decoded)
+        return Analysis.of(arcs, encoded, candidates, decoded)
 
     def decode_scored(
         self, candidates: ScoredCandidates, proper: np.ndarray, document: Document, background: Background
@@ -202,16 +206,18 @@ class Model:
 
 def _among_options(pronoun: np.ndarray, proper: np.ndarray, linked: dict[Row, Edge], unit: float) -> Decision:
     """For each linked candidate the chosen option and then its rivals; for any other the root alone."""
-    antecedents, scores = [[ROOT]] * len(proper), [[0.0]] * len(proper)
+    sizes = np.ones(len(proper), int)
+    sizes[[row.candidate for row in linked]] = [len(edge.decided_by.options) or 1 for edge in linked.values()]
+    offsets = np.append(0, sizes.cumsum())
+    antecedents, scores = np.full(offsets[-1], ROOT), np.zeros(offsets[-1])
     for row, (parent, decided_by) in linked.items():
         assert parent is not None
+        group = slice(*offsets[row.candidate : row.candidate + 2])
         rivals = [option.antecedent for option in decided_by.options[1:]]
         earlier = [r.candidate if r and r.in_chain and r.candidate < row.candidate else ROOT for r in rivals]
-        antecedents[row.candidate] = [parent.candidate, *earlier]
-        scores[row.candidate] = [option.score * unit for option in decided_by.options] or [0.0]
-    offsets = np.cumsum([0, *map(len, antecedents)])
-    flat = (np.array([value for group in groups for value in group]) for groups in (antecedents, scores))
-    return Decision(next(flat), offsets, next(flat), offsets[:-1], pronoun, proper)
+        antecedents[group] = [parent.candidate, *earlier]
+        scores[group] = [option.score * unit for option in decided_by.options] or 0
+    return Decision(antecedents, offsets, scores, offsets[:-1], pronoun, proper)
 
 
 def _with_findings(document: Document, mentions: Mentions, entity_types: tuple[str, ...] | None) -> Document:

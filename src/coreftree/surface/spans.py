@@ -43,6 +43,8 @@ def key_of(words: Iterable[str]) -> Key:
 class TypeVotes(defaultdict[str, float]):
     """The summed votes for each type."""
 
+    __slots__ = ()
+
     def __init__(self, votes: Iterable[tuple[str, float]] = ()) -> None:
         super().__init__(float)
         self.add(votes)
