@@ -1,6 +1,7 @@
 """Fetching, converting and running an encoder."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -128,6 +129,14 @@ def test_the_encoder_may_move_but_not_change(resolver, folder, tmp_path, monkeyp
     monkeypatch.setenv("COREFTREE_ENCODER", make_encoder(tmp_path / "other", seed=1))
     with pytest.raises(CoreftreeError, match="not those of the encoder that this model was trained with"):
         coreftree.load(tmp_path / "model")
+
+
+def test_a_model_finds_its_own_among_several_encoders(resolver, folder, tmp_path, monkeypatch, cache):
+    resolver.save(tmp_path / "model")
+    folders = make_encoder(tmp_path / "other", seed=1), str(shutil.copytree(folder, tmp_path / "moved"))
+    monkeypatch.setenv("COREFTREE_ENCODER", os.pathsep.join(folders))
+    assert not cache.exists()
+    assert coreftree.load(tmp_path / "model")(DEV[0]).to_dict() == resolver(DEV[0]).to_dict()
 
 
 def test_an_encoder_that_cannot_be_downloaded(monkeypatch):

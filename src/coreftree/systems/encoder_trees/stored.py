@@ -107,17 +107,20 @@ class StoredNetwork:
         design = self.design
         if not design.adapter_rank:
             return unpacked(self.part("encoder")).in_32_bits()
-        source = os.environ.get("COREFTREE_ENCODER") or design.encoder
-        weights = Repository(source, design.revision if source == design.encoder else None).load(
-            design.layers
+        sources = [*filter(None, os.environ.get("COREFTREE_ENCODER", "").split(os.pathsep))] or [
+            design.encoder
+        ]
+        for source in sources:
+            repository = Repository(source, design.revision if source == design.encoder else None)
+            weights = repository.load(design.layers)
+            if math.isclose(weights.fingerprint, design.fingerprint, rel_tol=1e-9):
+                return weights.with_neurons(self.part("neurons"))
+        raise CoreftreeError(
+            f"the weights of {' and '.join(sources)} are not those of the encoder that this model was "
+            "trained with",
+            f"Set COREFTREE_ENCODER to a folder with {design.encoder} as it was then, or train the model "
+            f"again. It takes several folders with {os.pathsep!r} between them.",
         )
-        if not math.isclose(weights.fingerprint, design.fingerprint, rel_tol=1e-9):
-            raise CoreftreeError(
-                f"the weights of {source} are not those of the encoder that this model was trained with",
-                f"Set COREFTREE_ENCODER to a folder with {design.encoder} as it was then, or train the model "
-                "again.",
-            )
-        return weights.with_neurons(self.part("neurons"))
 
     def converted(self, base: EncoderWeights) -> EncoderWeights:
         weights = base.adapted(self.part("adapters"), self.design.tuned_layers)
