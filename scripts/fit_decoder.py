@@ -62,7 +62,7 @@ def main() -> None:
         model, first_stage = (model_of(coreftree.load(source)) for source in (name, first))
         found = list(examples(model, first_stage, options.data, options.work))
         weights = fit_decoder(model, found, {}, strength=_STRENGTH, rounds=2)
-        path = weights_path(linear=not model.keeps_analysis)
+        path = weights_path(linear=not model.has_encoder)
         path.write_text(json.dumps(weights, indent=0) + "\n", "utf-8")
 
 

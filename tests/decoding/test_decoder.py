@@ -171,6 +171,7 @@ def test_several_named_apart_are_an_entity_with_members(en):
     [group] = [entity for entity in result.entities if entity.members]
     assert [member.name for member in group.members] == ["Nora", "Felix"]
     assert result.rewrite().endswith("Nora and Felix took the night train.")
+    assert result.explain(result.text.index("They")).rule == 'group: it stands for "Nora" and "Felix"'
 
 
 def test_good_odds_for_every_member_speak_for_a_group():

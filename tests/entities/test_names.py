@@ -82,6 +82,19 @@ def test_forms_of_a_name_join_their_entity(fast, text, name, aliases):
     assert list(named(fast(text))[name].aliases) == aliases
 
 
+@pytest.mark.parametrize("model", ["en", "fast"])
+def test_a_name_in_brackets_is_weighed_unless_it_is_an_acronym(model, request):
+    resolver = request.getfixturevalue(model)
+    apart = named(resolver("Bank of Tarvo (NYSE) rose 3%. The NYSE closed early."))
+    assert {"Bank of Tarvo", "NYSE"} <= apart.keys()
+    text = "The Danish Road Safety Council (RSF) met. The RSF wants lower limits."
+    result = resolver(text)
+    assert named(result)["Danish Road Safety Council"].aliases == ("RSF",)
+    assert result.explain(text.index("RSF")).rule is None
+    assert "Council (RSF) met" in result.rewrite(mentions="all")
+    assert "RSF" in named(resolver(text, threshold=0.999))
+
+
 def test_a_full_name_joins_an_earlier_nickname(fast):
     (entity,) = named(fast("Bob Keene wrote to us. Robert A. Keene signed it.")).values()
     assert {entity.name, *entity.aliases} == {"Bob Keene", "Robert A. Keene"}

@@ -7,7 +7,7 @@ import pytest
 import coreftree
 from coreftree.arcs import candidates
 from coreftree.arcs.features import Describer, FeatureEncoder
-from coreftree.arcs.general_features import GENERAL_FEATURES
+from coreftree.arcs.universal_features import UNIVERSAL_FEATURES
 from coreftree.document.batches import joined
 from coreftree.resolver.internals import model_of
 from coreftree.resolver.model import Model
@@ -33,7 +33,7 @@ def results(fast):
 
 
 def test_joined_documents_have_the_features_that_they_have_alone(fast, results):
-    pipeline, encoder = model_of(fast).pipeline, FeatureEncoder(GENERAL_FEATURES)
+    pipeline, encoder = model_of(fast).pipeline, FeatureEncoder(UNIVERSAL_FEATURES)
     documents = [result.document for result in results if result.document.words]
     tables = (pipeline.mentions(document) for document in documents)
     alone = [encoder.encode(pipeline.arcs(mentions)) for mentions in tables if mentions.count]
@@ -70,7 +70,7 @@ def test_documents_that_cannot_be_joined_keep_their_places(fast, results):
 
 
 def test_features_and_their_phrases_are_the_same_block_by_block(fast, monkeypatch):
-    pipeline, encoder = model_of(fast).pipeline, FeatureEncoder(GENERAL_FEATURES)
+    pipeline, encoder = model_of(fast).pipeline, FeatureEncoder(UNIVERSAL_FEATURES)
     mentions = pipeline.mentions(fast(" ".join(PIECES)).document)
 
     def described():

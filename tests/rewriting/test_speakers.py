@@ -56,6 +56,7 @@ def test_among_three_only_a_vocative_tells_who_you_is(fast):
         ('We asked Rosa. "I like it," she said.', "Jon Weir", 'We asked Rosa. "Rosa likes it," Rosa said.'),
         ("My name is Rosa Eklund. I teach art.", None, "My name is Rosa Eklund. Rosa Eklund teaches art."),
         ("Here at Tarvo Ltd, we mine zinc. Our pits are safe.", None, "Tarvo Ltd's pits are safe."),
+        ("At Tarvo Ltd, we were shown the pits. We had come by bus.", None, "We had come by bus."),
         ("Dear Jon,\n\nI have your book.\n\nBest wishes,\nRosa", None, "Rosa has Jon's book."),
         ("I teach art.", None, "I teach art."),
     ],

@@ -81,7 +81,7 @@ def arc_scores(name):
         mentions = model.pipeline.mentions(document)
         arcs = model.pipeline.arcs(mentions)
         scores = model.scorer.scores(model.scorer.encode(arcs))
-    if model.keeps_analysis:
+    if model.has_encoder:
         scores = _pooled(arcs, scores)
     columns = (
         [document.mention(start, end).text for start, end in zip(mentions.start, mentions.end, strict=True)],

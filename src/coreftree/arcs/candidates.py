@@ -64,7 +64,7 @@ def shallow_discourse(mentions: Mentions) -> Indices:
     known = mentions.participant != NONE
     return union(
         mentions.count,
-        same_key(mentions.voice << 6 | person << 3 | number, deictic, deictic, NEAREST_MATCHES // 2),
+        same_key(mentions.speaker_id << 6 | person << 3 | number, deictic, deictic, NEAREST_MATCHES // 2),
         same_key(mentions.participant, known, known, NEAREST_MATCHES // 2),
     )
 
@@ -73,7 +73,7 @@ def pronoun_match(mentions: Mentions) -> Indices:
     """Sieve 5: j is a pronoun, and i has its gender, number, speaker and animacy."""
     gender, number, person, animacy = mentions.agreement
     # "They" has neither gender nor animacy, and so asks for none.
-    keys = mentions.voice << 12 | person << 9 | number << 6
+    keys = mentions.speaker_id << 12 | person << 9 | number << 6
     exact = keys | gender << 3 | animacy
     vague = (gender == 0) & (animacy == 0)
     return union(

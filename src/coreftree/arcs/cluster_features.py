@@ -88,9 +88,9 @@ def cluster_traits(m: Mentions) -> Traits:
     partners = np.stack([
         np.where(objects & ~m.reflexive, m.at_token[m.tokens.subject[m.governor]], NONE),
         np.where(m.end[around] >= m.end, around, NONE),
-        previous(m.voice, m.speaking),
+        previous(m.speaker_id, m.speaking),
     ])  # fmt: skip
-    keys = m.key_word.ids, m.text.ids, m.voice * len(m.fine_type.names) + m.fine_type.ids
+    keys = m.key_word.ids, m.text.ids, m.speaker_id * len(m.fine_type.names) + m.fine_type.ids
     return Traits(
         sets=np.stack([1 << kind, roles]).astype(np.uint8),
         attributes=np.stack(m.agreement).astype(np.uint8) & 7,

@@ -39,7 +39,9 @@ def _speakers(p: Pairs) -> np.ndarray:
     m = p.mentions
     source = m.discourse.quoted_speaker[m.head]
     named = m.tokens.pos.is_("PROPN")[source]
-    return p.both(m.speaking & np.where(m.discourse.quoted[m.head], named, m.voice != 0)) & ~p.same(m.voice)
+    return p.both(m.speaking & np.where(m.discourse.quoted[m.head], named, m.speaker_id != 0)) & ~p.same(
+        m.speaker_id
+    )
 
 
 def _narrator(p: Pairs) -> np.ndarray:
@@ -76,7 +78,7 @@ def _persons(p: Pairs) -> np.ndarray:
     """Within one turn or quotation, "I" is not "you"."""
     m = p.mentions
     mixed = (m.speaking[p.i] & m.addressed[p.j]) | (m.addressed[p.i] & m.speaking[p.j])
-    return mixed & p.same(m.voice)
+    return mixed & p.same(m.speaker_id)
 
 
 def _genders(p: Pairs) -> np.ndarray:

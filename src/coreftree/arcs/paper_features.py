@@ -101,7 +101,7 @@ def _names_between(pairs: Pairs) -> np.ndarray:
 
 def _same_speaker(pairs: Pairs) -> np.ndarray:
     m = pairs.mentions
-    return ternary(pairs.both(m.voice != 0), pairs.same(m.voice))
+    return ternary(pairs.both(m.speaker_id != 0), pairs.same(m.speaker_id))
 
 
 LEXICAL = (

@@ -65,7 +65,7 @@ def _speaker(c: SieveCandidates) -> Indices:
     return union(
         m.count,
         same_key(m.participant, known, known, 1),
-        same_key(m.voice * 2 + plural, group, group, 1),
+        same_key(m.speaker_id * 2 + plural, group, group, 1),
         where((subject, reflexive), (subject != NONE) & (subject < reflexive)),
     )
 

@@ -40,9 +40,9 @@ class Held(NamedTuple):
 
 class _Concealed:
     def __init__(self, held: Held, members: list[Member], roster: Roster) -> None:
-        bearers = [(roster.bearers[each.number], each) for each in members if each.number in roster.bearers]
-        self.held, self._pseudonyms = held, {id(each.entity): roster.pseudonyms[n] for n, each in bearers}
-        hidden = [(n, each.whole) for n, each in bearers]
+        owners = [(roster.owners[each.number], each) for each in members if each.number in roster.owners]
+        self.held, self._pseudonyms = held, {id(each.entity): roster.pseudonyms[n] for n, each in owners}
+        hidden = [(n, each.whole) for n, each in owners]
         self._concealer = Concealer(roster.vocabulary, roster.pseudonyms, hidden, get_language(held.language))
         changes = self._concealer.changes(held.document)
         self.text = text = Rewritten.apply(held.document.text, changes)

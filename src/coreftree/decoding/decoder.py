@@ -15,6 +15,7 @@ from coreftree.decoding.chat import Chat, pronoun_class
 from coreftree.decoding.clusters import NEW_CHAIN, Alternative, PartialCluster, Row
 from coreftree.decoding.features import (
     agreement_features,
+    bracket_features,
     kind_of,
     mention_features,
     name_features,
@@ -65,6 +66,7 @@ class Decoder:
         self._speech, self._salience = Speech(surface, self.rows), Salience(surface, self.rows)
         self._chat, self._usage = Chat(surface, self.rows), NameUsage(surface)
         self._heads = {row.head: row for row in reversed(self.rows) if row.candidate >= 0}
+        self._named = {row.name: row for row in self.rows if row.name}
         self._by_referent: dict[Referent, PartialCluster] = {}
         self._by_term: dict[str | Key, dict[PartialCluster, None]] = {}
         self._chained: set[PartialCluster] = set()
@@ -269,6 +271,11 @@ class Decoder:
         for option in kept if matching else ():
             if option not in matching:
                 option.add("another chain matches the name, and this one does not")
+        if name.glosses and (before := self._named.get(name.glosses)) and before.cluster:
+            kept = [option for option in kept if option.cluster is not before.cluster]
+            kept.append(
+                Alternative(before.cluster, before, features=(*bracket_features(name, name.glosses),))
+            )
         return kept
 
     def _for_mention(self, row: Row, options: list[Alternative]) -> list[Alternative]:

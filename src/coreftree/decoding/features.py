@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from coreftree.decoding.clusters import Alternative, PartialCluster, Row
@@ -104,6 +105,21 @@ def name_features(
     yield from (f"{match} {context}" for context in name.context)
     if kind == PERSON or name.title:
         yield from _title_features(row, name, cluster)
+
+
+def bracket_features(name: NameSpan, before: NameSpan) -> Iterator[str]:
+    """For the "FSB" of "Federal Security Service (FSB)", but also the "PDF" of "Annual Review (PDF)"."""
+    yield "the name is in brackets after the chain's"
+    if name.text.isupper() == before.text.isupper():
+        yield f"the name in brackets is {relation(name.key, before.key, personal=False)}"
+        return
+    short, long = (name, before) if name.text.isupper() else (before, name)
+    letters = Counter("".join(short.key))
+    share = (letters & Counter(word[0] for word in long.key)).total() / letters.total()
+    amount = "most" if share > 0.5 else "some" if share else "none"
+    yield f"{amount} of its letters are the other name's initials"
+    if len(long.key) < 3:
+        yield "the name that it would abbreviate has one or two words"
 
 
 def title_clash(name: NameSpan, cluster: PartialCluster) -> str:

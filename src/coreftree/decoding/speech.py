@@ -19,7 +19,6 @@ class Speech:
     def __init__(self, surface: Reader, rows: Sequence[Row]) -> None:
         self._surface, self._columns = surface, surface.columns
         self.rows = {row.quotation: row for row in rows if row.quotation}
-        self._quotations = self._columns.quotations
         self._people = [row for row in rows if self._may_speak(row)]
         self._heads = [row.start for row in self._people]
         self._called = [row for row in rows if row.name and surface.is_vocative(row.name)]

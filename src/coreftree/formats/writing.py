@@ -18,7 +18,7 @@ from coreftree.formats.streams import write_text
 from coreftree.formats.table import FORMATS, extension_of, format_by_extension
 
 SHOWN = ("txt", "html")
-"""As output these show a resolver's result, rewritten or on a page, so they are rendered above this room."""
+"""As output these show a resolver's result, rewritten or on a page, so a higher layer renders them."""
 
 _FOREIGN = frozenset(".7z .bz2 .doc .feather .ods .odt .pptx .rtf .xls .xlsm .xz .zip .zst".split())  # noqa: SIM905
 

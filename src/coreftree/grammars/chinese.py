@@ -7,18 +7,19 @@ import re
 from coreftree.caching import cached_property
 from coreftree.document import Mention
 from coreftree.grammars.neutral import LONGEST_NAME, Change, Grammar, Kind, Name
-from coreftree.grammars.tokens import REACH, word_set
+from coreftree.grammars.tokens import REACH
+from coreftree.languages.language import words
 
 _PRONOUN = re.compile(r"(?:([他她它牠])|[我你妳您咱])([们們]?)(的?)|其|自己")
 _COUNTED = re.compile(
     r"[一二两兩三四五六七八九十几幾]+[个個只隻位名本家条條张張辆輛件座台部封把所些群批份款项項种種匹头頭棵块塊间間]"
 )
 _QUANTIFIED = re.compile(r"每|任何|所有|有些|有的|哪|谁|誰|什么|什麼|没有|沒有")
-_AND = word_set("和 与 與 及 以及 跟 、")
-_PAIRED = word_set("俩 倆 两 兩 两个 兩個 两人 兩人 二人 三人 三 几 幾 们 們 这 這 这个 這個 这些 這些")
-_TAKE_OBJECT = word_set("将 將 把 对 對 为 為 与 與 使 令 让 讓 向 给 給 被 称 稱 替")
-_COPULAS = word_set("是 就是 叫 叫做 名叫 的名字是 的名字叫")
-_NO_PRONOUNS = word_set(
+_AND = words("和 与 與 及 以及 跟 、")
+_PAIRED = words("俩 倆 两 兩 两个 兩個 两人 兩人 二人 三人 三 几 幾 们 們 这 這 这个 這個 这些 這些")
+_TAKE_OBJECT = words("将 將 把 对 對 为 為 与 與 使 令 让 讓 向 给 給 被 称 稱 替")
+_COPULAS = words("是 就是 叫 叫做 名叫 的名字是 的名字叫")
+_NO_PRONOUNS = words(
     "其他 其它 吉他 其中 其实 其實 其次 其余 其餘 其后 其後 其间 其間 尤其 极其 極其 与其 與其 他人"
 )
 _WRAPPED = re.compile(r"(?<=[^\x00-\x7f]) $")

@@ -72,6 +72,9 @@ class Grammar(TokenReader):
     uninflected = False
     """Whether an entity's name can stand anywhere. If not, a mention's own words and case are used."""
 
+    function_words: frozenset[str] = frozenset()
+    """Those that tell a search nothing."""
+
     def conjoined(self, names: list[str]) -> str:
         return ", ".join(names)
 

@@ -29,10 +29,6 @@ REACH = 40
 """Tokens. No rule looks further, so that endless sentences and mentions cost no more than others."""
 
 
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 class TokenReader:
     """A missing layer, and a token beyond either end of the document, read as ""."""
 

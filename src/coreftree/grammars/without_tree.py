@@ -60,9 +60,9 @@ class WithoutTree(Grammar):
         head, start = self.name_head(mention), mention.token_start
         if span := self._names.get(head):
             end = min(span.end, mention.token_end)
-            lead = range(start, span.start)
+            opening = range(start, span.start)
             # An article stays, and a title goes.
-            kept = lead and (all(self.upos(t) == "DET" for t in lead) or self._is_address(lead, end))
+            kept = opening and (all(self.upos(t) == "DET" for t in opening) or self._is_address(opening, end))
             start = start if kept else max(start, span.start)
             if self._type(head) != "person" and start > mention.token_start:
                 return None
@@ -90,9 +90,9 @@ class WithoutTree(Grammar):
         plural = False if self._type(head) == "person" else None
         return Name(mention, pieces, head, start, end, bool(span), plural)
 
-    def _is_address(self, lead: range, end: int) -> bool:
+    def _is_address(self, opening: range, end: int) -> bool:
         """Without "Frau" or "Mme", a surname would name the husband."""
-        return len(lead) == 1 and end == lead.stop + 1 and self.lower(lead[0]) in _ADDRESSES
+        return len(opening) == 1 and end == opening.stop + 1 and self.lower(opening[0]) in _ADDRESSES
 
     def _is_base_form(self, mention: Mention, start: int, end: int) -> bool:
         if self.relation(self.head(mention)) == "nsubj" and self.upos(mention.token_start - 1) != "ADP":

@@ -73,6 +73,8 @@ class Language:
     speech_verbs: Words = frozenset()
     naming_verbs: Words = frozenset()
     """Words between a noun and its name: "a man named Tom"."""
+    before_topics: Words = frozenset()
+    """The last words of "What is" and "Tell me about", after which a noun with a capital is a name."""
     impersonal_pronouns: Words = frozenset()
     """Pronouns that can be empty subjects, like the "it" of "it is raining"."""
     impersonal_predicates: Words = frozenset()

@@ -132,13 +132,13 @@ class Collection:
 
     def _match_names(self, root: np.ndarray, known: np.ndarray, confidence: np.ndarray) -> None:
         """A known entity without evidence takes each free cluster that has one of its names."""
-        bearers: dict[str, set[int]] = {}
+        by_key: dict[str, set[int]] = {}
         homes = {int(known[r]): int(r) for r in np.unique(root) if known[r] != FREE}
         for number, entity in enumerate(self._known):
             if self._by_name or not (number in self._marks or (_marks_in(entity.id) and number in homes)):
                 for name in (entity.name, *entity.aliases):
-                    bearers.setdefault(NameForm(name, entity.type, ()).main.key, set()).add(number)
-        if not bearers:
+                    by_key.setdefault(NameForm(name, entity.type, ()).main.key, set()).add(number)
+        if not by_key:
             return
         forms, column = self.profiles.forms, self.profiles.columns().form
         fullest: dict[int, NameForm] = {}
@@ -147,7 +147,7 @@ class Collection:
         moved = np.arange(len(root), dtype=np.int32)
         for at, full in fullest.items():
             # A list may have the very same entity twice, and then its first entry counts.
-            named = {self._known[n]: n for n in sorted(bearers.get(full.main.key, ()), reverse=True)}
+            named = {self._known[n]: n for n in sorted(by_key.get(full.main.key, ()), reverse=True)}
             fitting = [number for entity, number in named.items() if _may_be(entity, full)]
             if known[at] == FREE and len(fitting) == 1:
                 moved[at] = home = homes.setdefault(fitting[0], at)

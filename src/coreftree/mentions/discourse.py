@@ -1,4 +1,8 @@
-"""Who speaks each token, and to whom: turns by the speaker layer, and quotations by their verbs."""
+"""Who speaks each token, and to whom: turns by the speaker layer, and quotations by their verbs.
+
+The scorers' features are made from this, so stored models need it as it is. The decoder has the fuller
+reading of `surface.quotations`.
+"""
 
 from __future__ import annotations
 
@@ -25,10 +29,10 @@ _LONGEST_ATTRIBUTION = 12
 class Discourse(NamedTuple):
     """One row for each token."""
 
-    voice: np.ndarray
+    speaker_id: np.ndarray
     """A number for each speaker, the narrator included, and for each quoted person."""
     addressee: np.ndarray
-    """The voice that spoke last before this one, or else next; -1 if there is no other."""
+    """The speaker who spoke last before this one, or else next; -1 if there is no other."""
     quoted: np.ndarray
     quoted_speaker: np.ndarray
     """The token that names who speaks a quotation."""
@@ -90,13 +94,13 @@ def _reporting_verbs(
 
 
 def analyse_discourse(tokens: Tokens) -> Discourse:
-    voice = tokens.column(tokens.document.speakers).ids.astype(np.intp)
-    addressee = _addressees(voice[:-1])
+    speaker_id = tokens.column(tokens.document.speakers).ids.astype(np.intp)
+    addressee = _addressees(speaker_id[:-1])
     quoted = np.zeros(tokens.count + 1, bool)
     speaker, hearer = np.full((2, tokens.count + 1), NONE)
     quotations = find_quotations(tokens)
     if not quotations:
-        return Discourse(voice, addressee, quoted, speaker, hearer)
+        return Discourse(speaker_id, addressee, quoted, speaker, hearer)
 
     for opened, closed in quotations:
         quoted[opened : closed + 1] = True
@@ -109,26 +113,26 @@ def analyse_discourse(tokens: Tokens) -> Discourse:
         & (sayers[tokens.governor] != tokens.index)
     )
     told_by, told_before = tokens.child(told), tokens.last_up_to(told)
-    first_voice = int(voice.max()) + 1
-    voices: list[int] = []
+    first_id = int(speaker_id.max()) + 1
+    quoted_ids: list[int] = []
     by_name: dict[int, int] = {}
     last_opened = last_closed = last_subject = NONE
     for (opened, closed), verb in zip(
         quotations, _reporting_verbs(tokens, sayers, quoted, quotations), strict=True
     ):
         if tokens.origin[opened] != tokens.origin[last_opened]:
-            voices, by_name, last_opened, last_closed, last_subject = [], {}, NONE, NONE, NONE
-        subject, own = int(sayers[verb]), first_voice + len(voices)
+            quoted_ids, by_name, last_opened, last_closed, last_subject = [], {}, NONE, NONE, NONE
+        subject, own = int(sayers[verb]), first_id + len(quoted_ids)
         goes_on = last_subject > last_closed and opened - last_subject < _LONGEST_ATTRIBUTION
         if subject != NONE and subject != last_subject:
             if tokens.pos.at(subject) == "PROPN":
                 own = by_name.setdefault(int(tokens.word.ids[subject]), own)
-        elif voices and (subject != NONE or goes_on):
-            subject, own = last_subject, voices[-1]
+        elif quoted_ids and (subject != NONE or goes_on):
+            subject, own = last_subject, quoted_ids[-1]
         inside = slice(opened, closed + 1)
-        voice[inside], speaker[inside] = own, subject
-        replies = voices and voices[-1] != own and opened - last_closed < 2 * _LONGEST_ATTRIBUTION
-        addressee[inside] = voices[-1] if replies else NONE
+        speaker_id[inside], speaker[inside] = own, subject
+        replies = quoted_ids and quoted_ids[-1] != own and opened - last_closed < 2 * _LONGEST_ATTRIBUTION
+        addressee[inside] = quoted_ids[-1] if replies else NONE
         if replies and addressee[last_closed] == NONE:
             addressee[last_opened : last_closed + 1] = own
         # "Anna told Tom", or "Anna turned to Tom" just before the quotation.
@@ -136,18 +140,18 @@ def analyse_discourse(tokens: Tokens) -> Discourse:
         name = int(told_by[verb] if told_by[verb] != NONE or not near else told_before[opened])
         if name != NONE and not replies:
             heard = by_name.setdefault(
-                int(tokens.word.ids[name]), first_voice + len(quotations) + len(voices)
+                int(tokens.word.ids[name]), first_id + len(quotations) + len(quoted_ids)
             )
             if heard != own:
                 hearer[inside], addressee[inside] = name, heard
-        voices.append(own)
+        quoted_ids.append(own)
         last_opened, last_closed, last_subject = opened, closed, subject
-    return Discourse(voice, addressee, quoted, speaker, hearer)
+    return Discourse(speaker_id, addressee, quoted, speaker, hearer)
 
 
-def _addressees(voice: np.ndarray) -> np.ndarray:
-    turns = np.flatnonzero(np.diff(voice, prepend=NONE))
+def _addressees(speaker_id: np.ndarray) -> np.ndarray:
+    turns = np.flatnonzero(np.diff(speaker_id, prepend=NONE))
     if len(turns) < 2:
-        return np.full(len(voice) + 1, NONE)
-    others = np.append(voice[turns[1]], voice[turns[:-1]])
-    return np.append(np.repeat(others, np.diff(turns, append=len(voice))), NONE)
+        return np.full(len(speaker_id) + 1, NONE)
+    others = np.append(speaker_id[turns[1]], speaker_id[turns[:-1]])
+    return np.append(np.repeat(others, np.diff(turns, append=len(speaker_id))), NONE)

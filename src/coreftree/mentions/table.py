@@ -249,8 +249,8 @@ class Mentions:
         return analyse_discourse(self.tokens)
 
     @cached_property
-    def voice(self) -> np.ndarray:
-        return self.discourse.voice[self.head]
+    def speaker_id(self) -> np.ndarray:
+        return self.discourse.speaker_id[self.head]
 
     @cached_property
     def speaking(self) -> np.ndarray:
@@ -264,23 +264,23 @@ class Mentions:
 
     @cached_property
     def participant(self) -> np.ndarray:
-        """The voice that a mention stands for, or -1: the speaker for "I", the addressee for "you", and
+        """The speaker that a mention stands for, or -1: the speaker for "I", the addressee for "you", and
         for a name or the subject of "said", whoever speaks under it."""
         tokens, discourse = self.tokens, self.discourse
         named = np.full(tokens.count + 1, NONE)
         named[discourse.quoted_addressee] = discourse.addressee
-        named[discourse.quoted_speaker] = discourse.voice
+        named[discourse.quoted_speaker] = discourse.speaker_id
         participant = np.where(self.largest, named[self.head], NONE)
         if tokens.document.speakers is not None:
-            voices: dict[str, int] = {}
-            for voice, speaker in enumerate(tokens.column(tokens.document.speakers).names):
+            ids: dict[str, int] = {}
+            for speaker_id, speaker in enumerate(tokens.column(tokens.document.speakers).names):
                 for word in speaker.replace("_", " ").split():
                     word = tokens.language.normalise(word)
-                    voices[word] = voice if voices.get(word, voice) == voice else NONE
-            by_name = self.key_word.lookup(lambda word: voices.get(word, NONE))
+                    ids[word] = speaker_id if ids.get(word, speaker_id) == speaker_id else NONE
+            by_name = self.key_word.lookup(lambda word: ids.get(word, NONE))
             participant = np.where(self.proper & ~self.coordinated & (by_name != NONE), by_name, participant)
         participant = np.where(self.addressed, discourse.addressee[self.head], participant)
-        return np.where(self.speaking, self.voice, participant)
+        return np.where(self.speaking, self.speaker_id, participant)
 
     @cached_property
     def acronym(self) -> Labels:

@@ -70,7 +70,7 @@ def _place(name: EntityName, entity: Entity) -> Range:
 class Concealer:
     """`hidden` pairs the document's entities with their numbers in `vocabulary` and `pseudonyms`.
 
-    With `everyone`, all the bearers count as the document's own.
+    With `everyone`, all the owners count as the document's own.
     """
 
     def __init__(
@@ -84,11 +84,11 @@ class Concealer:
     ) -> None:
         self._vocabulary, self._pseudonyms, self._hidden = vocabulary, pseudonyms, hidden
         self._language = language
-        self._present = set(range(len(pseudonyms))) if everyone else {bearer for bearer, _ in hidden}
-        self._found = sorted((*_place(name, e), bearer) for bearer, e in hidden for name in e.names)
+        self._present = set(range(len(pseudonyms))) if everyone else {owner for owner, _ in hidden}
+        self._found = sorted((*_place(name, e), owner) for owner, e in hidden for name in e.names)
         self._starts: dict[int, list[int]] = {}
-        for start, _, bearer in self._found:
-            self._starts.setdefault(bearer, []).append(start)
+        for start, _, owner in self._found:
+            self._starts.setdefault(owner, []).append(start)
 
     def changes(self, document: Document, spared: Iterable[Range] = ()) -> list[Change]:
         """In text order. The prose comes first, since markup or a line's end may cut a name in the source."""
@@ -96,8 +96,8 @@ class Concealer:
         structure = view.structure
         kept = [*spared, *self._ordinary_openings(document)]
         found = [
-            Hit(structure.prose_start(start), structure.prose_end(end), frozenset({bearer}))
-            for start, end, bearer in self._found
+            Hit(structure.prose_start(start), structure.prose_end(end), frozenset({owner}))
+            for start, end, owner in self._found
         ]
         taken = [(structure.prose_start(a), structure.prose_end(b)) for a, b in kept]
         rest = _masked(structure.prose, [*taken, *(hit[:2] for hit in found)])
@@ -152,17 +152,17 @@ class Concealer:
         return changes
 
     def _pseudonym(self, hit: Hit, offset: int, naming: str = "") -> str:
-        """Of several bearers: the one whose whole name is in `naming`, or else the one named last."""
-        bearers = hit.bearers & self._present or hit.bearers
-        if naming and len(bearers) > 1:
-            bearers = frozenset(b for b, e in self._hidden if b in bearers and e.name in naming) or bearers
+        """Of several owners: the one whose whole name is in `naming`, or else the one named last."""
+        owners = hit.owners & self._present or hit.owners
+        if naming and len(owners) > 1:
+            owners = frozenset(b for b, e in self._hidden if b in owners and e.name in naming) or owners
 
-        def distance(bearer: int) -> tuple[int, int]:
-            starts = self._starts.get(bearer, [])
+        def distance(owner: int) -> tuple[int, int]:
+            starts = self._starts.get(owner, [])
             before = bisect_right(starts, offset)
-            return -(starts[before - 1] if before else -1), bearer
+            return -(starts[before - 1] if before else -1), owner
 
-        return self._pseudonyms[min(bearers, key=distance)]
+        return self._pseudonyms[min(owners, key=distance)]
 
     def clean(self, text: str, offset: int = 0, *, is_address: bool = False) -> str:
         """Any other string without the names. `offset` is the place in the document that it belongs to."""

@@ -50,7 +50,7 @@ class Roster:
         self._members: list[tuple[str | None, tuple[str, ...]]] = []
         self.vocabulary = Vocabulary()
         self.pseudonyms: list[str] = []
-        self.bearers: dict[int, int] = {}
+        self.owners: dict[int, int] = {}
         """For each member that is hidden, its place in `pseudonyms`."""
         self.key: list[dict[str, Any]] = []
         self._counts = Counter[str]()
@@ -76,7 +76,7 @@ class Roster:
                 self._enter(kind, known.id, known.name, list(filter(_is_name, known.aliases)), own)
         listed = len(self.pseudonyms)
         for entity in sorted((e for e in linked if e.members), key=lambda entity: entity.members[0]):
-            if entity.members[0] not in self.bearers and (wanted := self._wanted(entity.members)):
+            if entity.members[0] not in self.owners and (wanted := self._wanted(entity.members)):
                 kind = entity.type if entity.type and entity.type in self._types else wanted
                 names = [name for member in entity.members for name in self._members[member][1]]
                 is_whole = {entity.name, entity.name[slice(*untitled(entity.name)[:2])]} & set(names)
@@ -92,12 +92,12 @@ class Roster:
         return next((kind for member in members if (kind := self._members[member][0]) in self._types), None)
 
     def _enter(self, kind: str, id: object, name: str, aliases: Sequence[str], members: list[int]) -> None:
-        bearer = len(self.pseudonyms)
+        owner = len(self.pseudonyms)
         self._counts[kind] += 1
         self.pseudonyms.append(f"{kind.capitalize()} {self._counts[kind]}")
-        self.bearers.update(dict.fromkeys(members, bearer))
+        self.owners.update(dict.fromkeys(members, owner))
         found = (name for member in members for name in self._members[member][1])
         name, *others = dict.fromkeys((name, *aliases, *found))
         for each in (name, *others):
-            self.vocabulary.add(bearer, each, person=kind == "person")
+            self.vocabulary.add(owner, each, person=kind == "person")
         self.key.append({"pseudonym": self.pseudonyms[-1], "id": id, "name": name, "aliases": others})

@@ -34,7 +34,7 @@ _LONGEST_PHRASE, _LONGEST_ENDING = 24, 3
 class Hit(NamedTuple):
     start: int
     end: int
-    bearers: frozenset[int]
+    owners: frozenset[int]
     """All whose name it could be."""
 
 
@@ -52,15 +52,15 @@ def merged(text: str, hits: Iterable[Hit]) -> list[Hit]:
         last = whole[-1] if whole else None
         if last and hit.start < last.end:
             whole[-1] = last._replace(end=max(last.end, hit.end))
-        elif last and last.bearers & hit.bearers and _BETWEEN_PARTS.fullmatch(text, last.end, hit.start):
-            whole[-1] = Hit(last.start, hit.end, last.bearers & hit.bearers)
+        elif last and last.owners & hit.owners and _BETWEEN_PARTS.fullmatch(text, last.end, hit.start):
+            whole[-1] = Hit(last.start, hit.end, last.owners & hit.owners)
         else:
             whole.append(hit)
     return whole
 
 
 class NameSearch:
-    """`present` holds the bearers that the document has. With `is_address`, the whole text is one."""
+    """`present` holds the owners that the document has. With `is_address`, the whole text is one."""
 
     def __init__(
         self,
@@ -94,7 +94,7 @@ class NameSearch:
 
     def _is_widespread(self, hit: Hit) -> bool:
         widespread = self._vocabulary.widespread
-        if not widespread or any(bearer in self._present for bearer in hit.bearers):
+        if not widespread or any(owner in self._present for owner in hit.owners):
             return False
         written = self._text[hit.start : hit.end]
         keys = [(word_key(word), word.islower()) for word in words_in(written)]
@@ -122,12 +122,12 @@ class NameSearch:
         if not (scopes := self._vocabulary.phrases.get(phrase)):
             return None
         least = Scope.OWN_TEXTS if self._looks_like_name(start, end, phrase) else Scope.ANYWHERE
-        bearers = frozenset(
-            bearer
-            for bearer, scope in scopes.items()
-            if scope >= least and (scope > Scope.OWN_TEXTS or bearer in self._present)
+        owners = frozenset(
+            owner
+            for owner, scope in scopes.items()
+            if scope >= least and (scope > Scope.OWN_TEXTS or owner in self._present)
         )
-        return Hit(start, end, bearers) if bearers else None
+        return Hit(start, end, owners) if owners else None
 
     def _looks_like_name(self, start: int, end: int, phrase: Phrase) -> bool:
         text, written = self._text, self._text[start:end]
@@ -150,8 +150,8 @@ class NameSearch:
             forms = forms[:1]  # Its capital may be the sentence's, so it must be the very name.
         keys = {key for form in forms for key in declined.get(form, ())}
         hits = filter(None, (self._hit(start, end, (key,)) for key in keys))
-        bearers = frozenset(bearer for hit in hits for bearer in hit.bearers)
-        return Hit(start, end, bearers) if bearers else None
+        owners = frozenset(owner for hit in hits for owner in hit.owners)
+        return Hit(start, end, owners) if owners else None
 
     def _surname(self, index: int) -> Hit | None:
         """A surname of one character is a name only beside a title or the like."""
@@ -161,8 +161,8 @@ class NameSearch:
         titled = folded(self._text[end : end + 2]).startswith(_TITLES_AFTER)
         if not titled and not self._text.endswith(_FAMILIAR, 0, start):
             return None
-        bearers = frozenset(filter(self._present.__contains__, names))
-        return Hit(start, end, bearers) if bearers else None
+        owners = frozenset(filter(self._present.__contains__, names))
+        return Hit(start, end, owners) if owners else None
 
     def _inside(self, index: int) -> Hit | None:
         """A name that is only a part of a written word."""
@@ -199,8 +199,8 @@ class NameSearch:
                 return hit if ending.isascii() else hit._replace(end=end)
         if endings is None and not self._text[start].islower():
             stems = (key[:-size] for size in range(1, _LONGEST_ENDING + 1))
-            if bearers := next(filter(None, map(self._vocabulary.stems.get, stems)), None):
-                return Hit(start, end, frozenset(bearers))
+            if owners := next(filter(None, map(self._vocabulary.stems.get, stems)), None):
+                return Hit(start, end, frozenset(owners))
         return None
 
     def _in_compound(self, index: int) -> Hit | None:

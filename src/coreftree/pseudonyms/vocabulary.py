@@ -1,4 +1,4 @@
-"""The names to hide, with each part of them that could stand for their bearer."""
+"""The names to hide, with each part of them that could stand for their owner."""
 
 from __future__ import annotations
 
@@ -42,10 +42,10 @@ Phrase = tuple[str, ...]
 
 
 class Scope(IntEnum):
-    """Where a phrase is taken for its bearer's name."""
+    """Where a phrase is taken for its owner's name."""
 
     OWN_TEXTS = 0
-    """"Brown": in the documents that have the bearer, and only if it is written as a name."""
+    """"Brown": in the documents that have the owner, and only if it is written as a name."""
     AS_A_NAME = 1
     """"General Motors": in every document, if it is written as a name."""
     ANYWHERE = 2
@@ -72,7 +72,7 @@ def is_distinctive(key: str) -> bool:
 
 
 class Vocabulary:
-    """Bearers are numbers that the caller gives."""
+    """Owners are numbers that the caller gives."""
 
     def __init__(self) -> None:
         self.phrases: dict[Phrase, dict[int, Scope]] = {}
@@ -87,20 +87,20 @@ class Vocabulary:
         self.by_surname: dict[str, set[int]] = {}
         """In a script without spaces, people by the first character of their names."""
         self.widespread: set[str] = set()
-        """The words that are names only in their bearers' documents, whatever their scope."""
+        """The words that are names only in their owners' documents, whatever their scope."""
         self._added: set[tuple[int, str]] = set()
 
-    def add(self, bearer: int, name: str, *, person: bool) -> None:
-        if (bearer, name) in self._added:
+    def add(self, owner: int, name: str, *, person: bool) -> None:
+        if (owner, name) in self._added:
             return
-        self._added.add((bearer, name))
+        self._added.add((owner, name))
         if person:
             name = name[slice(*untitled(name)[:2])]
         words = [name[start:end] for start, end in word_ranges(name)]
         if len(words) > 1 and ENGLISH.determiners.get(words[0].lower()) == "definite":
             del words[0]
         if is_unspaced(name):
-            self._add_unspaced(bearer, name, person)
+            self._add_unspaced(owner, name, person)
             words = [word for word in words if not is_unspaced(word)]
         if not words:
             return
@@ -109,9 +109,9 @@ class Vocabulary:
                 self.declined.setdefault(nominative, set()).add(word_key(word))
         # An address has "mueller" for "Müller", and "mcdonald" for "McDonald".
         for spelling in {tuple(words), tuple(word.lower().translate(_SPELLED_OUT) for word in words)}:
-            self._add_spaced(bearer, words, tuple(map(word_key, spelling)), person)
+            self._add_spaced(owner, words, tuple(map(word_key, spelling)), person)
 
-    def _add_spaced(self, bearer: int, words: list[str], keys: Phrase, person: bool) -> None:
+    def _add_spaced(self, owner: int, words: list[str], keys: Phrase, person: bool) -> None:
         rare = list(map(is_distinctive, keys))
         cased = not "".join(words).islower()
         if not person and len(words) > 1:
@@ -127,47 +127,47 @@ class Vocabulary:
             phrase, whole = keys[start:end], end - start == len(keys)
             letters = "".join(phrase)
             if any(rare[start:end]) or (person and whole and len(phrase) > 1 and len(letters) > 5):
-                self._enter(phrase, bearer, Scope.ANYWHERE)
+                self._enter(phrase, owner, Scope.ANYWHERE)
                 if len(phrase) in (2, 3) and len(letters) > 5:
-                    self._enter((letters,), bearer, Scope.ANYWHERE)
+                    self._enter((letters,), owner, Scope.ANYWHERE)
             elif len(letters) > 1 and not letters.isdigit() and (whole or (person and {*phrase} - _JOINING)):
-                self._enter(phrase, bearer, Scope.AS_A_NAME if whole and len(phrase) > 1 else Scope.OWN_TEXTS)
+                self._enter(phrase, owner, Scope.AS_A_NAME if whole and len(phrase) > 1 else Scope.OWN_TEXTS)
                 if not person and "".join(words).isupper() and len(letters) < 5:
                     self.acronyms.add(phrase)
 
-    def _add_unspaced(self, bearer: int, name: str, person: bool) -> None:
+    def _add_unspaced(self, owner: int, name: str, person: bool) -> None:
         keys, common = keys_of(name), tables().common
         if len(keys) > 1:
-            self._enter(keys, bearer, Scope.ANYWHERE)
+            self._enter(keys, owner, Scope.ANYWHERE)
         pieces = re.findall(f"[{UNSPACED}]+", name)
         if not person:
             pieces = [stretch for piece in pieces for stretch in _uncommon_stretches(piece)]
         elif _SYLLABIC.fullmatch(name):
-            self._add_syllables(bearer, "".join(keys))
+            self._add_syllables(owner, "".join(keys))
             return
         for piece in (piece for piece in pieces if len(piece) > 1):
             self._enter(
-                keys_of(piece), bearer, Scope.OWN_TEXTS if word_key(piece) in common else Scope.ANYWHERE
+                keys_of(piece), owner, Scope.OWN_TEXTS if word_key(piece) in common else Scope.ANYWHERE
             )
 
-    def _add_syllables(self, bearer: int, name: str) -> None:
+    def _add_syllables(self, owner: int, name: str) -> None:
         """A person's surname comes first, and has one character or two."""
-        self.by_surname.setdefault(name[0], set()).add(bearer)
+        self.by_surname.setdefault(name[0], set()).add(owner)
         cut = 2 if len(name) in (4, 5) or name[:2] in DOUBLE_SURNAMES else 1
         shortens = language_of(name).shortens
         for part in (part for part in (name[:cut], name[cut:]) if len(part) > 1):
             # A foreign name has no such parts, and a piece of it may be one of another word.
             is_sure = part not in tables().common and shortens and shortens(part, name)
-            self._enter(keys_of(part), bearer, Scope.ANYWHERE if is_sure else Scope.OWN_TEXTS)
+            self._enter(keys_of(part), owner, Scope.ANYWHERE if is_sure else Scope.OWN_TEXTS)
 
-    def _enter(self, phrase: Phrase, bearer: int, scope: Scope) -> None:
-        bearers = self.phrases.setdefault(phrase, {})
-        bearers[bearer] = max(scope, bearers.get(bearer, scope))
+    def _enter(self, phrase: Phrase, owner: int, scope: Scope) -> None:
+        owners = self.phrases.setdefault(phrase, {})
+        owners[owner] = max(scope, owners.get(owner, scope))
         self.first_words.add(phrase[0])
         if len(phrase) == 1 and scope == Scope.ANYWHERE:
-            self.distinctive.setdefault(phrase[0], set()).add(bearer)
+            self.distinctive.setdefault(phrase[0], set()).add(owner)
             for stem in {phrase[0], re.sub("[aeiouy]$", "", phrase[0])} if len(phrase[0]) > 3 else ():
-                self.stems.setdefault(stem, set()).add(bearer)
+                self.stems.setdefault(stem, set()).add(owner)
 
 
 def _uncommon_stretches(name: str) -> list[str]:

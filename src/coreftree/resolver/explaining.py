@@ -43,7 +43,7 @@ class Explainer:
 
     def for_page(self, mention: Mention) -> Explanation:
         """An encoder's evidence costs many runs of its head, so only the least sure links get it."""
-        return self(mention, scorer=not self._model.keeps_analysis or mention in self._least_sure)
+        return self(mention, scorer=not self._model.has_encoder or mention in self._least_sure)
 
     @cached_property
     def _least_sure(self) -> set[Mention]:
@@ -70,6 +70,9 @@ class Explainer:
         if row.barred and (barred := row.barred.antecedent):
             first = excerpt(self._mention(barred).text, 40)
             rule = f'barred: the model\'s first choice, "{first}", is someone else by what is stated'
+        if chosen.members:
+            members = (f'"{excerpt(self._mention(member).text, 40)}"' for member in chosen.members)
+            rule = f"group: it stands for {' and '.join(members)}"
         if linked and own.confidence is None:
             rule = "cut: the link is less sure than the threshold"
         reasons = self._reasons(decided_by, chosen, rivals[0] if rivals else chosen, scorer)

@@ -1,6 +1,6 @@
 """What the audits, the integrations and the batch runner may know of a resolver and its results.
 
-Nothing else outside this room reads their private members. None of it is public.
+Nothing else outside this package reads their private members. None of it is public.
 """
 
 from __future__ import annotations

@@ -83,14 +83,14 @@ class Model:
 
     @property
     def weights(self) -> Weights:
-        return fitted_weights(linear=not self.keeps_analysis)
+        return fitted_weights(linear=not self.has_encoder)
 
     @property
     def mode(self) -> Mode:
         settings = self.pipeline.settings
         if settings.name_guard or settings.text_rules:
             return "weighed"
-        return "summed" if self.keeps_analysis else "best"
+        return "summed" if self.has_encoder else "best"
 
     @property
     def unit(self) -> float:
@@ -98,8 +98,8 @@ class Model:
         return self.calibration.temperature if self.calibration else 1.0
 
     @property
-    def keeps_analysis(self) -> bool:
-        """Whether analysing a document again, to explain it, would cost too much."""
+    def has_encoder(self) -> bool:
+        """If so, analysing a document again, to explain it, would cost too much."""
         return isinstance(self.scorer, MentionScorer)
 
     @property
@@ -157,7 +157,7 @@ class Model:
     def decode(
         self, arcs: Arcs, encoded: Any, document: Document | None = None, background: Background | None = None
     ) -> Analysis:
-        """The one decoder, of training, calibration and resolving."""
+        """Scores the arcs, and hands them to `decode_scored`."""
         candidates, document = self.scored(arcs, encoded, document)
         decoded = self.decode_scored(candidates, arcs.mentions.proper, document, background or Background())
         return Analysis.of(arcs, encoded, candidates, decoded)
@@ -165,7 +165,7 @@ class Model:
     def decode_scored(
         self, candidates: ScoredCandidates, proper: np.ndarray, document: Document, background: Background
     ) -> Decoded:
-        """`proper` says which candidates are proper nouns."""
+        """The one decoder, of training, calibration and resolving. `proper` marks the proper nouns."""
         surface = read_surface(document, self.pipeline.language, background)
         links = edges(Decoder(candidates, surface, self.weights, self.mode, self.unit).rows)
         linked = {

@@ -196,7 +196,7 @@ class Resolver:
                 scorer = model.scorer
                 encoded = scorer.for_reasons(encoded) if isinstance(scorer, MentionScorer) else None
                 analysis = model.decode_scored(candidates, arcs.mentions.proper, prose, background)
-                kept = Analysis.of(arcs, encoded, candidates, analysis) if model.keeps_analysis else None
+                kept = Analysis.of(arcs, encoded, candidates, analysis) if model.has_encoder else None
         parsed = replace(parsed, language=self.language)
         if analysis is None:
             return Result(self, parsed, parsed.with_chains(()), (), gold, background)

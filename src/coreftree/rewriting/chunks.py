@@ -14,7 +14,6 @@ from coreftree.document.lines import UNSPACED
 from coreftree.entities.entities import Entities, Reference
 from coreftree.entities.entity import Entity
 from coreftree.errors import CoreftreeError
-from coreftree.grammars.english.words import FUNCTION_WORDS
 from coreftree.rewriting.headings import Headings
 from coreftree.rewriting.proposals import Proposer, is_full_name
 from coreftree.rewriting.ranges import Range
@@ -62,6 +61,7 @@ class Chunker:
         self._entities, self._rewriter = entities, rewriter
         self._headings = Headings(entities.view.structure)
         self._subject = subject_of(entities)
+        self._determiners = entities.surface.columns.language.determiners
         # A wrong name beside the text does less harm than one inside it, so the context takes more links.
         self._proposer = Proposer(entities, rewriter.proposer.threshold / 2, for_context=True)
         starts, head = entities.view.source.starts, entities.grammar.head
@@ -96,7 +96,8 @@ class Chunker:
         # A subject that is only "Kowal" gives way to "Marta Kowal".
         subject = "" if any(f" {self._subject} " in f" {name} " for name in names) else self._subject
         lacking = (*self._headings.above(start), subject, *names)
-        context = _line(lacking, view.document.text[view.offset(start) : view.offset(end)])
+        prose = view.document.text[view.offset(start) : view.offset(end)]
+        context = _line(lacking, prose, self._entities.grammar.function_words)
         return Chunk(text[start:end], start, end, rewritten, entities, context)
 
     def _lacking(self, start: int, end: int) -> Iterator[str]:
@@ -111,7 +112,8 @@ class Chunker:
             profile, _, _, whole = proposer.named(part)
             if not whole:
                 name = proposer.standalone_name(part, references[part][0].mention)
-                yield "" if name.startswith(("this ", "that ")) else name  # "that year" tells nothing
+                # "that year" tells nothing.
+                yield "" if self._determiners.get(name.partition(" ")[0]) == "demonstrative" else name
             elif not any(
                 span and is_full_name(span, profile.name, profile) for _, span, _ in references[part]
             ):
@@ -122,9 +124,9 @@ def _within(placed: list[Placed], start: int, end: int) -> list[Placed]:
     return placed[bisect_left(placed, start, key=itemgetter(0)) : bisect_left(placed, end, key=itemgetter(0))]
 
 
-def _line(names: Iterable[str], prose: str) -> str:
+def _line(names: Iterable[str], prose: str, function_words: Iterable[str]) -> str:
     """Without the names that would add no word."""
-    line, written = "", {*_WORD.findall(prose.lower()), *FUNCTION_WORDS, "s", "of", "and"}
+    line, written = "", {*_WORD.findall(prose.lower()), *function_words}
     for name in names:
         words, name = set(_WORD.findall(name.lower())), " ".join(name.split())
         if UNSPACED.search(name) and (name in prose or name in line):

@@ -110,7 +110,7 @@ class Columns:
 
     def is_bare_name(self, token: int) -> bool:
         """True of the noun in "What is Stripe?", which has a capital and no article."""
-        alone = self.words[token - 1] in ("is", "was", "about") and self.words[token + 1] in ("?", ".")
+        alone = self.words[token - 1] in self.language.before_topics and self.words[token + 1] in ("?", ".")
         return alone and self.words[token].istitle() and self.tags[token] == "NN"
 
     @cached_property

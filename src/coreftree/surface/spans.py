@@ -84,7 +84,9 @@ class NameSpan:
     rule: str = ""
     """Who says so, in words."""
     defining: bool = False
-    """Whether this is the very place that says so."""
+    """Whether this is the very place that says so, or may."""
+    glosses: NameSpan | None = None
+    """The name after which it stands in brackets, if it may be another name for the same."""
     written: str = ""
     """How it serves as an entity's name: without a nickname, and with the "Mrs." that a surname needs."""
     article: str = ""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coreftree.arcs.candidates import Arcs
-from coreftree.arcs.general_features import MENTION_FEATURES
+from coreftree.arcs.universal_features import MENTION_FEATURES
 from coreftree.document import Document
 from coreftree.learning.graph import ROOT, Graph
 from coreftree.learning.linear import Linear, rounded

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from coreftree.grammars.english.words import POINTING
 from coreftree.grammars.neutral import Grammar
-from coreftree.grammars.tokens import word_set
+from coreftree.languages.language import words
 
-_LEANING = POINTING | word_set(
-    "else other others another also too instead then next afterwards such one ones"
-)
+_LEANING = POINTING | words("else other others another also too instead then next afterwards such one ones")
 
 
 def is_elliptical(grammar: Grammar, tokens: list[int], *, named: bool) -> bool:

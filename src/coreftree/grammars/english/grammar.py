@@ -28,22 +28,22 @@ from coreftree.grammars.english.words import (
     ordinal,
 )
 from coreftree.grammars.neutral import JOINED, Change, Kind, Name, capitalised
-from coreftree.grammars.tokens import word_set
+from coreftree.languages.language import words
 
-_QUOTES = word_set("\" “ ” ‘ ’ ' `` '' « »")
+_QUOTES = words("\" “ ” ‘ ’ ' `` '' « »")
 _GENDERS = dict.fromkeys(("he", "him", "his"), "masculine") | dict.fromkeys(
     ("she", "her", "hers"), "feminine"
 )
 _CLITIC = re.compile(r" ?['’](s|d|ll|re|ve)\b", re.IGNORECASE)
 _IN_NOTATION = re.compile(r"\(s\)\Z", re.IGNORECASE)  # "(s)he"
 _EXTENSION = re.compile(r"\.[a-z]")  # "her.png", "it.name"
-_POSSESSIVE = word_set("his hers its their theirs")
-_PLURAL = word_set("they them their theirs")
+_POSSESSIVE = words("his hers its their theirs")
+_PLURAL = words("they them their theirs")
 _TAKE_THEY = ("person", "organization", "animal", "")
 # A country or a product's name may stand for the people behind it.
 _NAMES_THAT_TAKE_THEY = (*_TAKE_THEY, "place", "abstract")
-_NAMING = word_set("name names call calls called calling named nickname")
-_GOING = word_set(
+_NAMING = words("name names call calls called calling named nickname")
+_GOING = words(
     "go goes went gone going get gets got getting move moves moved moving travel travels travelled traveled "
     "travelling traveling fly flies flew flying drive drives drove driving return returned walk sail sent"
 )
@@ -51,6 +51,7 @@ _GOING = word_set(
 
 class English(EnglishNames):
     uninflected = True
+    function_words = FUNCTION_WORDS | words("s of and")
 
     def conjoined(self, names: list[str]) -> str:
         return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -14,15 +14,16 @@ from coreftree.grammars.english.words import (
     THIRD_PERSON,
 )
 from coreftree.grammars.neutral import LONGEST_NAME, Grammar, Kind, Name, Pieces
-from coreftree.grammars.tokens import REACH, word_set
+from coreftree.grammars.tokens import REACH
+from coreftree.languages.language import words
 
-_QUANTIFIERS = word_set(
+_QUANTIFIERS = words(
     "no any each every either neither which what whose whatever whichever more less fewer enough much "
     "nearly almost only even not half most none "
     "nobody nothing everyone everybody everything anyone anybody anything "
     "someone somebody something who how"
 )
-_VAGUE_HEADS = word_set(
+_VAGUE_HEADS = words(
     "lot lots couple bunch plenty kind sort one ones other others rest majority percent % such"
 )
 # How an entity is introduced, and how it is referred to afterwards.
@@ -32,10 +33,10 @@ _ARTICLES = {
     ("all",): "the", ("each",): "the", ("most",): "these", ("too", "many"): "these", ("so", "many"): "these",
     ("too", "much"): "the", ("so", "much"): "the",
 }  # fmt: skip
-_CLAUSE_OPENERS = word_set("who whom whose which that where when")
-_NAME_PARTICLES = word_set("of the de la le du da di del van von der den bin ibn al & -")
+_CLAUSE_OPENERS = words("who whom whose which that where when")
+_NAME_PARTICLES = words("of the de la le du da di del van von der den bin ibn al & -")
 # These tell one bearer of a name from another: "Mrs. John Reed", "King Henry VIII".
-_KEPT_TITLES = word_set("mrs lady lord king queen prince princess pope emperor empress saint st")
+_KEPT_TITLES = words("mrs lady lord king queen prince princess pope emperor empress saint st")
 _LONGEST_PHRASE = 45
 """Characters, past which a noun loses its of-phrase."""
 

@@ -7,36 +7,40 @@ from itertools import takewhile
 
 from coreftree.grammars.english.words import BE, DEFINITE, FLOATING, PREPOSITIONS
 from coreftree.grammars.neutral import Grammar
-from coreftree.grammars.tokens import word_set
+from coreftree.languages.language import words
 
 # After a possessive these make a reflexive, an idiom or a title, in which no name can stand.
-_BOUND = word_set("entirety majesty highness holiness excellency lordship ladyship")
-_OWN_IDIOMS = word_set("accord volition right way free")
-_NOUNS_IN_LY = word_set("family belly reply ally supply folly rally assembly lily jelly bully monopoly")
-_IDIOMS = word_set("best utmost way")
+_BOUND = words("entirety majesty highness holiness excellency lordship ladyship")
+_OWN_IDIOMS = words("accord volition right way free")
+_NOUNS_IN_LY = words("family belly reply ally supply folly rally assembly lily jelly bully monopoly")
+_IDIOMS = words("best utmost way")
 # Set phrases whose "it" stands for nothing, however near a likely antecedent is.
 _EMPTY_IT = re.compile(
     r"(?:when it (?:comes|came) to|as it (?:turn\w* out|happen(?:s|ed) ,|were)|(?:damn|dang|darn) it"
     r"|(?:mak\w+|made) it (?:to|home|through|back)|(?:tak\w+|took) it easy|\S* it all"
     r"|(?:lov|lik|hat)\w+ it (?:here|there|when)|(?:find\w*|found) it \w+ to) "
 )
+_ASKS_THE_TIME = re.compile(
+    r"what (?:time|day|date|month|year|season)(?: of \w+(?: \w+)?)? (?:(?:is|was) IT|IT (?:is|was)) "
+    r"(?:\W|$|(?:now|right|today|tomorrow|there|here|over|in|for|where|when) )"
+)
 _NEVER_POSSESSED = (
     PREPOSITIONS
     | DEFINITE
-    | word_set(
+    | words(
         "a an and or but so if because when while how what why where whether up down out off away again too "
         "here there yesterday today tomorrow now some any my your his her our their it is was"
     )
 )
-_TWO_OBJECTS = word_set(
+_TWO_OBJECTS = words(
     "give gives gave given giving show shows showed shown tell tells told send sends sent offer offered "
     "hand handed bring brought buy bought teach taught ask asked wish wished cost costs owe owed pay "
     "paid lend lent promise promised deny denied grant granted serve served"
 )
-_GIVING = word_set("give gives gave given giving")
-_NOT_HER = word_set("i you he it we they this that which")
-_SECOND_COMPLEMENT = word_set("to away back up a an the some")
-_OBJECT_AND_VERB = word_set("make makes made let lets help helps helped see saw hear heard watch watched")
+_GIVING = words("give gives gave given giving")
+_NOT_HER = words("i you he it we they this that which")
+_SECOND_COMPLEMENT = words("to away back up a an the some")
+_OBJECT_AND_VERB = words("make makes made let lets help helps helped see saw hear heard watch watched")
 
 
 def is_fixed(grammar: Grammar, token: int) -> bool:
@@ -47,7 +51,7 @@ def is_fixed(grammar: Grammar, token: int) -> bool:
         return True  # broken off
     if word == "it" and _EMPTY_IT.match(" ".join(map(grammar.lower, range(token - 1, token + 3))) + " "):
         return True
-    if word == "it" and _takes_time(grammar, token):
+    if word == "it" and (_takes_time(grammar, token) or _asks_the_time(grammar, token)):
         return True
     if any(grammar.lower(token + s) in ("or", "/") and grammar.is_personal(token + 2 * s) for s in (-1, 1)):
         return True  # "he or she"
@@ -73,6 +77,14 @@ def _takes_time(grammar: Grammar, token: int) -> bool:
         return False
     later = range(token + 2, min(token + 8, grammar.sentence(token).stop))
     return any(grammar.lower(t) == "to" and grammar.tag(t + 1) == "VB" for t in later)
+
+
+def _asks_the_time(grammar: Grammar, token: int) -> bool:
+    """True of "What time is it?" and "what day it is", but not of "What day is it celebrated?"."""
+    around = range(max(token - 6, grammar.sentence(token).start), token + 4)
+    return bool(
+        _ASKS_THE_TIME.search(" ".join("IT" if t == token else grammar.lower(t) for t in around) + " ")
+    )
 
 
 def is_bound(grammar: Grammar, token: int) -> bool:

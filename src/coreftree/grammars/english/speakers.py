@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from coreftree.grammars.english.verbs import spelled_out, third_singular
 from coreftree.grammars.english.words import FLOATING
 from coreftree.grammars.neutral import JOINED, Change, Grammar, Name
-from coreftree.grammars.tokens import word_set
+from coreftree.languages.language import words
 
-SPEAKERS_POSSESSIVES = word_set("my mine our ours your yours")
-_REFLEXIVES = word_set("myself ourselves yourself yourselves")
+SPEAKERS_POSSESSIVES = words("my mine our ours your yours")
+_REFLEXIVES = words("myself ourselves yourself yourselves")
 _REFLEXIVE_OF_SEX = {
     "masculine": "himself",
     "feminine": "herself",
@@ -19,8 +19,8 @@ _REFLEXIVE_OF_SEX = {
 }
 _CLITICS = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
 _SINGULAR = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"}
-_UNCHANGED = word_set("was had did will would shall should can could may might must ca wo ought")
-_SET_PHRASES = word_set("thank let excuse pardon bless")
+_UNCHANGED = words("was had did will would shall should can could may might must ca wo ought")
+_SET_PHRASES = words("thank let excuse pardon bless")
 """Before "you", "me" or "us" they make a formula, in which no name can stand."""
 
 

@@ -7,10 +7,10 @@ from coreftree.grammars.english.words import (
     FLOATING,
 )
 from coreftree.grammars.neutral import Change, Grammar, Name
-from coreftree.grammars.tokens import word_set
+from coreftree.languages.language import words
 
 SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
-_PAST_OR_BARE = word_set("put cut let set hit shut hurt quit read come run become cost spread bet")
+_PAST_OR_BARE = words("put cut let set hit shut hurt quit read come run become cost spread bet")
 
 
 def spelled_out(tokens: Grammar, token: int, clitic: str) -> str | None:

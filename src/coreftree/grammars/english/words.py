@@ -1,25 +1,25 @@
 """Closed classes of English words."""
 
-from coreftree.grammars.tokens import word_set
+from coreftree.languages.language import words
 
-THIRD_PERSON = word_set("he him his she her hers it its they them their theirs")
-PERSONAL = THIRD_PERSON | word_set(
+THIRD_PERSON = words("he him his she her hers it its they them their theirs")
+PERSONAL = THIRD_PERSON | words(
     "i me my mine we us our ours you your yours thou thee thy 'em myself ourselves yourself yourselves "
     "himself herself itself themselves themself"
 )
-GENITIVES = word_set("'s '")
-DEFINITE = word_set("the this that these those")
-PREPOSITIONS = word_set(
+GENITIVES = words("'s '")
+DEFINITE = words("the this that these those")
+PREPOSITIONS = words(
     "about after against as at before between by during for from in into like near of on over through to "
     "under until with within without"
 )
-FUNCTION_WORDS = DEFINITE | PERSONAL | word_set("a an all both some many several other")
-ADVERBS = word_set("not n't never also just already always still often really only even now then all both")
-KIN = word_set("mom mum mama mommy mummy dad papa daddy grandma grandpa granny mother father")
+FUNCTION_WORDS = DEFINITE | PERSONAL | words("a an all both some many several other")
+ADVERBS = words("not n't never also just already always still often really only even now then all both")
+KIN = words("mom mum mama mommy mummy dad papa daddy grandma grandpa granny mother father")
 """Without an article they serve as names."""
-FLOATING = word_set("all both each two three")
-BE = word_set("is are was were 's 're be been")
-POINTING = word_set("this that these those there")
+FLOATING = words("all both each two three")
+BE = words("is are was were 's 're be been")
+POINTING = words("this that these those there")
 _ORDINALS = {
     "former": 0,
     "first": 0,

@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from coreftree.files import StrPath
 from coreftree.integrations import clusters, shared_clusters
 from coreftree.integrations.link_scores import LinkScores
-from coreftree.integrations.neuralcoref.steering import Options, checked_conv_dict, steered
+from coreftree.integrations.neuralcoref.options import Options, checked_conv_dict, with_options
 from coreftree.integrations.spacy_pipe import ResolverPipe
 from coreftree.resolver.internals import reader_of
 from coreftree.resolver.result import Result
@@ -48,7 +48,7 @@ class NeuralCoref(ResolverPipe):
         results = (
             result
             for reader, group in groupby(inputs, partial(reader_of, self.resolver))
-            for result in steered(reader, chosen).pipe(group, threshold=chosen.threshold)
+            for result in with_options(reader, chosen).pipe(group, threshold=chosen.threshold)
         )
         for doc, result in zip(docs, results, strict=True):
             barred = _BLACKLIST if chosen.blacklist else frozenset()

@@ -135,6 +135,7 @@ ENGLISH = Language(
         "murmured muttered called repeated insisted admitted recalled observed announced claimed argued"
     ),
     naming_verbs=words("named called"),
+    before_topics=words("is was about"),
     impersonal_pronouns=words("it"),
     impersonal_predicates=words(
         "rain rains rained raining snow snows snowed snowing hailing drizzling pouring thundering "

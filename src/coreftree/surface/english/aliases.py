@@ -48,6 +48,7 @@ def _closing(c: Columns, span: NameSpan) -> str:
 
 
 def _in_brackets(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int:
+    """Only an acronym or another script states that the names are one. The decoder weighs any other."""
     owner = index.before(before)
     if owner is None or _closing(c, span) not in (")", ";", ",", "or"):
         return -1
@@ -57,12 +58,16 @@ def _in_brackets(c: Columns, index: NameIndex, span: NameSpan, before: int) -> i
     personal = PERSON in (owner.type, span.type) and not (span.text.isupper() and owner.type_margin < 1.5)
     if personal or span.type == PLACE or _closing(c, span) == ",":
         return -1
+    if span.text[0] >= _PAST_LATIN > owner.text[0]:
+        return owner.start
     abbreviated = span.text.isupper() != owner.text.isupper() and owner.type != PLACE
     shortened = any(len(word) > 3 and word in owner.key for word in span.key)
     english = [any(is_common(c, word) for word in name.key if len(word) > 3) for name in (owner, span)]
     translated = owner.type == span.type and english[0] != english[1] and len(span.key) > 1
-    other_script = span.text[0] >= _PAST_LATIN > owner.text[0]
-    return owner.start if abbreviated or shortened or translated or other_script else -1
+    if abbreviated or shortened or translated:
+        span.glosses, span.defining = owner, True
+        owner.defining |= owner.text.isupper()
+    return -1
 
 
 def _after_cue(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int:

@@ -48,7 +48,10 @@ def _own_organization(c: Columns, index: NameIndex, token: int) -> NameSpan | No
     """ "We at Acme" and "At Acme, we"."""
     span = index.after(token + 2) if c.lower[token + 1] == "at" else None
     if (opener := index.before(token - (c.words[token - 1] == ","))) and c.lower[opener.first - 1] == "at":
-        span = opener if opener.first - c.sentence(token).start <= 2 and opener.type == ORGANIZATION else None
+        # A firm speaks of itself in the present. "At Acme, we were shown round" is a visitor's.
+        present = "VBD" not in c.tags[token + 1 : token + 3]
+        opens = opener.first - c.sentence(token).start <= 2
+        span = opener if opens and present and opener.type == ORGANIZATION else None
     if span is None or (span.type == PERSON and span.type_margin > 1.5):
         return None
     span.votes += ((ORGANIZATION, 3),)

@@ -48,7 +48,7 @@ def head_noun(key: Key) -> str:
     return next((word for word in reversed(key[:cut]) if not word[0].isdigit()), "")
 
 
-def form_votes(c: Columns, key: Key, capitals: bool = False) -> Votes:
+def form_votes(c: Columns, key: Key, capitals: bool) -> Votes:
     """What a name's own words say."""
     noun = head_noun(key)
     if len(key) == 1:

@@ -63,7 +63,7 @@ def _antecedent_is(*names: str) -> tuple[str, ...]:
 def _speakers(pairs: Pairs) -> np.ndarray:
     m = pairs.mentions
     conversation = len(set(m.tokens.document.speakers or ()) - {""}) > 1
-    return pairs.pronouns * (1 + pairs.same(m.voice) + 2 * conversation)
+    return pairs.pronouns * (1 + pairs.same(m.speaker_id) + 2 * conversation)
 
 
 class _NounWord(Feature):

@@ -40,7 +40,7 @@ GOVERNOR = of_word("governor", "{who}'s governor is {}", lambda m: m.governor)
 SAME_TEXT = of_pair("same_text", "the two [do not ]have the same words", lambda p: p.same_text)
 SAME_HEAD = of_pair("same_head", "the head words [do not ]match", lambda p: p.same_head)
 SAME_SPEAKER = of_pair(
-    "same_speaker", "the two [do not ]have the same speaker", lambda p: p.same(p.mentions.voice)
+    "same_speaker", "the two [do not ]have the same speaker", lambda p: p.same(p.mentions.speaker_id)
 )
 
 CORT_FEATURES: tuple[Feature, ...] = (

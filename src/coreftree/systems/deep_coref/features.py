@@ -55,7 +55,7 @@ AVERAGES = (
 
 def _speaks(pairs: Pairs, speaker: np.ndarray, said: np.ndarray) -> np.ndarray:
     m = pairs.mentions
-    return ~m.pronoun[speaker] & (m.participant[speaker] == m.voice[said])
+    return ~m.pronoun[speaker] & (m.participant[speaker] == m.speaker_id[said])
 
 
 def _type(m: Mentions) -> Labels:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import cast
 
-from coreftree.arcs.general_features import GENERAL_FEATURES
+from coreftree.arcs.universal_features import UNIVERSAL_FEATURES
 from coreftree.document import Document
 from coreftree.errors import CoreftreeError
 from coreftree.learning.softmax import Costs
@@ -48,7 +48,7 @@ _OWN_TO_THE_ENCODER = (
 
 def _untrained(training: Training, settings: EncoderSettings) -> tuple[StoredNetwork, EncoderWeights]:
     pipeline, documents = training.pipeline, training.documents
-    features = choose_features(training, [feature for feature in GENERAL_FEATURES if not feature.token])
+    features = choose_features(training, [feature for feature in UNIVERSAL_FEATURES if not feature.token])
     counts = Counter(entity_type(m) for document in documents for entity in document.chains for m in entity)
     types = sorted(name for name, count in counts.items() if name and count >= _LEAST_TYPED)
     design, base = pretrained(settings, [f.id for f in features.features], types if len(types) > 1 else [])

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coreftree.arcs.features import FeatureEncoder
-from coreftree.arcs.general_features import GENERAL_FEATURES
+from coreftree.arcs.universal_features import UNIVERSAL_FEATURES
 from coreftree.errors import CoreftreeError
 from coreftree.systems.encoder_trees.cache import cached, unpacked
 from coreftree.systems.encoder_trees.head import HeadSizes
@@ -89,7 +89,7 @@ class StoredNetwork:
 
     @property
     def inputs(self) -> CandidateEncoder:
-        known = {feature.id: feature for feature in GENERAL_FEATURES}
+        known = {feature.id: feature for feature in UNIVERSAL_FEATURES}
         return CandidateEncoder(
             FeatureEncoder([known[id] for id in self.design.features]),
             Vocabularies(*(self.arrays[name] for name in Vocabularies._fields if name in self.arrays)),

@@ -9,9 +9,9 @@ import numpy as np
 from coreftree.arcs.candidates import MATCHING_SIEVES, Arcs, within_distance
 from coreftree.arcs.cluster_features import cluster_traits
 from coreftree.arcs.features import FeatureEncoder
-from coreftree.arcs.general_features import GENERAL_FEATURES
 from coreftree.arcs.joins import Indices, nearest, same_key, where
 from coreftree.arcs.rules import rule_links
+from coreftree.arcs.universal_features import UNIVERSAL_FEATURES
 from coreftree.errors import CoreftreeError
 from coreftree.learning.graph import ANAPHOR, ROOT, Graph
 from coreftree.learning.induction import induce_templates
@@ -116,8 +116,8 @@ def _fit(training: Training) -> Iterator[Run]:
     if start:
         encoder, templates = start.encoder, start.linear.templates
     else:
-        encoder = choose_features(training, GENERAL_FEATURES)
-        templates = read_templates(settings.templates, GENERAL_FEATURES, encoder.space)
+        encoder = choose_features(training, UNIVERSAL_FEATURES)
+        templates = read_templates(settings.templates, UNIVERSAL_FEATURES, encoder.space)
         templates = merge(_backbone(encoder), templates)
 
     def keep(arcs: Arcs) -> tuple[np.ndarray, list[Traits]]:
@@ -160,7 +160,7 @@ SOFTMAX_TREES = System(
     name="softmax-trees",
     description="latent trees with learned mention boundaries, cluster features and a softmax-margin loss",
     propose=_propose,
-    restore=lambda state: restore_scorer(state, GENERAL_FEATURES),
+    restore=lambda state: restore_scorer(state, UNIVERSAL_FEATURES),
     fit=_fit,
     snippets="apart",
     joins_documents=True,

@@ -73,7 +73,7 @@ def checked_conv_dict(given: Any) -> dict[str, list[str]]:
     raise CoreftreeError("conv_dict must map words to lists of words", 'Write {"Angela": ["woman", "girl"]}.')
 
 
-def steered(resolver: Resolver, options: Options) -> Resolver:
+def with_options(resolver: Resolver, options: Options) -> Resolver:
     """A resolver that shares the weights of `resolver` and obeys the options."""
     model = model_of(resolver)
     system = model.pipeline.system

@@ -140,7 +140,7 @@ def _contrast(p: Pairs) -> np.ndarray:
 def _voices(p: Pairs) -> np.ndarray:
     m = p.mentions
     addressee = m.discourse.addressee[m.head]
-    return first_true(p.same(m.voice), addressee[p.j] == m.voice[p.i])
+    return first_true(p.same(m.speaker_id), addressee[p.j] == m.speaker_id[p.i])
 
 
 MENTION_FEATURES = (
@@ -367,4 +367,4 @@ PAIR_FEATURES = (
     ),
 )
 
-GENERAL_FEATURES = (*MENTION_FEATURES, *PAIR_FEATURES)
+UNIVERSAL_FEATURES = (*MENTION_FEATURES, *PAIR_FEATURES)
