@@ -39,9 +39,8 @@ def _speakers(p: Pairs) -> np.ndarray:
     m = p.mentions
     source = m.discourse.quoted_speaker[m.head]
     named = m.tokens.pos.is_("PROPN")[source]
-    return p.both(m.speaking & np.where(m.discourse.quoted[m.head], named, m.speaker_id != 0)) & ~p.same(
-        m.speaker_id
-    )
+    identified = np.where(m.discourse.quoted[m.head], named, m.speaker_id != 0)
+    return p.both(m.speaking & identified) & ~p.same(m.speaker_id)
 
 
 def _narrator(p: Pairs) -> np.ndarray:

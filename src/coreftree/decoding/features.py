@@ -115,8 +115,8 @@ def bracket_features(name: NameSpan, before: NameSpan) -> Iterator[str]:
         return
     short, long = (name, before) if name.text.isupper() else (before, name)
     letters = Counter("".join(short.key))
-    share = (letters & Counter(word[0] for word in long.key)).total() / letters.total()
-    amount = "most" if share > 0.5 else "some" if share else "none"
+    shared = (letters & Counter(word[0] for word in long.key)).total()
+    amount = "most" if 2 * shared > letters.total() else "some" if shared else "none"
     yield f"{amount} of its letters are the other name's initials"
     if len(long.key) < 3:
         yield "the name that it would abbreviate has one or two words"

@@ -39,9 +39,8 @@ def with_blocks(
         runs_on = not closed and index in running_on
         alone, item = ALONE.match(body), None if runs_on else ITEM.match(body)
         start, end = structure.source_start(line.start), structure.source_end(line.end)
-        if (
-            marker_end := line.end - len(body) + (item.end() if item else 0)
-        ) > line.start and marker_end < line.end:
+        marker_end = line.end - len(body) + (item.end() if item else 0)
+        if line.start < marker_end < line.end:
             markers.append((start, structure.source_start(marker_end)))
         if closed or alone or item or not body or line.start in turns or (line.gap and not runs_on):
             kind = (alone.lastgroup if alone else item and "item") or "paragraph"

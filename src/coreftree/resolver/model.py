@@ -66,10 +66,6 @@ class Analysis(NamedTuple):
     """The links of the chains, between candidates, each with the options that it was chosen from."""
     confidences: np.ndarray
 
-    @classmethod
-    def of(cls, arcs: Arcs, encoded: Any, candidates: ScoredCandidates, decoded: Decoded) -> Analysis:
-        return cls(arcs, encoded, candidates.scores, (candidates.start, candidates.end), *decoded)
-
 
 @dataclass(frozen=True)
 class Model:
@@ -160,7 +156,7 @@ class Model:
         """Scores the arcs, and hands them to `decode_scored`."""
         candidates, document = self.scored(arcs, encoded, document)
         decoded = self.decode_scored(candidates, arcs.mentions.proper, document, background or Background())
-        return Analysis.of(arcs, encoded, candidates, decoded)
+        return Analysis(arcs, encoded, candidates.scores, (candidates.start, candidates.end), *decoded)
 
     def decode_scored(
         self, candidates: ScoredCandidates, proper: np.ndarray, document: Document, background: Background

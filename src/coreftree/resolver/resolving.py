@@ -190,13 +190,9 @@ class Resolver:
         analysis: Analysis | Decoded | None = decoded
         if analysis is None:
             parsed, prose, arcs, encoded = model.encode(parsed, gold_mentions=gold)
-            if arcs:
-                candidates, prose = model.scored(arcs, encoded, prose)
-                # The decoder reuses the memory of what only scoring needed.
-                scorer = model.scorer
-                encoded = scorer.for_reasons(encoded) if isinstance(scorer, MentionScorer) else None
-                analysis = model.decode_scored(candidates, arcs.mentions.proper, prose, background)
-                kept = Analysis.of(arcs, encoded, candidates, analysis) if model.has_encoder else None
+            analysis = model.decode(arcs, encoded, prose, background) if arcs else None
+            if analysis and isinstance(model.scorer, MentionScorer):
+                kept = analysis._replace(encoded=model.scorer.for_reasons(analysis.encoded))
         parsed = replace(parsed, language=self.language)
         if analysis is None:
             return Result(self, parsed, parsed.with_chains(()), (), gold, background)
