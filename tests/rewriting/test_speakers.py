@@ -65,6 +65,41 @@ def test_by_the_author_or_the_text(fast, text, author, expected):
     assert expected in fast(text, author=author).rewrite(speakers=True)
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Hi Jon,\n\n{}\n\nRegards,\nRosa Eklund", "Hi Rosa,\n\n{}\n\nThanks,\nJon Weir"),
+        ("{}\nBest wishes,\nRosa Eklund", "{}\nCheers,\nJon Weir"),
+        ("My name is Rosa Eklund. {}", "My name is Jon Weir. {}"),
+    ],
+)
+def test_each_of_two_writers_in_one_text_has_their_own_i(fast, first, second):
+    text = first.format("I teach art.") + "\n\n" + second.format("I build boats.")
+    result = fast(text)
+    owners = [
+        next(e.name for e in result.entities if any(m.start == text.index(words) for m in e.mentions))
+        for words in ("I teach", "I build")
+    ]
+    assert owners == ["Rosa Eklund", "Jon Weir"]
+
+
+@pytest.mark.parametrize("naming", ['{} ("we") is a firm.', "Here at {}, we work hard."])
+def test_we_holds_until_another_firm_says_it(fast, naming):
+    text = f"{naming.format('Tarvo Ltd')} We sell zinc.\n\n{naming.format('Belmar Inc.')} We sell tin."
+    rewritten = fast(text).rewrite(speakers=True)
+    assert "Tarvo Ltd sells zinc." in rewritten
+    assert "Belmar Inc. sells tin." in rewritten
+
+
+def test_a_signature_states_nothing_of_the_words_before_its_letter(fast):
+    text = (
+        "I came home. I found a note.\n\nDear Sir,\n\nI have the dog. I want money.\n\nYours truly,\nJon Weir"
+    )
+    result = fast(text)
+    assert "signed by" in str(result.explain(text.index("I want")))
+    assert "signed by" not in str(result.explain(text.index("I found")))
+
+
 def test_a_chunk_names_a_speaker_throughout():
     turns = [
         {"speaker": "Rosa Eklund", "text": "I am late, and I have lost my keys."},

@@ -114,9 +114,7 @@ class Decoder:
             return row.name.referent and row.name.referent.root, row.name.rule
         found = surface.statements.get(row.head) if self._heads.get(row.head) is row else None
         if row.pronoun in _SPEAKING:
-            label, quoted = surface.columns.speaker(row.head)
-            stated = surface.pronouns.get((row.pronoun, None)) or surface.pronouns.get((row.pronoun, label))
-            found = None if quoted else stated
+            found = surface.pronoun_statement(row.pronoun, row.head)
         return (found[0].root, found[1]) if found else (None, "")
 
     def _may_force(self, row: Row, cluster: PartialCluster, referent: Referent | None) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -47,8 +48,8 @@ class Reader:
         """The known entities that the text may mean, the speakers and the author."""
         self.statements: dict[int, Statement] = {}
         """By the token of a pronoun or a noun."""
-        self.pronouns: dict[tuple[str, str | None], Statement] = {}
-        """Who "I", "we" and "you" are outside quotations, by speaker label; None stands for every label."""
+        self.pronouns: dict[tuple[str, str | None], list[tuple[int, Statement | None]]] = {}
+        """Who "I", "we" and "you" are from each token on, by speaker label; None stands for every label."""
         self._known, self._background = dict[Known, Referent](), background
         if background.known:
             bind_known(self, background.known)
@@ -63,15 +64,22 @@ class Reader:
         self.author = self._author() if len(labels) < 2 else None
         for label, referent in self.speakers.items():
             rule = f'the speaker is labelled "{label}"'
-            self.pronouns["I", label] = referent, rule
+            self.pronouns["I", label] = [(0, (referent, rule))]
             if referent.root.type not in (PERSON, None):
-                self.pronouns["we", label] = referent, rule
+                self.pronouns["we", label] = [(0, (referent, rule))]
         if self.author and not any(speaker.label for speaker in self.speakers.values()):
             # An organisation says "we" of itself, but a person's "we" takes in others.
             persons = {PERSON: ["I"], None: ["I", "we"]}.get(self.author.type, ["we"])
             rule = f"the author is {self.author.label}"
-            self.pronouns.update({(person, None): (self.author, rule) for person in persons})
+            self.pronouns.update({(person, None): [(0, (self.author, rule))] for person in persons})
         self.read_statements()
+
+    def pronoun_statement(self, person: str, token: int) -> Statement | None:
+        """Who an "I", a "we" or a "you" is said to be. No statement reaches into a quotation."""
+        label, quoted = self.columns.speaker(token)
+        changes = self.pronouns.get((person, None)) or self.pronouns.get((person, label), [])
+        place = bisect_right(changes, token, key=lambda change: change[0])
+        return changes[place - 1][1] if place and not quoted else None
 
     def find_names(self) -> Iterable[NameSpan]:
         """The named entities that hold a proper noun, or else the runs of proper nouns."""

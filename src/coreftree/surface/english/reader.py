@@ -13,7 +13,7 @@ from coreftree.surface.english import types
 from coreftree.surface.english.aliases import find_equations
 from coreftree.surface.english.descriptions import describing_nouns, is_plain_description
 from coreftree.surface.english.names import find_names, listed_names
-from coreftree.surface.english.speakers import introductions
+from coreftree.surface.english.speakers import distinct_writers, introductions
 from coreftree.surface.english.terms import bind_terms, find_definitions
 from coreftree.surface.english.words import (
     DATES,
@@ -58,10 +58,10 @@ class EnglishReader(Reader):
 
     def read_terms(self) -> None:
         c, index = self.columns, self.index
-        for person, definition in bind_terms(c, index, find_definitions(c, index)).items():
-            if meaning := definition.meaning:
-                rule = f'defined term: the text defines "{person}" as {meaning.text}'
-                self.pronouns[person, None] = meaning.stated(), rule
+        for person, start, meaning in bind_terms(c, index, find_definitions(c, index)):
+            rule = f'defined term: the text defines "{person}" as {meaning.text}'
+            earlier = self.pronouns.setdefault((person, None), [])
+            earlier.append((start if earlier else 0, (meaning.stated(), rule)))
 
     def read_statements(self) -> None:
         c, names = self.columns, [span for span in self.names if span.kind == "name"]
@@ -72,10 +72,15 @@ class EnglishReader(Reader):
             elif owner.stated().equate(alias.stated()):
                 alias.defining, alias.rule = True, alias.rule or f"the text equates it with {owner.text}"
                 owner.defining |= owner.text.isupper()
-        for person, label, span, rule in introductions(c, self.index):
-            referent, _ = self.pronouns.setdefault((person, label), (span.stated(), rule))
-            if label in self.speakers and (person == "I" and not referent.root.names):
-                referent.equate(span.stated())
+        for (person, label), found in introductions(c, self.index).items():
+            own_names = [one.name for one in found if one.name]
+            if (person, label) not in self.pronouns:
+                self.outside += distinct_writers(own_names)
+                self.pronouns[person, label] = [
+                    (start, (name.stated(), rule) if name else None) for start, name, rule in found
+                ]
+            elif person == "I" and not self.speakers[label].root.names:
+                self.speakers[label].equate(own_names[0].stated())
         if self.author and self.author.type == ORGANIZATION:
             # A firm that writes "the Company" means itself, unless the text or the user says otherwise.
             for span in names:

@@ -201,15 +201,19 @@ def _is_described(c: Columns, token: int) -> bool:
     return numbered or c.lower[token] in ("whose", "having", "residing") or c.lower[token + 1] == "company"
 
 
-def bind_terms(c: Columns, index: NameIndex, definitions: list[Definition]) -> dict[str, Definition]:
-    """Give each use of a term the latest definition before it, or else the first. Return the pronouns'."""
-    pronouns: dict[str, Definition] = {}
+def bind_terms(
+    c: Columns, index: NameIndex, definitions: list[Definition]
+) -> list[tuple[str, int, NameSpan]]:
+    """Give each use of a term the latest definition before it, or else the first.
+
+    Return each defined pronoun, with its token and its meaning.
+    """
+    pronouns = []
     by_words: dict[tuple[str, ...], list[tuple[int, Referent, str]]] = {}
-    for definition in definitions:
-        start, end, meaning, members = definition
+    for start, end, meaning, members in definitions:
         if end - start == 1 and c.lower[start] in PERSON_OF_PRONOUN and c.words[start] != "US":
             if meaning:
-                pronouns.setdefault(PERSON_OF_PRONOUN[c.lower[start]], definition)
+                pronouns.append((PERSON_OF_PRONOUN[c.lower[start]], start, meaning))
             continue
         referent = meaning.stated() if meaning else Referent(members=members)
         term = c.text(start, end)
