@@ -274,3 +274,8 @@ def test_structure_survives_pickling():
 def test_a_speaker_may_be_missing_or_a_number(en):
     document = Document.from_sentences([["I", "left", "."]], speakers=(1, None, None))
     assert en(document).document.speakers == ("1", "", "")
+
+
+def test_a_label_may_hold_the_particle_of_a_name():
+    said = [("Inés del Valle", "I am late."), ("Rui dos Reis", "We can wait.")] * 2
+    assert turns("\n".join(map(": ".join, said))) == said

@@ -10,10 +10,11 @@ from functools import lru_cache
 from coreftree.document import Document, Mention
 from coreftree.entities.entity import EntityName
 from coreftree.grammars import Grammar, Kind, Name, grammar_for
+from coreftree.languages.particles import PARTICLES
 from coreftree.surface.columns import Columns, fold
 from coreftree.surface.known import words_of
 from coreftree.surface.spans import Key, NameIndex, NameSpan, key_of
-from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, NICKNAMES, PARTICLES, PERSON
+from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, NICKNAMES, PERSON
 
 _SHORT = 6
 """Tokens. A longer mention usually carries a clause or an apposition."""

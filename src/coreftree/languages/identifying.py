@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from coreftree.languages import ENGLISH, written_in
 from coreftree.languages.language import words
+from coreftree.languages.particles import PARTICLES
 from coreftree.languages.scripts import main_script
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ _OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u2e80-\ud7ff\uf900-\ufdff\uff00-\uffe
 _FOREIGN_STOP = re.compile("[。，？！،؟]")
 _SHORT_ENGLISH = words("a an at by for in is of on or to was mean means say translate")
 """Other languages in Latin letters have some of these too."""
-_NAME_PARTICLES = words("al bin da das de del della den der di do dos du el et la le ten ter van von y zu")
+_NAME_PARTICLES = PARTICLES | words("das et ten")
 _PROSE_SHARE = 0.15
 """Of the words of any text but a list of names, more than this are in lower case."""
 _LIST = re.compile(r"(?:[^\s,.?!]+(?: [^\s,.?!]+){0,3},\s+){3}")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from coreftree.document.lines import UNSPACED, Line, ends_sentence, is_uncased, lines_of
 from coreftree.document.structure import Cover, Splice, Structure, Turn
+from coreftree.languages.particles import PARTICLES
 from coreftree.layout.words import ENDS_NO_NAME, NARRATION, SIGNPOSTS, SPOKEN, THIRD_PERSON
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?(?i:[ap]\.?m\b\.?))?"
@@ -34,7 +35,6 @@ _LEADING_TIME = re.compile(rf"{_TIME}(?:\s++|$)")
 _LONGEST_TURN = 30
 """Lines, on average."""
 _FEW_SPEAKERS = 8
-_PARTICLES = frozenset("van von de der den la le di da du bin al".split())  # noqa: SIM905
 _LONGEST_UNSPACED = 6
 """Characters, in a Chinese name or role."""
 _STOP_WITHIN = re.compile(r"[^\s.]{6}\. ")
@@ -96,7 +96,7 @@ def _is_name(name: str) -> bool:
     words = name.split()
     if (words[0].lower() in SIGNPOSTS and name != "A") or words[-1].lower() in ENDS_NO_NAME:
         return False
-    if len(words) > 1 and any(word[0].islower() and word not in _PARTICLES for word in words):
+    if len(words) > 1 and any(word[0].islower() and word not in PARTICLES for word in words):
         return False
     is_long = any(len(UNSPACED.findall(part)) > _LONGEST_UNSPACED for part in name.split("·"))
     return not (is_long or NARRATION.search(name) or _STOP_WITHIN.search(name))

@@ -11,6 +11,7 @@ from coreftree.languages import ENGLISH
 from coreftree.languages.chinese.names import DOUBLE_SURNAMES
 from coreftree.languages.declension import nominatives
 from coreftree.languages.language import words as listed
+from coreftree.languages.particles import PARTICLES
 from coreftree.linking.tables import tables
 from coreftree.linking.words import (
     INVISIBLE,
@@ -25,7 +26,7 @@ from coreftree.linking.words import (
     untitled,
     word_key,
 )
-from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, PARTICLES
+from coreftree.surface.words import GENERATIONS, LEGAL_FORMS
 
 LONGEST = 8
 """The words, or characters of a script without spaces, in the longest part that is looked for."""

@@ -7,8 +7,9 @@ from functools import lru_cache
 from rapidfuzz.fuzz import ratio
 
 from coreftree.languages.language import words
+from coreftree.languages.particles import PARTICLES
 from coreftree.surface.spans import Key
-from coreftree.surface.words import CLUB_FORMS, CORPORATE, GENERATIONS, LEGAL_FORMS, NICKNAMES, PARTICLES
+from coreftree.surface.words import CLUB_FORMS, CORPORATE, GENERATIONS, LEGAL_FORMS, NICKNAMES
 
 MATCHES = (
     "the same name", "the same word", "the name without its legal form", "a fuller form", "the surname",

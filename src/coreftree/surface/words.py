@@ -9,7 +9,6 @@ TYPES = (PERSON, ORGANIZATION, PLACE, "event", "object", "abstract", "time", "an
 
 # All words are in lower case and without full stops.
 GENERATIONS = words("jr sr ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi")
-PARTICLES = words("de del della der den des di da do dos du la le van von y bin ibn al el ap af zu ter")
 
 CLUB_FORMS = words("fc afc")
 """The legal forms that may also open a name."""

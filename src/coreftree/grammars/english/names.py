@@ -16,6 +16,7 @@ from coreftree.grammars.english.words import (
 from coreftree.grammars.neutral import LONGEST_NAME, Grammar, Kind, Name, Pieces
 from coreftree.grammars.tokens import REACH
 from coreftree.languages.language import words
+from coreftree.languages.particles import PARTICLES
 
 _QUANTIFIERS = words(
     "no any each every either neither which what whose whatever whichever more less fewer enough much "
@@ -34,7 +35,7 @@ _ARTICLES = {
     ("too", "much"): "the", ("so", "much"): "the",
 }  # fmt: skip
 _CLAUSE_OPENERS = words("who whom whose which that where when")
-_NAME_PARTICLES = words("of the de la le du da di del van von der den bin ibn al & -")
+_NAME_PARTICLES = PARTICLES | words("of &")
 # These tell one bearer of a name from another: "Mrs. John Reed", "King Henry VIII".
 _KEPT_TITLES = words("mrs lady lord king queen prince princess pope emperor empress saint st")
 _LONGEST_PHRASE = 45
@@ -172,7 +173,7 @@ class EnglishNames(Grammar):
     def _joins(self, token: int) -> bool:
         """Whether the token ties two parts of a name together."""
         tight = self.word(token) in ("-", ".", "–") and not self.gap(token - 1)
-        return tight or (self.lower(token) in _NAME_PARTICLES - {"the", "-"} and self.is_proper(token - 1))
+        return tight or (self.lower(token) in _NAME_PARTICLES and self.is_proper(token - 1))
 
     def _end_of_word(self, head: int, limit: int) -> int:
         """The end of the head together with the rest of its name, number or hyphenated word."""

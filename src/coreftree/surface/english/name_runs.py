@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from coreftree.grammars.english.words import FUNCTION_WORDS
 from coreftree.languages.language import words
+from coreftree.languages.particles import PARTICLES
 from coreftree.surface.columns import Columns
 from coreftree.surface.english.words import (
     DATES,
@@ -23,7 +24,6 @@ from coreftree.surface.words import (
     LEGAL_FORMS,
     OPENING_QUOTES,
     ORGANIZATION,
-    PARTICLES,
     PERSON,
     PLACE,
 )

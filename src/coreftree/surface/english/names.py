@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from coreftree.languages.language import words
+from coreftree.languages.particles import PARTICLES
 from coreftree.surface.columns import Columns
 from coreftree.surface.comparison import is_acronym
 from coreftree.surface.english.name_runs import LONGEST, is_part, run_end
@@ -23,7 +24,7 @@ from coreftree.surface.english.words import (
     is_given_name,
 )
 from coreftree.surface.spans import NameIndex, NameSpan, key_of, name_span
-from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, ORGANIZATION, PARTICLES, PERSON
+from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, ORGANIZATION, PERSON
 
 _SMALL_IN_TITLES = words("a an the of in on at to for from with by and is 's 're 'm 'll n't")
 _JOINERS = words("of for and on the in & , -")

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from coreftree.caching import cached_property
 from coreftree.grammars.english.words import ordinal
 from coreftree.languages.language import table, words
+from coreftree.languages.particles import PARTICLES
 from coreftree.surface.columns import fold
 from coreftree.surface.english import types
 from coreftree.surface.english.aliases import find_equations
@@ -26,7 +27,7 @@ from coreftree.surface.english.words import (
 )
 from coreftree.surface.reader import Reader
 from coreftree.surface.spans import Key, NameSpan, Votes
-from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PARTICLES, PERSON
+from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PERSON
 
 _KEPT_TITLES = words("mrs lord lady sir dame")
 """These are used as a part of the name."""
