@@ -100,6 +100,13 @@ def test_a_signature_states_nothing_of_the_words_before_its_letter(fast):
     assert "signed by" not in str(result.explain(text.index("I found")))
 
 
+def test_a_letter_stays_its_writers_after_she_has_introduced_herself(fast):
+    text = "Dear Jon,\n\nMy name is Rosa Eklund.\n\nI teach art.\n\nRegards,\nRosa"
+    result = fast(text)
+    assert result.explain(text.index("I teach")).rule == 'the text says that "I" is Rosa Eklund'
+    assert "Rosa Eklund teaches art." in result.rewrite(speakers=True)
+
+
 def test_a_chunk_names_a_speaker_throughout():
     turns = [
         {"speaker": "Rosa Eklund", "text": "I am late, and I have lost my keys."},

@@ -43,10 +43,11 @@ def introductions(c: Columns, index: NameIndex) -> dict[tuple[str, str], list[In
         if not span or span.kind != "name":
             continue
         rule = f'the text says that "{person}" is {span.text}'
-        if (person, label) in found:
-            # Past the paragraph of a second writer, it is only a guess who goes on.
-            end = lines[bisect_right(lines, token)]
-            found[person, label] += Introduction(c.sentence(token).start, span, rule), Introduction(end)
+        if others := found.get((person, label)):
+            if not any(one.name and _alike(span, one.name) for one in others[-_MOST_WRITERS:]):
+                # Past the paragraph of a new writer, it is only a guess who goes on.
+                others.append(Introduction(lines[bisect_right(lines, token)]))
+            others.append(Introduction(c.sentence(token).start, span, rule))
         elif label or person == "we" or token - pronouns[0] < _OPENING:
             found[person, label] = [Introduction(0, span, rule)]
     return {
@@ -58,8 +59,7 @@ def distinct_writers(names: list[NameSpan]) -> list[Referent]:
     """Those who introduce themselves by different names, if there are several. They count as speakers."""
     writers: list[NameSpan] = []
     for name in names:
-        own, recent = set(name.key), reversed(writers[-_MOST_WRITERS:])
-        if same := next((other for other in recent if own <= set(other.key) or own >= set(other.key)), None):
+        if same := next((other for other in reversed(writers[-_MOST_WRITERS:]) if _alike(name, other)), None):
             same.stated().equate(name.stated())
         else:
             writers.append(name)
@@ -68,6 +68,11 @@ def distinct_writers(names: list[NameSpan]) -> list[Referent]:
     for name in writers:
         name.stated().speaker = name.text
     return [name.stated() for name in writers]
+
+
+def _alike(one: NameSpan, other: NameSpan) -> bool:
+    """A writer may sign "Ann" here and "Ann Lee" there."""
+    return set(one.key) <= set(other.key) or set(other.key) <= set(one.key)
 
 
 def _signed_letters(c: Columns, index: NameIndex, lines: list[int]) -> Iterator[Introduction]:
