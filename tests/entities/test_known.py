@@ -120,3 +120,9 @@ def test_a_firm_that_is_the_author_is_the_company(fast):
     result = fast("Sales rose. Investors trust the Company.", author="Tarvo Corp")
     assert result.rewrite(mentions="all").endswith("trust Tarvo Corp.")
     assert entity_lines(result.entities) == "Tarvo Corp (organization, 1 mention): the Company\n"
+
+
+def test_a_verb_that_opens_a_command_is_no_known_name(en):
+    known = [{"name": "Mark Weir", "aliases": ["Mark"], "type": "person"}]
+    rewritten = en("Mark the page. Mark said so.", known=known).rewrite(mentions="all")
+    assert rewritten == "Mark the page. Mark Weir said so."

@@ -265,3 +265,35 @@ def test_they_follows_a_list_of_people(fast):
 def test_people_listed_with_their_ages_are_named_without_them(fast):
     result = fast("Owen Pratt, 42, and his wife Nora Pratt, 36, were charged. They denied it.")
     assert result.rewrite().endswith(" Owen Pratt and Nora Pratt denied it.")
+
+
+@pytest.mark.parametrize(
+    ("text", "one", "other"),
+    [
+        ("Greta Solberg quickly called Jon Weir. He was out.", "Greta Solberg", "Jon Weir"),
+        ("Greta Solberg, the captain, then called Jon Weir.", "Greta Solberg", "Jon Weir"),
+        ("Halvex formally named Jon Weir as its head.", "Halvex", "Jon Weir"),
+        ("Halvex renamed Postbox to Mailroom last year.", "Halvex", "Mailroom"),
+        ("Jon Weir lends his name to the Harbour Cup.", "Jon Weir", "Harbour Cup"),
+        ("Jon Weir or Greta Solberg is coming to fetch you.", "Jon Weir", "Greta Solberg"),
+        ("She taught at Marsh College in Perth (now Tayside University).", "Perth", "Tayside University"),
+    ],
+)
+def test_a_cue_word_alone_does_not_equate_two_names(en, text, one, other):
+    names = [{entity.name, *entity.aliases} for entity in en(text).entities]
+    assert any(one in some for some in names)
+    assert not any({one, other} <= some for some in names)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Halvex was later renamed Corvid.",
+        "Halvex was sold and renamed Corvid.",
+        "Halvex, later renamed Corvid, makes toys.",
+        "Halvex changed its name to Corvid.",
+        "Halvex or Corvid is a village in Norway.",
+    ],
+)
+def test_a_passive_or_an_aside_gives_an_alias(en, text):
+    assert {"Halvex", "Corvid"} in [{entity.name, *entity.aliases} for entity in en(text).entities]

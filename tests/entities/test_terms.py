@@ -98,3 +98,19 @@ def test_a_plural_term_has_its_members(fast, definition):
     assert chunk.rewritten == "Tarvo Ltd and Ines Duarte will meet."
     assert chunk.context == "Tarvo Ltd and Ines Duarte"
     assert {"Tarvo Ltd", "Ines Duarte"} <= {entity.name for entity in chunk.entities}
+
+
+@pytest.mark.parametrize(
+    ("definition", "term", "meaning"),
+    [
+        ('Ines Duarte, a manager of Tarvo Ltd (the "Company"), signs.', "the Company", "Tarvo Ltd"),
+        ('Ines Duarte, a manager of Tarvo Ltd (the "Manager"), signs.', "the Manager", "Ines Duarte"),
+        ('Belmar Inc., a unit of Tarvo Ltd (the "Guarantor"), signs.', "the Guarantor", "the Guarantor"),
+        ('The owners of Tarvo Ltd (the "Vendors") sign.', "the Vendors", "the Vendors"),
+        ('"Region" means Norway, Sweden and Finland.', "the Region", "the Region"),
+        ('She lets 9 Mill Lane, Perth (the "Premises").', "the Premises", "the Premises"),
+    ],
+)
+def test_a_term_is_not_given_to_a_name_that_only_stands_near(en, definition, term, meaning):
+    rewritten = en(f"{definition} Nobody may harm {term}.").rewrite(mentions="all")
+    assert f"Nobody may harm {meaning}" in rewritten

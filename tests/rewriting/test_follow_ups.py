@@ -46,6 +46,13 @@ def chat(*contents):
         (["Tell me about Oslo.", ">Oslo is a city in Norway.", "What time is it?"], "What time is it?"),
         (["What is Rust?", ">Rust is a language.", "What day is it today?"], "What day is it today?"),
         (["What is Diwali?", ">Diwali is a festival.", "What day is it held?"], "What day is Diwali held?"),
+        (["Tell me about Oslo.", ">Oslo is in Norway.", "Hey there!"], "Hey there!"),
+        (["Tell me about Oslo.", ">Oslo is in Norway.", "Are you still there?"], "Are you still there?"),
+        (["Name some tools.", ">Jenkins, Git and Vim.", "Who made the first one?"], "Who made Jenkins?"),
+        (
+            ["Name some ports.", ">1. Bergen\n2. Hull\n3. Cadiz", "I own two boats. The second one leaks."],
+            "I own two boats. The second one leaks.",
+        ),
         (["Is it raining?"], "Is it raining?"),
         (["What is gout?", ""], ""),
     ],

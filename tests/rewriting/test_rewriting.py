@@ -202,3 +202,8 @@ def test_a_doubtful_link_names_only_the_next_few_pronouns():
     rewritten = rewrite(document, links=map(Link, mentions, mentions[1:]))
     assert rewritten.startswith("Tom left. Tom ran. Tom won.")
     assert rewritten.endswith("He won. " * 5)
+
+
+def test_a_hedged_quantifier_gives_no_name(en):
+    text = "Virtually all farms in the valley keep their accounts secret."
+    assert "the virtually" not in en(text).rewrite(threshold=0).lower()

@@ -71,6 +71,10 @@ def test_by_the_author_or_the_text(fast, text, author, expected):
         ("Hi Jon,\n\n{}\n\nRegards,\nRosa Eklund", "Hi Rosa,\n\n{}\n\nThanks,\nJon Weir"),
         ("{}\nBest wishes,\nRosa Eklund", "{}\nCheers,\nJon Weir"),
         ("My name is Rosa Eklund. {}", "My name is Jon Weir. {}"),
+        ("{}\n\nThanks,\nRosa Eklund\nHead Teacher", "From: Jon Weir\n\nRosa,\n\n{}\n\nThanks,\nJon"),
+        ("On Monday, Rosa Eklund wrote:\n> {}", "{}\n\nBest,\nJon Weir"),
+        ("{}\n\nBest,\nRosa Eklund", "On Monday, Jon Weir wrote:\n> Hi Rosa,\n> {}"),
+        ("Agent: I'm Rosa Eklund. {}\nCaller: Good.", "Agent: My name is Jon Weir. {}\nCaller: Good."),
     ],
 )
 def test_each_of_two_writers_in_one_text_has_their_own_i(fast, first, second):
@@ -114,3 +118,26 @@ def test_a_chunk_names_a_speaker_throughout():
     ]
     chunk, _ = coreftree.load("en-fast")(turns).chunks([turn["text"] for turn in turns])
     assert chunk.rewritten == "Rosa Eklund is late, and Rosa Eklund has lost Rosa Eklund's keys."
+
+
+@pytest.mark.parametrize(
+    ("signatures", "writers"),
+    [
+        (["Robert Weir", "Bob"], 1),
+        (["R. Eklund", "Rosa Eklund"], 1),
+        (["Rosa", "Rosa Eklund", "Rosa Weir"], 2),
+    ],
+)
+def test_forms_of_one_name_are_one_writer(en, signatures, writers):
+    text = "\n\n".join(f"Hello,\nI agree.\nBest,\n{name}" for name in signatures)
+    assert sum(entity.named for entity in en(text).entities) == writers
+
+
+def test_a_greeting_after_a_quote_mark_is_no_part_of_a_name(en):
+    result = en("On Monday, Jon Weir wrote:\n> Hi Rosa,\n> Can I see you on Friday?")
+    assert "Rosa" in [entity.name for entity in result.entities]
+
+
+def test_the_numeral_of_a_king_introduces_nobody(en):
+    text = "He fought Otto I, Duke of Tarn, for years. I doubt this story."
+    assert en(text).rewrite(speakers=True).endswith("I doubt this story.")

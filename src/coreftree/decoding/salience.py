@@ -62,9 +62,9 @@ class Salience:
                         f"it is the subject of the heading {'just' if sentences < 2 else 'a little'} above",
                     )
         elif not row.pronoun and not row.name:
-            if (index := surface.ordinal(row.start, row.end)) is not None:
+            if (index := surface.ordinal(row.start, row.end)) is not None and not self._has_own_set(row):
                 items = self._list_before(row)
-                picked: Sequence[Row | None] = items or self._peers(row, sentences=3)
+                picked: Sequence[Row | None] = items or self._peers(row, sentences=3, listed=True)
                 if len(picked) > max(index, 1) and (other := picked[index]):
                     yield other, "it has this place among those just listed"
                     if items:
@@ -83,6 +83,14 @@ class Salience:
                         f"the noun describes a name {'close by' if distance < _NEAR else 'further back'}",
                     )
 
+    def _has_own_set(self, row: Row) -> bool:
+        """Whether the speaker has just counted something new: "I have two servers. The second one..."."""
+        c = self._columns
+        place = bisect_right(c.turns, row.start)
+        before = self._between(max(c.turns[place - 1], row.start - _NEAR), row.start) if place else []
+        counted = [other for other in before if other.plural and c.upos[other.start] == "NUM"]
+        return bool(counted) and not any(other.name for other in before if other.start > counted[-1].head)
+
     def _list_before(self, row: Row) -> list[Row | None]:
         """The items of the last list, if that is near."""
         items: list[Row | None] = []
@@ -93,12 +101,15 @@ class Salience:
             items.insert(0, item)
         return items
 
-    def _peers(self, row: Row, sentences: int) -> list[Row]:
-        """The names of one type that the latest sentence with several gives as arguments, in their order."""
+    def _peers(self, row: Row, sentences: int, *, listed: bool = False) -> list[Row]:
+        """The names of one type that the latest sentence with several gives as arguments, in their order.
+
+        With `listed`, the names of a coordination count as one type, whatever each was taken for.
+        """
         c, end = self._columns, row.start
         for _ in range(sentences):
             start = c.sentence(end - 1).start if end else 0
-            by_type: dict[str | None, dict[object, Row]] = {}
+            by_type: dict[str | int | None, dict[object, Row]] = {}
             for other in self._between(start, end):
                 argument = c.deprels[other.head] not in ("compound", "amod", "nmod:poss", "flat")
                 if (
@@ -107,7 +118,9 @@ class Salience:
                     and argument
                     and c.speaker(other.head)[1] == c.speaker(row.head)[1]
                 ):
-                    by_type.setdefault(other.cluster.type[0], {}).setdefault(other.cluster, other)
+                    first = c.heads[other.head] if c.deprels[other.head] == "conj" else other.head
+                    kind = first if listed and first in c.conjuncts else other.cluster.type[0]
+                    by_type.setdefault(kind, {}).setdefault(other.cluster, other)
             if peers := next((list(some.values()) for some in by_type.values() if len(some) > 1), None):
                 return peers
             end = start

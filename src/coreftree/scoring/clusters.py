@@ -45,10 +45,10 @@ def matched_clusters(
     key_heads = {site.extent: site.head for site in key_sites} if rules.match == "head" else {}
     response_chains = _Sites(theirs, sides[1], rules, finder, key_heads).chains()
     response_sites = dict.fromkeys(site for chain in response_chains for site in chain)
-    twins = match_mentions(key_sites, response_sites, rules.match)
+    pairs = match_mentions(key_sites, response_sites, rules.match)
     return (
         [[key_sites[site] for site in chain] for chain in key_chains],
-        [[key_sites[twins[site]] if site in twins else site for site in chain] for chain in response_chains],
+        [[key_sites[pairs[site]] if site in pairs else site for site in chain] for chain in response_chains],
     )
 
 

@@ -28,27 +28,27 @@ Edges = Iterator[tuple[int, int, float]]
 
 
 def match_mentions(key: Collection[Site], response: Collection[Site], match: str) -> dict[Site, Site]:
-    """The key's twin of each response mention that has one. No key mention has two.
+    """The key mention that each response mention matches, if any. No key mention is taken twice.
 
     Zeros pair up first, by their dependencies; then identical mentions; then the rest, as `match` allows.
     """
     zeros = ([site for site in side if site.arcs] for side in (key, response))
-    twins = _best_twins(*zeros, edges=_zero_edges)
-    taken = set(twins.values())
+    matched = _best_pairs(*zeros, edges=_zero_edges)
+    taken = set(matched.values())
     free = {identity(site, match): site for site in key if site not in taken}
     for site in response:
-        if site not in twins and identity(site, match) in free:
-            twins[site] = free.pop(identity(site, match))
+        if site not in matched and identity(site, match) in free:
+            matched[site] = free.pop(identity(site, match))
     if match in _LOOSE:
-        twins |= _best_twins(free.values(), [s for s in response if s not in twins], edges=_LOOSE[match])
-    return twins
+        matched |= _best_pairs(free.values(), [s for s in response if s not in matched], edges=_LOOSE[match])
+    return matched
 
 
 def identity(site: Site, match: str) -> Hashable:
     return (site.extent, site.head) if match == "head" else site.extent
 
 
-def _best_twins(
+def _best_pairs(
     key: Collection[Site], response: Collection[Site], *, edges: Callable[[list[Site], list[Site]], Edges]
 ) -> dict[Site, Site]:
     if not key or not response:

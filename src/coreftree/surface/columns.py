@@ -108,6 +108,12 @@ class Columns:
         inner = (t for t, upos in enumerate(self.upos) if upos in ("PROPN", "NOUN") and t not in starts)
         return {self.words[t] for t in inner if self.upos[t] == "PROPN" or self.is_bare_name(t)}
 
+    def is_command(self, token: int) -> bool:
+        """True of the verb in "Mark the date", even if it is tagged as a name: no name has an object."""
+        objects = (t for t in range(token + 2, token + 5) if self.deprels[t] == "obj")
+        opens = token in self.sentence_starts and self.upos[token + 1] == "DET"
+        return opens and any(self.heads[t] == token for t in objects)
+
     def is_bare_name(self, token: int) -> bool:
         """True of the noun in "What is Stripe?", which has a capital and no article."""
         alone = self.words[token - 1] in self.language.before_topics and self.words[token + 1] in ("?", ".")

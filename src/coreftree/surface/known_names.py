@@ -108,4 +108,6 @@ def _fits(reader: _Reader, start: int, end: int, wording: Wording) -> bool:
         return False
     if wording.article and all(map(reader.is_common, c.lower[start:end])):
         return c.lower[start - 1] == "the"
-    return end - start > 1 or not (c.upos[start] in ("AUX", "VERB") or reader.is_date(start))
+    return end - start > 1 or not (
+        c.upos[start] in ("AUX", "VERB") or c.is_command(start) or reader.is_date(start)
+    )

@@ -240,7 +240,7 @@ class EnglishNames(Grammar):
             return False
         if self.upos(span[0]) in ("CCONJ", "SCONJ", "INTJ", "AUX") or self.is_punctuation(span[-1]):
             return False
-        if self.upos(span[0]) == "ADV" and self.lower(span[0] + 1) in PREPOSITIONS:
+        if self.upos(span[0]) == "ADV" and self.lower(span[0] + 1) in PREPOSITIONS | _QUANTIFIERS | {"all"}:
             return False
         if self.word(span[-1]).endswith("-") or (
             len(span) == 1 and len(self.word(span[0])) < 3 and self.word(span[0]).islower()

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from coreftree.languages.language import words
 from coreftree.surface.columns import Columns
-from coreftree.surface.comparison import is_acronym
+from coreftree.surface.comparison import MATCHES, is_acronym, relation
+from coreftree.surface.english.names import is_qualifier
 from coreftree.surface.english.words import is_common
 from coreftree.surface.spans import NameIndex, NameSpan
 from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, PERSON, PLACE
@@ -15,7 +16,8 @@ from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, PERSON, PLAC
 _CUE = re.compile(
     r"(?: (?:known|referred to|styli[sz]ed|styled|written|spelled|spelt|credited|born|doing business|trading)"
     r"(?: in \w+| \w+)? as"
-    r"| (?:abbreviated|shortened|branded|rebranded|renamed|romani[sz]ed|transliterated)(?: \w+)? (?:as|to)"
+    r"| (?:abbreviated|shortened|branded|rebranded|renamed|romani[sz]ed|transliterated)(?: \w+ly| again)?"
+    r" (?:as|to)"
     r"| (?:also|often|sometimes|\w+ly|now|then|later) (?:called|named|spelled|spelt|written)"
     r"| (?:stage|pen|ring|birth|real|full|maiden|brand) names?(?: of| is| was| ,)?| name to| pseudonym"
     r"| aka| alias| dba| d / b / a| née| né| nee| nicknamed| renamed| abbreviated| abbr| born"
@@ -24,6 +26,9 @@ _CUE = re.compile(
 """The cues in `beside` count only right after the first name."""
 _ASIDE = words("better best or and but is was who which by under his her its their the known")
 """Besides adverbs, these may stand between a name and its cue."""
+_TRANSITIVE = words("called named renamed nicknamed spelled spelt abbreviated")
+"""These give an alias only in the passive: "Ann later called Tom" gives none."""
+_BE = words("is are was were be been being")
 _PAST_LATIN = "\u0370"
 
 
@@ -70,6 +75,17 @@ def _in_brackets(c: Columns, index: NameIndex, span: NameSpan, before: int) -> i
     return -1
 
 
+def _is_passive(c: Columns, verb: int, owner: NameSpan | None, *, set_off: bool) -> bool:
+    if not _BE.isdisjoint(c.lower[max(0, verb - 3) : verb]):
+        return True
+    subject = c.subject(verb)
+    if c.deprels[verb] == "conj" and subject >= 0:  # "It was sold and renamed Tarvo"
+        return c.deprels[subject] == "nsubj:pass"
+    # No lone comma parts a subject from its verb, but two do in "Ann, mayor of York, later called Tom".
+    own = owner is not None and owner.first <= subject < owner.end
+    return set_off and (own or not (0 <= subject < verb and c.tags[verb] == "VBD"))
+
+
 def _after_cue(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int:
     cue = _CUE.search(" " + " ".join(c.lower[max(0, before - 4) : before + 1]))
     if not cue or (cue[0] == " born" and (len(span.key) < 2 or span.type != PERSON)):
@@ -81,9 +97,19 @@ def _after_cue(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int
     # Inside brackets, as in "Ann Lee (Welsh: Ann Li; born Ann Orr)", the name before them is meant.
     bracket = next((t for t in range(start - 1, max(0, start - 30), -1) if c.words[t] in ("(", ")")), 0)
     owner = index.before(bracket if bracket and c.words[bracket] == "(" else start - marked)
+    if owner and is_qualifier(c, index, owner):
+        return -1
+    if c.lower[before] in _TRANSITIVE and not _is_passive(c, before, owner, set_off=marked):
+        return -1
+    if cue[0] == " name to" and not re.search("chang|shorten", " ".join(c.lower[max(0, verb - 3) : verb])):
+        return -1  # One may also lend a name to something.
     if cue["beside"]:
         opens = owner is not None and owner.first - c.sentence(owner.first).start < 2
         defines = opens and c.lower[span.end + (c.words[span.end] == ",")] in ("is", "was", "(")
+        if owner and defines and cue["beside"] == "or":
+            # "Ann or Tom is going" offers a choice, but "Tarn or Tarna is a village" has one subject.
+            alike = relation(owner.key, span.key, personal=False) in (*MATCHES, "a shared word")
+            defines = alike or not {"(", "a", "an"}.isdisjoint(c.lower[span.end : span.end + 3])
         aside = marked and _closing(c, span) in (")", ";", ",", ".", "or") and cue["beside"] != "or"
         return owner.start if owner and (defines or aside) and not span.title else -1
     clause = (between & {"is", "was"} or cue[0] == " name to") and not between & {"who", "which"}

@@ -38,7 +38,7 @@ _AMOUNTS = words("most more few fewer such certain various numerous")
 
 
 def _is_initial(c: Columns, token: int) -> bool:
-    return token in c.sentence_starts or c.words[token - 1] in (*OPENING_QUOTES, ":", "•", "-", "*")
+    return token in c.sentence_starts or c.words[token - 1] in (*OPENING_QUOTES, ":", "•", "-", "*", ">")
 
 
 def _in_heading(c: Columns, token: int) -> bool:
@@ -53,7 +53,7 @@ def is_part(c: Columns, token: int) -> bool:
     word, upos = c.words[token], c.upos[token]
     if not word[:1].isalnum() or (c.lower[token] in PERSON_OF_PRONOUN and upos != "PROPN"):
         return False
-    if c.lower[token] in GREETINGS and _is_initial(c, token):
+    if (c.lower[token] in GREETINGS and _is_initial(c, token)) or c.is_command(token):
         return False
     if word.istitle() and c.lower[token] in HONORIFICS and c.upos[token + 1] == "PROPN":
         return True  # The tagger may take "Miss" for a verb.
@@ -91,10 +91,16 @@ def _ends_line(c: Columns, token: int) -> bool:
     return c.spaced or not (unfinished and goes_on)
 
 
+def _fills_line(c: Columns, start: int, end: int) -> bool:
+    """True of a signature above its job title. One word alone may be a name that a margin has cut."""
+    whole = end - start > 1 or c.words[start - 1] == ","
+    return whole and "\n" in c.gap(start - 1) and "\n" in c.gap(end - 1)
+
+
 def run_end(c: Columns, start: int) -> int:
     end = start + 1
     while end < c.size and end - start <= LONGEST and not _ends_line(c, end - 1):
-        if not (step := _step(c, start, end)):
+        if _fills_line(c, start, end) or not (step := _step(c, start, end)):
             break
         end += step
     return end

@@ -24,7 +24,7 @@ from coreftree.surface.english.words import (
     is_given_name,
 )
 from coreftree.surface.spans import NameIndex, NameSpan, key_of, name_span
-from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, ORGANIZATION, PERSON
+from coreftree.surface.words import GENERATIONS, LEGAL_FORMS, ORGANIZATION, PERSON, PLACE
 
 _SMALL_IN_TITLES = words("a an the of in on at to for from with by and is 's 're 'm 'll n't")
 _JOINERS = words("of for and on the in & , -")
@@ -175,6 +175,12 @@ def _is_name(c: Columns, start: int, end: int) -> bool:
     if c.upos[start] in ("PROPN", "") or (start in c.sentence_starts and c.words[start] in c.proper_words):
         return True
     return c.upos[start] == "NOUN" and (c.is_bare_name(start) or not is_common(c, lower[0]))
+
+
+def is_qualifier(c: Columns, index: NameIndex, span: NameSpan) -> bool:
+    """Whether a name only completes the one before it, as in "Ann of Kent" and "Dover, Kent"."""
+    link, place = c.lower[span.first - 1], c.types[span.head] == PLACE
+    return span.first - 2 in index.at and (link == "of" or (link in ("in", ",") and place))
 
 
 def listed_names(c: Columns, index: NameIndex, token: int) -> list[NameSpan]:

@@ -14,7 +14,7 @@ from coreftree.surface.english import types
 from coreftree.surface.english.aliases import find_equations
 from coreftree.surface.english.descriptions import describing_nouns, is_plain_description
 from coreftree.surface.english.names import find_names, listed_names
-from coreftree.surface.english.speakers import distinct_writers, introductions
+from coreftree.surface.english.speakers import Introduction, identify_writers, introductions
 from coreftree.surface.english.terms import bind_terms, find_definitions
 from coreftree.surface.english.words import (
     DATES,
@@ -44,6 +44,8 @@ _SPEAKING_ROLES = ROLES | words(
     "assistant system bot ai user human customer client caller operator patient interviewer interviewee host "
     "guest moderator narrator teacher student tutor witness counsel defendant reporter participant clerk"
 )
+_BEFORE_IDLE_THERE = GREETINGS | words("out in you u anyone anybody")
+"""The "there" of "hello there" or "are you still there?" is no place that the text has named."""
 _BEFORE_DATES = words("in on since until till by from of last next this early late mid during")
 _CONTEXTS = table({
     "the": "after the definite article", "a an another": "after an indefinite article",
@@ -74,14 +76,7 @@ class EnglishReader(Reader):
                 alias.defining, alias.rule = True, alias.rule or f"the text equates it with {owner.text}"
                 owner.defining |= owner.text.isupper()
         for (person, label), found in introductions(c, self.index).items():
-            own_names = [one.name for one in found if one.name]
-            if (person, label) not in self.pronouns:
-                self.outside += distinct_writers(own_names)
-                self.pronouns[person, label] = [
-                    (start, (name.stated(), rule) if name else None) for start, name, rule in found
-                ]
-            elif person == "I" and not self.speakers[label].root.names:
-                self.speakers[label].equate(own_names[0].stated())
+            self._add_writers(person, label, found)
         if self.author and self.author.type == ORGANIZATION:
             # A firm that writes "the Company" means itself, unless the text or the user says otherwise.
             for span in names:
@@ -89,6 +84,23 @@ class EnglishReader(Reader):
                     span.kind, span.referent = "term", self.author
                     span.rule = f"the author is {self.author.label}"
         self._keep_genitives(names)
+
+    def _add_writers(self, person: str, label: str, found: list[Introduction]) -> None:
+        """Several writers are as distinct as labelled speakers. A label such as "Agent" may change hands."""
+        labelled = self.speakers[label].root if (person, label) in self.pronouns else None
+        if labelled and (labelled.names or person != "I"):
+            return
+        writers = identify_writers([one.name for one in found if one.name], personal=person == "I")
+        if labelled and writers:
+            labelled.equate(next(iter(writers.values())))
+        distinct = dict.fromkeys(writer.root for writer in writers.values())
+        for writer in distinct if len(distinct) > 1 else ():
+            if writer.speaker is None:
+                writer.speaker = writer.names[0].text
+                self.outside.append(writer)
+        self.pronouns[person, label] = [
+            (start, (writers[name], rule) if name in writers else None) for start, name, rule in found
+        ]
 
     def _keep_genitives(self, names: list[NameSpan]) -> None:
         """The "'s" of "Macy's" is always there, and at times owns nothing. It belongs to the name."""
@@ -169,7 +181,9 @@ class EnglishReader(Reader):
 
     def is_place_adverb(self, token: int) -> bool:
         c = self.columns
-        return c.lower[token] == "there" and c.tags[token] != "EX" and c.lower[token - 1] not in ("hi", "out")
+        if c.lower[token] != "there" or c.tags[token] == "EX":
+            return False
+        return c.lower[token - 1 - (c.lower[token - 1] == "still")] not in _BEFORE_IDLE_THERE
 
     def is_vocative(self, span: NameSpan) -> bool:
         c = self.columns

@@ -1,25 +1,25 @@
-"""What speakers say of themselves: "I am Ann Lee", "We at Acme", and a letter's signature."""
+"""Who says "I" and "we", by their own word: "I am Ann Lee", "We at Acme", or a letter's signature."""
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import pairwise
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from coreftree.languages.language import words
 from coreftree.surface.columns import Columns
-from coreftree.surface.english.words import GREETINGS, PERSON_OF_PRONOUN
+from coreftree.surface.comparison import relation
+from coreftree.surface.english.letters import letters
+from coreftree.surface.english.words import PERSON_OF_PRONOUN
 from coreftree.surface.spans import NameIndex, NameSpan, Referent
 from coreftree.surface.words import ORGANIZATION, PERSON
 
-_FAREWELLS = words("regards sincerely faithfully truly best cheers thanks wishes love yours")
 _OPENING = 100
 """Tokens after the first "I". Further on in a text without labels another may speak, as in an interview."""
-_LAST_LINES, _LONGEST_LETTER = 25, 1000
-"""Tokens. Only a signature in a text's last lines may claim more than a letter's length."""
 _MOST_WRITERS = 200
-"""A writer's name is compared with so many before it, which keeps a long archive cheap."""
+"""A writer's name is compared with so many others, which keeps a long archive cheap."""
+_SAME_WRITER = frozenset({
+    "the same name", "the same word", "the name without its legal form", "a fuller form", "the surname",
+    "the given name", "a nickname", "an acronym",
+})  # fmt: skip
 
 
 class Introduction(NamedTuple):
@@ -32,62 +32,63 @@ class Introduction(NamedTuple):
 
 def introductions(c: Columns, index: NameIndex) -> dict[tuple[str, str], list[Introduction]]:
     """By pronoun and speaker's label, in text order. One text may paste several writers' words together."""
-    found: dict[tuple[str, str], list[Introduction]] = {}
     lines = [0, *(t + 1 for t in range(c.size) if "\n" in c.gap(t)), c.size]
-    if len(set(c.document.speakers or ())) < 2 and (letters := list(_signed_letters(c, index, lines))):
-        found["I", c.speaker(0)[0]] = letters
     pronouns = [t for t, word in enumerate(c.lower) if word in ("i", "my", "we") and not c.quotation(t)]
+    said: dict[tuple[str, str], list[Introduction]] = {}
     for token in pronouns:
         person, (label, _) = PERSON_OF_PRONOUN[c.lower[token]], c.speaker(token)
         span = _own_name(c, index, token) if person == "I" else _own_organization(c, index, token)
-        if not span or span.kind != "name":
-            continue
-        rule = f'the text says that "{person}" is {span.text}'
-        if others := found.get((person, label)):
-            if not any(one.name and _alike(span, one.name) for one in others[-_MOST_WRITERS:]):
+        if span and span.kind == "name":
+            rule = f'the text says that "{person}" is {span.text}'
+            said.setdefault((person, label), []).append(Introduction(c.sentence(token).start, span, rule))
+    found: dict[tuple[str, str], list[Introduction]] = {}
+    for letter in letters(c, index, lines) if len(set(c.document.speakers or ())) < 2 else ():
+        key = "I", c.speaker(0)[0]
+        own = said.get(key, [])
+        place = bisect_left(own, letter.start, key=lambda one: one.start)
+        # Whoever gives their name in a letter may sign it with another, such as "Mum".
+        inside = place < len(own) and own[place].start < letter.end
+        name, rule = own.pop(place)[1:] if inside else (letter.writer, letter.rule)
+        found.setdefault(key, []).extend([Introduction(letter.start, name, rule), Introduction(letter.end)])
+    for (person, label), own in said.items():
+        if (person, label) not in found:
+            if person == "I" and not label:
+                if own[0].start - pronouns[0] >= _OPENING:
+                    continue
+                found[person, label] = [Introduction(_after_question(c, lines, own[0].start))]
+            found.setdefault((person, label), []).append(own.pop(0)._replace(start=0))
+        names = {one.name.key for one in found[person, label] if one.name}
+        for one in own:
+            found[person, label].append(one)
+            if one.name and one.name.key not in names and not label:
                 # Past the paragraph of a new writer, it is only a guess who goes on.
-                others.append(Introduction(lines[bisect_right(lines, token)]))
-            others.append(Introduction(c.sentence(token).start, span, rule))
-        elif label or person == "we" or token - pronouns[0] < _OPENING:
-            found[person, label] = [Introduction(0, span, rule)]
+                found[person, label].append(Introduction(lines[bisect_right(lines, one.start)]))
     return {
         key: sorted(some, key=lambda one: (one.start, one.name is not None)) for key, some in found.items()
     }
 
 
-def distinct_writers(names: list[NameSpan]) -> list[Referent]:
-    """Those who introduce themselves by different names, if there are several. They count as speakers."""
+def _after_question(c: Columns, lines: list[int], token: int) -> int:
+    """Where someone else may answer: after the next paragraph that ends by asking "you" something."""
+    ends = (end for end in lines[bisect_right(lines, token) :] if c.words[end - 1] == "?")
+    asking = (end for end in ends if any(c.lower[t] in ("you", "your") for t in c.sentence(end - 1)))
+    return next(asking, c.size)
+
+
+def identify_writers(names: list[NameSpan], *, personal: bool) -> dict[NameSpan, Referent]:
+    """Each name's writer. "Ann" is "Ann Lee", but is left out if an "Ann Orr" writes too."""
     writers: list[NameSpan] = []
-    for name in names:
-        if same := next((other for other in reversed(writers[-_MOST_WRITERS:]) if _alike(name, other)), None):
-            same.stated().equate(name.stated())
-        else:
-            writers.append(name)
-    if len(writers) < 2:
-        return []
-    for name in writers:
-        name.stated().speaker = name.text
-    return [name.stated() for name in writers]
-
-
-def _alike(one: NameSpan, other: NameSpan) -> bool:
-    """A writer may sign "Ann" here and "Ann Lee" there."""
-    return set(one.key) <= set(other.key) or set(other.key) <= set(one.key)
-
-
-def _signed_letters(c: Columns, index: NameIndex, lines: list[int]) -> Iterator[Introduction]:
-    """A signature claims the words since the last greeting or signature. `lines` has their first tokens."""
-    start = 0
-    for token, end in pairwise(lines):
-        span, closing = index.at.get(token), token - 1 - (c.words[token - 1] == ",")
-        last = token >= c.size - _LAST_LINES
-        if span and token > 1 and c.lower[closing] in _FAREWELLS and span.type in (PERSON, None):
-            if last or (end - span.end < 2 and token - start < _LONGEST_LETTER and not c.quotation(token)):
-                yield Introduction(start, span, f"the text is signed by {span.text}")
-                yield Introduction(end)
-            start = end
-        elif c.lower[token] in GREETINGS - _FAREWELLS and c.words[end - 1] in (",", ":") and end - token < 8:
-            start = token
+    by_key: dict[tuple[str, ...], list[NameSpan]] = {}
+    for name in sorted(names, key=lambda name: (-len(name.key), -len("".join(name.key)))):
+        if name.key not in by_key:
+            rivals = writers[-_MOST_WRITERS:]
+            same = [one for one in rivals if relation(name.key, one.key, personal=personal) in _SAME_WRITER]
+            writers += [name] * (not same)
+            by_key[name.key] = same or [name]
+    clear = [name for name in names if len(by_key[name.key]) == 1]
+    for name in clear:
+        by_key[name.key][0].stated().equate(name.stated())
+    return {name: name.stated() for name in clear}
 
 
 def _own_name(c: Columns, index: NameIndex, token: int) -> NameSpan | None:
@@ -95,6 +96,8 @@ def _own_name(c: Columns, index: NameIndex, token: int) -> NameSpan | None:
     following = c.lower[token : token + 3]
     if following in (["my", "name", "is"], ["my", "name", "'s"]):
         return index.at.get(token + 3)
+    if following[:2] == ["i", ","] and c.upos[token - 1] in ("NOUN", "PROPN"):
+        return None  # "Otto I, King of Bavaria"
     span = index.at.get(token + 2) if following[:2] in (["i", "am"], ["i", "'m"], ["i", ","]) else None
     alone = span and c.lower[span.end] in (",", ".", "!", "and", "from", "") and span.type == PERSON
     return span if alone else None

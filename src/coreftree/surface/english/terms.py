@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from coreftree.languages.language import words
 from coreftree.surface.columns import Columns
-from coreftree.surface.english.names import listed_names
+from coreftree.surface.english.names import is_qualifier, listed_names
 from coreftree.surface.english.words import PERSON_OF_PRONOUN, TYPE_OF_NOUN, is_common
 from coreftree.surface.spans import NameIndex, NameSpan, Referent, name_span
-from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PERSON, QUOTES
+from coreftree.surface.words import CLOSING_QUOTES, LEGAL_FORMS, OPENING_QUOTES, ORGANIZATION, PERSON, QUOTES
 
 _LONGEST_TERM = 6
 _MOST_MEMBERS, _LONGEST_LIST = 8, 40
@@ -66,7 +66,12 @@ def find_definitions(c: Columns, index: NameIndex) -> list[Definition]:
             meaning = index.after(after)
             if meaning and (c.lower[meaning.end] == "'s" or c.deprels[meaning.head] == "compound"):
                 meaning = None
-            if _is_plural(c, end - 1) and (listed := listed_names(c, index, after)):
+            listed = listed_names(c, index, after)
+            second = index.at.get(meaning.end + 1) if meaning and c.words[meaning.end] == "," else None
+            opens_list = listed or (second and c.lower[second.end] == ",")
+            if opens_list and c.lower[start] not in PERSON_OF_PRONOUN:
+                meaning = None
+            if listed and _is_plural(c, end - 1):
                 found.append(Definition(start, end, None, tuple(span.start for span in listed)))
             elif c.words[start][0].isupper() or (meaning and c.lower[start] in PERSON_OF_PRONOUN):
                 found.append(Definition(start, end, meaning))
@@ -180,11 +185,15 @@ def _defined_before(c: Columns, index: NameIndex, opening: int, start: int, end:
         if span and span.end == token + 1 and span.end < opening and _is_described(c, span.end):
             described = span
     if described and party:
-        return described
+        return _described_or_nearest(c, described, nearest, c.lower[start:end])
     if nearest is None:
         return None
     shared = not set(c.lower[start:end]).isdisjoint(nearest.key) or c.words[start].isupper()
+    if not shared and (is_qualifier(c, index, nearest) or _is_someone_of(c, nearest, end - 1)):
+        return None
     if c.types[nearest.head] == PERSON and not shared:
+        if _is_plural(c, end - 1):
+            return None
         return (
             nearest if c.look_up(noun).category in ("person", "group") or noun in PERSON_OF_PRONOUN else None
         )
@@ -192,6 +201,27 @@ def _defined_before(c: Columns, index: NameIndex, opening: int, start: int, end:
     elsewhere = noun in c.lower[max(sentence.start, nearest.first - 8) : nearest.first]
     owned = c.lower[nearest.first - 1] in ("of", "at", "in", "on", "by") or c.upos[nearest.first - 1] == "NUM"
     return nearest if shared or not (elsewhere or (owned and not party)) else None
+
+
+def _described_or_nearest(
+    c: Columns, described: NameSpan, nearest: NameSpan | None, term: list[str]
+) -> NameSpan | None:
+    """A description may end in another party: `Ann Lee, a director of Acme (the "Company")`."""
+    if nearest is None or not (nearest.key[-1] in LEGAL_FORMS or c.types[nearest.head] == ORGANIZATION):
+        return described
+    words = set(term) - set(LEGAL_FORMS)
+    if words & set(described.key) or term[-1] in c.lower[described.end : nearest.first]:
+        return described
+    person = c.types[described.head] == PERSON and described.key[-1] not in LEGAL_FORMS
+    if words & set(nearest.key) or (person and TYPE_OF_NOUN.get(term[-1]) == ORGANIZATION):
+        return nearest
+    return None if c.lower[nearest.first - 1] == "of" else described
+
+
+def _is_someone_of(c: Columns, name: NameSpan, noun: int) -> bool:
+    """True of `the owners of Acme (the "Sellers")`, where the term may as well mean the owners."""
+    people = c.lower[name.first - 1] == "of" and c.entry(name.first - 2).category == "person"
+    return people and c.entry(noun).category == "person"
 
 
 def _is_described(c: Columns, token: int) -> bool:
