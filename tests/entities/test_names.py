@@ -274,6 +274,8 @@ def test_people_listed_with_their_ages_are_named_without_them(fast):
         ("Greta Solberg, the captain, then called Jon Weir.", "Greta Solberg", "Jon Weir"),
         ("Halvex formally named Jon Weir as its head.", "Halvex", "Jon Weir"),
         ("Halvex renamed Postbox to Mailroom last year.", "Halvex", "Mailroom"),
+        ("Jon Weir referred to himself as the Harbour Party.", "Jon Weir", "Harbour Party"),
+        ("He fought for Halvex Ltd under the ring name Rex Storm.", "Halvex Ltd", "Rex Storm"),
         ("Jon Weir lends his name to the Harbour Cup.", "Jon Weir", "Harbour Cup"),
         ("Jon Weir or Greta Solberg is coming to fetch you.", "Jon Weir", "Greta Solberg"),
         ("She taught at Marsh College in Perth (now Tayside University).", "Perth", "Tayside University"),

@@ -11,11 +11,11 @@ from coreftree.surface.comparison import MATCHES, is_acronym, relation
 from coreftree.surface.english.names import is_qualifier
 from coreftree.surface.english.words import is_common
 from coreftree.surface.spans import NameIndex, NameSpan
-from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, PERSON, PLACE
+from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PERSON, PLACE
 
 _CUE = re.compile(
     r"(?: (?:known|referred to|styli[sz]ed|styled|written|spelled|spelt|credited|born|doing business|trading)"
-    r"(?: in \w+| \w+)? as"
+    r"(?: in \w+| (?!(?:him|her|them|it|us|me|you|\w+sel\w+) )\w+)? as"
     r"| (?:abbreviated|shortened|branded|rebranded|renamed|romani[sz]ed|transliterated)(?: \w+ly| again)?"
     r" (?:as|to)"
     r"| (?:also|often|sometimes|\w+ly|now|then|later) (?:called|named|spelled|spelt|written)"
@@ -26,6 +26,7 @@ _CUE = re.compile(
 """The cues in `beside` count only right after the first name."""
 _ASIDE = words("better best or and but is was who which by under his her its their the known")
 """Besides adverbs, these may stand between a name and its cue."""
+_PERSONAL_NAME = re.compile(" (?:stage|pen|ring|birth|maiden) name")
 _TRANSITIVE = words("called named renamed nicknamed spelled spelt abbreviated")
 """These give an alias only in the passive: "Ann later called Tom" gives none."""
 _BE = words("is are was were be been being")
@@ -103,6 +104,8 @@ def _after_cue(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int
         return -1
     if cue[0] == " name to" and not re.search("chang|shorten", " ".join(c.lower[max(0, verb - 3) : verb])):
         return -1  # One may also lend a name to something.
+    if owner and owner.type == ORGANIZATION and _PERSONAL_NAME.match(cue[0]):
+        return -1  # "He sang for Acme under the stage name Rex"
     if cue["beside"]:
         opens = owner is not None and owner.first - c.sentence(owner.first).start < 2
         defines = opens and c.lower[span.end + (c.words[span.end] == ",")] in ("is", "was", "(")
@@ -118,4 +121,4 @@ def _after_cue(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int
     if c.lower[before - 1] == "name":  # "X is the pen name of Y", and "X changed its name to Y"
         verb = before - 1 if c.subject(before - 1) >= 0 else c.heads[before - 1]
     subject = c.subject(verb)
-    return subject if subject < verb else -1
+    return subject if subject < verb and c.lower[subject] != "name" else -1
