@@ -276,6 +276,7 @@ def test_people_listed_with_their_ages_are_named_without_them(fast):
         ("Halvex renamed Postbox to Mailroom last year.", "Halvex", "Mailroom"),
         ("Jon Weir referred to himself as the Harbour Party.", "Jon Weir", "Harbour Party"),
         ("He fought for Halvex Ltd under the ring name Rex Storm.", "Halvex Ltd", "Rex Storm"),
+        ("They built a suburb of Perth known as Tarn Hill.", "Perth", "Tarn Hill"),
         ("Jon Weir lends his name to the Harbour Cup.", "Jon Weir", "Harbour Cup"),
         ("Jon Weir or Greta Solberg is coming to fetch you.", "Jon Weir", "Greta Solberg"),
         ("She taught at Marsh College in Perth (now Tayside University).", "Perth", "Tayside University"),

@@ -108,6 +108,9 @@ def test_a_plural_term_has_its_members(fast, definition):
         ('Belmar Inc., a unit of Tarvo Ltd (the "Guarantor"), signs.', "the Guarantor", "the Guarantor"),
         ('The owners of Tarvo Ltd (the "Vendors") sign.', "the Vendors", "the Vendors"),
         ('"Region" means Norway, Sweden and Finland.', "the Region", "the Region"),
+        ('"Staff" means Ines Duarte or any deputy.', "the Staff", "the Staff"),
+        ('"Vendor" means Tarvo Ltd, Perth, Scotland.', "the Vendor", "Tarvo Ltd"),
+        ('Whoever signs for a Work (the "Signer") is bound.', "the Signer", "the Signer"),
         ('She lets 9 Mill Lane, Perth (the "Premises").', "the Premises", "the Premises"),
     ],
 )

@@ -138,3 +138,34 @@ def test_only_the_end_of_a_long_chat_is_read(en):
 def test_bad_messages_are_refused(en, messages):
     with pytest.raises(CoreftreeError, match="message"):
         en.standalone(messages)
+
+
+@pytest.mark.parametrize(
+    ("items", "expected"),
+    [
+        ("1. **Lite**: $4 a month\n2. **Plus**: $9 a month, with backups", "Plus"),
+        ("- **Regular**: arrives in a week\n- **Rush**: arrives in a day", "Rush"),
+        ("1. Bergen\n   - Has a fish market\n2. Cadiz\n   - Has a beach", "Cadiz"),
+        ("1. *Cold Water* by Ida Roth\n2. *Forgotten* by Jon Weir", "Forgotten"),
+        ("1. Unplug the printer.\n2. Clean the tray.", "the second one"),
+    ],
+)
+def test_an_ordinal_takes_the_label_of_its_item(en, items, expected):
+    question = en.standalone(
+        chat("What do you suggest?", f">Here:\n\n{items}", "Tell me about the second one.")
+    )
+    assert question == f"Tell me about {expected}."
+    assert question.needs_context is (expected == "the second one")
+
+
+@pytest.mark.parametrize(
+    ("question", "leans"),
+    [
+        ("Do both run on Linux?", True),
+        ("Which is quicker on Linux?", True),
+        ("Do both Vim and Emacs run on Linux?", False),
+    ],
+)
+def test_a_choice_that_is_not_listed_needs_context(en, question, leans):
+    messages = chat("Compare Vim and Emacs.", ">Vim is small. Emacs does more.", question)
+    assert en.standalone(messages).needs_context is leans

@@ -207,3 +207,15 @@ def test_a_doubtful_link_names_only_the_next_few_pronouns():
 def test_a_hedged_quantifier_gives_no_name(en):
     text = "Virtually all farms in the valley keep their accounts secret."
     assert "the virtually" not in en(text).rewrite(threshold=0).lower()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The Bank of Tarn raised rates. The bank said so.", "The Bank of Tarn said so."),
+        ("Marc de Vries won the race. In 1990 de Vries retired.", "In 1990 de Vries retired."),
+        ("The Grey House replied. Nobody met the non-Grey House staff.", "the non-Grey House staff."),
+    ],
+)
+def test_no_word_of_a_name_is_written_twice(en, text, expected):
+    assert en(text).rewrite(mentions="all").endswith(expected)

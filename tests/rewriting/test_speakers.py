@@ -141,3 +141,37 @@ def test_a_greeting_after_a_quote_mark_is_no_part_of_a_name(en):
 def test_the_numeral_of_a_king_introduces_nobody(en):
     text = "He fought Otto I, Duke of Tarn, for years. I doubt this story."
     assert en(text).rewrite(speakers=True).endswith("I doubt this story.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "On Monday, Jon Weir wrote:\n> I build boats.\n\nThanks, I teach art.",
+        "I teach art.\n\nRosa\n\n-----Original Message-----\nFrom: Jon Weir\nTo: Rosa\n\nI build boats.",
+        "I teach art.\n\nThanks,\nRosa Eklund\n\nFrom: Jon Weir\nSent: Monday\n\nI build boats.",
+        "I teach art. Last week Jon Weir wrote:\n\n> I build boats.\n\nI doubt it.\n\nBest,\nRosa",
+    ],
+)
+def test_a_reply_is_not_by_the_writer_whom_it_quotes(en, text):
+    rewritten = en(text).rewrite(speakers=True)
+    assert "Jon Weir builds boats." in rewritten
+    assert "Jon Weir teaches" not in rewritten
+    assert "Jon Weir doubts" not in rewritten
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hi Rosa,\n\nThanks!\nJon said that I should write.",
+        "Dear Madam,\n\nCould you help?",
+        "Rosa Eklund: I quit last year.\nJon Weir: I read it yesterday.",
+    ],
+)
+def test_what_would_be_a_wrong_name_or_tense_stays(en, text):
+    assert en(text).rewrite(speakers=True) == text
+
+
+def test_a_speakers_possessive_in_a_replacement_is_named_too(en):
+    result = en("Rosa Eklund: I lost my ring. It was old.\nJon Weir: How sad.")
+    assert "Rosa Eklund's ring was old." in result.rewrite(speakers=True)
+    assert "My ring was old." in result.rewrite()

@@ -35,9 +35,24 @@ class Salience:
             if block.kind == kind:
                 first, last = (bisect_left(document.starts, edge) for edge in (block.start, block.end))
                 rows = (row for row in self._between(first, last) if row.end <= last and not row.pronoun)
-                nouns = (row for row in rows if self._columns.upos[row.head] in ("NOUN", "PROPN"))
+                label, upos = self._label(first, last) if kind == "item" else None, self._columns.upos
+                nouns = (row for row in rows if upos[row.head] in ("NOUN", "PROPN") or (label and row.name))
+                if label is not None:
+                    nouns = (row for row in nouns if row.start <= label.start and row.head in label)
                 found.append((first, last, next(nouns, None)))
         return found
+
+    def _label(self, first: int, last: int) -> range:
+        """What an item is about: its first words, up to a mark, as in "1. **Pro**: $15 a month"."""
+        words = self._columns.words
+        start = next((t for t in range(first, last) if any(map(str.isalpha, words[t]))), last)
+        marks = (t for t in range(start, last) if words[t][0] in "*_:–—(,")
+        return range(start, next(marks, last))
+
+    def _indent(self, token: int) -> int:
+        document = self._columns.document
+        start = document.starts[token]
+        return start - document.text.rfind("\n", max(0, start - 40), start)
 
     def _between(self, start: int, end: int) -> list[Row]:
         return self._rows[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
@@ -92,14 +107,14 @@ class Salience:
         return bool(counted) and not any(other.name for other in before if other.start > counted[-1].head)
 
     def _list_before(self, row: Row) -> list[Row | None]:
-        """The items of the last list, if that is near."""
-        items: list[Row | None] = []
+        """The items of the last list, if that is near, without those of the lists within it."""
+        items: list[tuple[int, Row | None]] = []
         place, edge = bisect_right(self._items, row.start, key=lambda item: item[1]), row.start
-        while place and edge - self._items[place - 1][1] < (3 if items else _NEAR) and len(items) < 20:
+        while place and edge - self._items[place - 1][1] < (3 if items else _NEAR) and len(items) < 40:
             place -= 1
             edge, _, item = self._items[place]
-            items.insert(0, item)
-        return items
+            items.insert(0, (self._indent(edge), item))
+        return [item for indent, item in items if indent <= items[0][0]]
 
     def _peers(self, row: Row, sentences: int, *, listed: bool = False) -> list[Row]:
         """The names of one type that the latest sentence with several gives as arguments, in their order.

@@ -55,6 +55,7 @@ class Proposer:
         self._columns = entities.surface.columns
         self._parts = [part for profile in entities.profiles for part in self._parted(profile)]
         self._named: dict[int, Named] = {}
+        self._wanted_speaker: Wanted = lambda mention: False
 
     def _parted(self, profile: Profile) -> Iterator[tuple[Profile, list[Reference], bool]]:
         """Part an entity at its unsure links: a sure link to a doubtful "he" does not tell who is meant."""
@@ -107,6 +108,7 @@ class Proposer:
         return Name(mention, pieces, head, start, end, True, plural, profile.type or "")
 
     def proposals(self, wanted: Wanted, wanted_speaker: Wanted) -> Iterator[Proposal]:
+        self._wanted_speaker = wanted_speaker
         for index, (_, references, _) in enumerate(self._parts):
             outer: Mention | None = None  # of its mentions so far, the one that ends last
             for number, reference in enumerate(references):
@@ -195,6 +197,9 @@ class Proposer:
             if token < 0 or not self.grammar.is_personal(token):
                 continue
             if not self.grammar.is_third_person(token):
+                if owners := self._speakers_genitive(token, target):
+                    pieces[position] = (-1, owners + piece[len(piece.rstrip()) :])
+                    continue
                 if self._columns.speaker(token) != self._columns.speaker(target.token_start):
                     return None
                 continue
@@ -206,6 +211,15 @@ class Proposer:
             elif abs(target.token_start - token) > _NEARBY:
                 return None
         return replace(name, pieces=tuple(pieces))
+
+    def _speakers_genitive(self, token: int, target: Mention) -> str:
+        """Where speakers are named, the "my" of "my card" is "Ann's"."""
+        inner, owner = self._owner(token, target)
+        if not (inner and owner and owner.proper and self._wanted_speaker(inner)):
+            return ""
+        changes = self.grammar.replace_speaker(token, owner, "")
+        # A capital that it got for opening a sentence does not go with it.
+        return owner.text[0] + changes[0].text[1:] if len(changes) == 1 else ""
 
     def _follows_owner(self, pronoun: Mention, owner: Name, name: Name) -> bool:
         antecedent = self.entities.antecedents.get(pronoun)

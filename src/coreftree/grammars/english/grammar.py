@@ -37,6 +37,8 @@ _GENDERS = dict.fromkeys(("he", "him", "his"), "masculine") | dict.fromkeys(
 _CLITIC = re.compile(r" ?['’](s|d|ll|re|ve)\b", re.IGNORECASE)
 _IN_NOTATION = re.compile(r"\(s\)\Z", re.IGNORECASE)  # "(s)he"
 _EXTENSION = re.compile(r"\.[a-z]")  # "her.png", "it.name"
+_WORD = re.compile(r"\w+")
+_FORMS_OF_ADDRESS = words("sir sirs madam ma'am mister miss lady honey darling dear sweetheart")
 _POSSESSIVE = words("his hers its their theirs")
 _PLURAL = words("they them their theirs")
 _TAKE_THEY = ("person", "organization", "animal", "")
@@ -64,6 +66,8 @@ class English(EnglishNames):
             return None  # The text speaks of the word itself.
         if name.plural and (before != "the" or self.lower(end) in GENITIVES):
             return None  # "All Parties" cannot be "all Acme and Ann Lee".
+        if self._is_beside_its_rest(first, end, bare):
+            return None
         modifier = self.relation(head) in ("compound", "amod") and self.upos(end) in ("NOUN", "PROPN", "ADJ")
         if first < start and bare.lower().startswith(before):
             start -= 1
@@ -75,6 +79,14 @@ class English(EnglishNames):
             text = name.text
         mention = self.document.mention(start, end)
         return self.fitted(mention, Change(mention.start, mention.end, text))
+
+    def _is_beside_its_rest(self, start: int, end: int, name: str) -> bool:
+        """Whether the text has more of a name than was recognised, such as the "de" of "de Gaulle"."""
+        own = {word for token in range(start, end) for word in _WORD.findall(self.lower(token))}
+        rest = set(_WORD.findall(name.lower())) - own - self.function_words - PREPOSITIONS
+        before = self.lower(start - 1 - (self.word(start - 1) in _QUOTES))
+        after = self.lower(end + (self.word(end) in _QUOTES))
+        return not rest.isdisjoint([*_WORD.findall(before)[-1:], *_WORD.findall(after)[:1]])
 
     @cached_property
     def apostrophe(self) -> str:
@@ -113,6 +125,8 @@ class English(EnglishNames):
         mention, words = self.document.mention(token, token + 1), (self.lower(token), self.lower(token + 1))
         aside = self.relation(token + 1) in ("parataxis", "discourse") or self.word(token + 2) == ","
         if aside and words in (("you", "know"), ("i", "mean"), ("you", "see")):
+            return []
+        if name.text.lower() in _FORMS_OF_ADDRESS:
             return []
         if words[0] in ("we", "us", "our", "ours") and name.type == "person" and not name.plural:
             return []  # The "we" of one person takes in others.
@@ -232,7 +246,7 @@ class English(EnglishNames):
         words = name.text.lower().replace("’", "'").split()
         if name.proper or name.text.lower() in KIN:
             return False
-        return words[0] not in FUNCTION_WORDS and not any("'" in word for word in words)
+        return words[0] not in FUNCTION_WORDS | {"such"} and not any("'" in word for word in words)
 
     def _genitive(self, name: Name) -> str | None:
         """None where 's would attach to the wrong noun, as in "the cost of the plan's"."""
@@ -263,9 +277,12 @@ class English(EnglishNames):
             return None  # a predicate, or a phrase with words outside the mention
         if mention.text == "I" or (self.word(own.start - 1), self.word(own.end)) == ("(", ")"):
             return None  # a pronoun tagged as a numeral, or an abbreviation where it is defined
+        if self._is_beside_its_rest(mention.token_start, mention.token_end, name.text):
+            return None
         text = self._genitive(name) if possessive else name.text
         # "the mud" is "the winter mud", and "the President" is "the President of Peru".
         office = self.lower(name.start) == self.lower(head) and self.lower(name.start + 1) == "of"
+        office = office and not name.text.lower().startswith("the ")
         if text and self.lower(own.start) in DEFINITE and (office or self._is_bare(name)):
             text = f"the {text}"
         return Change(mention.start, mention.end, text) if text else None

@@ -32,7 +32,7 @@ _ARTICLES = {
     ("a", "few"): "the", ("a", "certain"): "the", ("a",): "the", ("an",): "the", ("one",): "the",
     ("some",): "the", ("several",): "the", ("many",): "these", ("few",): "these", ("another",): "the other",
     ("all",): "the", ("each",): "the", ("most",): "these", ("too", "many"): "these", ("so", "many"): "these",
-    ("too", "much"): "the", ("so", "much"): "the",
+    ("too", "much"): "the", ("so", "much"): "the", ("such", "a"): "the", ("such", "an"): "the",
 }  # fmt: skip
 _CLAUSE_OPENERS = words("who whom whose which that where when")
 _NAME_PARTICLES = PARTICLES | words("of &")

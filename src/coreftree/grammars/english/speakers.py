@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from coreftree.grammars.english.verbs import spelled_out, third_singular
+from coreftree.grammars.english.verbs import PAST_OR_PRESENT, spelled_out, third_singular
 from coreftree.grammars.english.words import FLOATING
 from coreftree.grammars.neutral import JOINED, Change, Grammar, Name
 from coreftree.languages.language import words
@@ -98,4 +98,4 @@ def _agreeing(tokens: Grammar, verb: int, *, plural: bool) -> str | None:
         return _SINGULAR[word] if not plural or word == "am" else word
     if word in _UNCHANGED or tag in ("VBD", "VBN", "MD") or (plural and tag == "VBP"):
         return word
-    return third_singular(word) if tag in ("VBP", "VB") else None
+    return third_singular(word) if tag in ("VBP", "VB") and word not in PAST_OR_PRESENT else None

@@ -10,7 +10,8 @@ from coreftree.grammars.neutral import Change, Grammar, Name
 from coreftree.languages.language import words
 
 SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
-_PAST_OR_BARE = words("put cut let set hit shut hurt quit read come run become cost spread bet")
+PAST_OR_PRESENT = words("put cut let set hit shut hurt quit read cost spread bet")
+_PAST_OR_BARE = PAST_OR_PRESENT | words("come run become")
 
 
 def spelled_out(tokens: Grammar, token: int, clitic: str) -> str | None:

@@ -27,6 +27,7 @@ _CUE = re.compile(
 _ASIDE = words("better best or and but is was who which by under his her its their the known")
 """Besides adverbs, these may stand between a name and its cue."""
 _PERSONAL_NAME = re.compile(" (?:stage|pen|ring|birth|maiden) name")
+_ALIKE = (*MATCHES, "a shared word", "another modifier")
 _TRANSITIVE = words("called named renamed nicknamed spelled spelt abbreviated")
 """These give an alias only in the passive: "Ann later called Tom" gives none."""
 _BE = words("is are was were be been being")
@@ -76,6 +77,12 @@ def _in_brackets(c: Columns, index: NameIndex, span: NameSpan, before: int) -> i
     return -1
 
 
+def _follows_noun(c: Columns, name: NameSpan) -> bool:
+    """In "a suburb of Milan known as QT8", the cue goes with the noun."""
+    link = name.first - 1 - (c.lower[name.first - 1] == "the")
+    return c.lower[link] in ("of", "from", "in") and c.upos[link - 1] == "NOUN"
+
+
 def _is_passive(c: Columns, verb: int, owner: NameSpan | None, *, set_off: bool) -> bool:
     if not _BE.isdisjoint(c.lower[max(0, verb - 3) : verb]):
         return True
@@ -98,8 +105,8 @@ def _after_cue(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int
     # Inside brackets, as in "Ann Lee (Welsh: Ann Li; born Ann Orr)", the name before them is meant.
     bracket = next((t for t in range(start - 1, max(0, start - 30), -1) if c.words[t] in ("(", ")")), 0)
     owner = index.before(bracket if bracket and c.words[bracket] == "(" else start - marked)
-    if owner and is_qualifier(c, index, owner):
-        return -1
+    if owner and (is_qualifier(c, index, owner) or (not marked and _follows_noun(c, owner))):
+        owner = None
     if c.lower[before] in _TRANSITIVE and not _is_passive(c, before, owner, set_off=marked):
         return -1
     if cue[0] == " name to" and not re.search("chang|shorten", " ".join(c.lower[max(0, verb - 3) : verb])):
@@ -111,7 +118,7 @@ def _after_cue(c: Columns, index: NameIndex, span: NameSpan, before: int) -> int
         defines = opens and c.lower[span.end + (c.words[span.end] == ",")] in ("is", "was", "(")
         if owner and defines and cue["beside"] == "or":
             # "Ann or Tom is going" offers a choice, but "Tarn or Tarna is a village" has one subject.
-            alike = relation(owner.key, span.key, personal=False) in (*MATCHES, "a shared word")
+            alike = relation(owner.key, span.key, personal=False) in _ALIKE
             defines = alike or not {"(", "a", "an"}.isdisjoint(c.lower[span.end : span.end + 3])
         aside = marked and _closing(c, span) in (")", ";", ",", ".", "or") and cue["beside"] != "or"
         return owner.start if owner and (defines or aside) and not span.title else -1

@@ -2,62 +2,101 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 from coreftree.languages.language import words
 from coreftree.surface.columns import Columns
-from coreftree.surface.english.words import GREETINGS, is_given_name
+from coreftree.surface.english.words import GREETINGS, PERSON_OF_PRONOUN, is_given_name
 from coreftree.surface.spans import NameIndex, NameSpan
 from coreftree.surface.words import PERSON
 
 _FAREWELLS = words("regards sincerely faithfully truly best cheers thanks wishes love yours")
+_FIELDS = words("to sent date subject")
 _LAST_LINES, _LONGEST_LETTER = 25, 1000
 """Tokens. Only a signature in a text's last lines may claim more than a letter's length."""
-_SHORT_LINE = 8
+_SHORT_LINE, _HEADER = 8, 20
+_UNNAMED = "one writer wrote this part of the thread"
 
 
-class Letter(NamedTuple):
-    start: int
-    end: int
-    writer: NameSpan
-    rule: str
+@dataclass(eq=False)
+class Writer:
+    name: NameSpan | None = None
+    rule: str = ""
+    """What tells this writer from the others. Without it, anyone may be writing."""
+    start: int = 0
 
 
-def letters(c: Columns, index: NameIndex, lines: list[int]) -> Iterator[Letter]:
-    """A letter opens with a header or a greeting, or where the depth of ">" changes. `lines` has edges."""
-    start, depth, closed = 0, 0, False
-    sender: NameSpan | None = None
+def writers_of_lines(c: Columns, index: NameIndex, lines: list[int]) -> list[tuple[int, Writer]]:
+    """Each writer with the token at which they take over. `lines` has the lines' first tokens, and the end.
+
+    Each depth of ">" has its own writer, until a header, a greeting or a signature starts another letter.
+    """
+    found: list[tuple[int, Writer]] = []
+    by_depth = {0: Writer(rule=_UNNAMED)}
+    introduced: Writer | None = None
+    in_thread: set[Writer] = set()
+    last_depth, closed = 0, False
     for first, end in pairwise(lines):
         token = next((t for t in range(first, end) if c.words[t].strip(">")), end)
         if token == end:
             continue
-        marks = sum(map(len, c.words[first:token]))
-        is_header = c.lower[token : token + 2] == ["from", ":"] or c.lower[end - 2 : end] == ["wrote", ":"]
-        if is_header or marks != depth:
-            # Only the ">" marks show how far a mail without a signature goes.
-            if sender and depth and start < first:
-                yield Letter(start, first, sender, f"the text says that {sender.text} wrote it")
-            sender = _sender(c, index, token, end) if is_header else sender if start == first else None
-            start, depth = end if is_header else first, marks
-        elif closed and token in index.at:
-            writer = index.at[token]
-            alone = end - writer.end < 2 and token - start < _LONGEST_LETTER and not c.quotation(token)
-            if _is_person(c, writer) and (alone or token >= c.size - _LAST_LINES):
-                yield Letter(start, end, writer, f"the text is signed by {writer.text}")
-            start, sender = end, None
-        elif c.lower[token] in GREETINGS - _FAREWELLS and c.words[end - 1] in (",", ":"):
-            start = first if end - token < _SHORT_LINE and not (sender and depth) else start
-        closed = c.lower[end - 1 - (c.words[end - 1] in (",", "!"))] in _FAREWELLS
-    if sender and depth and start < c.size:
-        yield Letter(start, c.size, sender, f"the text says that {sender.text} wrote it")
+        depth = sum(map(len, c.words[first:token]))
+        # "Ann wrote:" alone may as well open a quotation that ends unmarked.
+        if introduced and (depth > last_depth or introduced in in_thread):
+            by_depth[depth] = introduced
+        writer = by_depth.setdefault(depth, Writer(rule=_UNNAMED, start=first))
+        if not writer.name and _is_greeting(c, token, end):
+            writer = by_depth[depth] = Writer(rule=writer.rule, start=first)
+        if not found or found[-1][1] is not writer:
+            found.append((first, writer))
+        if depth:
+            in_thread.add(writer)
+        if closed and (name := _signature(c, index, token, end)):
+            near = token - writer.start < _LONGEST_LETTER and not c.quotation(token)
+            if not writer.name and _is_person(c, name) and (near or token >= c.size - _LAST_LINES):
+                writer.name, writer.rule = name, f"the text is signed by {name.text}"
+            by_depth[depth] = Writer(start=end)
+        introduced, is_mail = _header(c, index, token, end)
+        if introduced and is_mail:
+            in_thread.add(introduced)
+        last_depth, closed = depth, c.lower[end - 1 - (c.words[end - 1] in (",", "!"))] in _FAREWELLS
+    spans = zip(found, [*(start for start, _ in found[1:]), c.size], strict=False)
+    if not any(writer in in_thread and _says_i(c, start, end) for (start, writer), end in spans):
+        for _, writer in found:
+            writer.rule *= writer.name is not None
+    return found
 
 
-def _sender(c: Columns, index: NameIndex, start: int, end: int) -> NameSpan | None:
-    """The person in "On Monday, Ann Lee wrote:"."""
-    names = (index.at[token] for token in reversed(range(max(start, end - 12), end)) if token in index.at)
-    return next((name for name in names if _is_person(c, name)), None)
+def _says_i(c: Columns, start: int, end: int) -> bool:
+    return any(PERSON_OF_PRONOUN.get(word) == "I" for word in c.lower[start:end])
+
+
+def _is_greeting(c: Columns, start: int, end: int) -> bool:
+    short = end - start < _SHORT_LINE and c.words[end - 1] in (",", ":")
+    return short and c.lower[start] in GREETINGS and c.lower[start] not in _FAREWELLS
+
+
+def _signature(c: Columns, index: NameIndex, start: int, end: int) -> NameSpan | None:
+    """A name that has a line to itself, but for a mark or a job title."""
+    name = index.at.get(start)
+    return name if name and (name.end >= end - 1 or c.words[name.end] in (",", "|", "(")) else None
+
+
+def _header(c: Columns, index: NameIndex, start: int, end: int) -> tuple[Writer | None, bool]:
+    """The writer whom a line introduces, and whether it has the form that mail programs give it."""
+    field = next((t for t in range(start, end - 1) if c.words[t : t + 2] == ["From", ":"]), None)
+    if field is not None:
+        following = range(field + 2, min(c.size, field + _HEADER))
+        is_mail = any(c.lower[t] in _FIELDS and c.words[t + 1] == ":" for t in following)
+        names = [index.after(field + 2)]
+    elif c.lower[end - 2 : end] == ["wrote", ":"]:
+        is_mail = c.words[start] == "On" and any("@" in word or word == "<" for word in c.words[start:end])
+        names = [index.at.get(token) for token in reversed(range(max(start, end - _HEADER), end))]
+    else:
+        return None, False
+    name = next((name for name in names if name and _is_person(c, name)), None)
+    return Writer(name, f"the text says that {name.text} wrote it" if name else _UNNAMED, end), is_mail
 
 
 def _is_person(c: Columns, name: NameSpan) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from coreftree.document.marks import ITEM
 from coreftree.languages.language import words
 from coreftree.languages.particles import PARTICLES
 from coreftree.surface.columns import Columns
@@ -31,7 +32,7 @@ _JOINERS = words("of for and on the in & , -")
 _IN_ROLES = ROLES | ROLE_MODIFIERS | {"-"}
 _NO_NAMES = GENERATIONS | DECORATIONS | {"no"}
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
-_LONGEST_LIST = 8
+_LONGEST_LIST, _LONGEST_LABEL = 8, 6
 
 
 def find_names(c: Columns) -> list[NameSpan]:
@@ -39,7 +40,7 @@ def find_names(c: Columns) -> list[NameSpan]:
     found: list[NameSpan] = []
     end = 0
     for token in [t for t, word in enumerate(c.words) if word[:1].isupper() or c.upos[t] == "PROPN"]:
-        if token >= end and (title_end := _quoted_title(c, token)):
+        if token >= end and (title_end := _quoted_title(c, token) or _label_of_item(c, token)):
             end = title_end
             found.append(name_span(c, token, end))
         elif token >= end and is_part(c, token):
@@ -85,6 +86,16 @@ def _quoted_title(c: Columns, start: int) -> int:
     closed = c.words[end + (c.words[end] in (",", ".") and not spoken)] in ('"', "”")
     small = set(c.lower[start + 1 : end]) & _SMALL_IN_TITLES
     return end if closed and small and c.words[end - 1][0].isupper() else 0
+
+
+def _label_of_item(c: Columns, start: int) -> int:
+    """The end of "Pro" in "2. **Pro**: $15", by which a chat will go on to call that item; else 0."""
+    mark = c.words[start - 1]
+    if not (mark in ("*", "**") and ITEM.fullmatch(c.words[start - 2] + " ") and c.is_chat):
+        return 0
+    opens_line = "\n" in c.gap(start - 3)
+    ends = (t for t in range(start + 1, min(c.size, start + _LONGEST_LABEL)) if c.words[t] in (mark, ":"))
+    return next(ends, 0) if opens_line else 0
 
 
 def _role_end(c: Columns, start: int, end: int) -> int:

@@ -13,8 +13,9 @@ from coreftree.surface.columns import fold
 from coreftree.surface.english import types
 from coreftree.surface.english.aliases import find_equations
 from coreftree.surface.english.descriptions import describing_nouns, is_plain_description
+from coreftree.surface.english.letters import Writer
 from coreftree.surface.english.names import find_names, listed_names
-from coreftree.surface.english.speakers import Introduction, identify_writers, introductions
+from coreftree.surface.english.speakers import identify_writers, introductions
 from coreftree.surface.english.terms import bind_terms, find_definitions
 from coreftree.surface.english.words import (
     DATES,
@@ -26,7 +27,7 @@ from coreftree.surface.english.words import (
     is_given_name,
 )
 from coreftree.surface.reader import Reader
-from coreftree.surface.spans import Key, NameSpan, Votes
+from coreftree.surface.spans import Key, NameSpan, Referent, Votes
 from coreftree.surface.words import CLOSING_QUOTES, OPENING_QUOTES, ORGANIZATION, PERSON
 
 _KEPT_TITLES = words("mrs lord lady sir dame")
@@ -85,21 +86,23 @@ class EnglishReader(Reader):
                     span.rule = f"the author is {self.author.label}"
         self._keep_genitives(names)
 
-    def _add_writers(self, person: str, label: str, found: list[Introduction]) -> None:
+    def _add_writers(self, person: str, label: str, found: list[tuple[int, Writer]]) -> None:
         """Several writers are as distinct as labelled speakers. A label such as "Agent" may change hands."""
         labelled = self.speakers[label].root if (person, label) in self.pronouns else None
         if labelled and (labelled.names or person != "I"):
             return
-        writers = identify_writers([one.name for one in found if one.name], personal=person == "I")
-        if labelled and writers:
-            labelled.equate(next(iter(writers.values())))
-        distinct = dict.fromkeys(writer.root for writer in writers.values())
-        for writer in distinct if len(distinct) > 1 else ():
-            if writer.speaker is None:
-                writer.speaker = writer.names[0].text
-                self.outside.append(writer)
+        stated = dict.fromkeys(writer for _, writer in found if writer.rule)
+        named = identify_writers([writer.name for writer in stated if writer.name], personal=person == "I")
+        referents = {writer: named.get(writer.name) if writer.name else Referent() for writer in stated}
+        if labelled and named:
+            labelled.equate(next(iter(named.values())))
+        distinct = dict.fromkeys(referent.root for referent in referents.values() if referent)
+        for number, referent in enumerate(distinct if len(distinct) > 1 else ()):
+            if referent.speaker is None:
+                referent.speaker = f"writer {number + 1}"
+                self.outside.append(referent)
         self.pronouns[person, label] = [
-            (start, (writers[name], rule) if name in writers else None) for start, name, rule in found
+            (start, (one, writer.rule) if (one := referents.get(writer)) else None) for start, writer in found
         ]
 
     def _keep_genitives(self, names: list[NameSpan]) -> None:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
-from typing import NamedTuple
+from bisect import bisect_right
 
 from coreftree.surface.columns import Columns
 from coreftree.surface.comparison import relation
-from coreftree.surface.english.letters import letters
+from coreftree.surface.english.letters import Writer, writers_of_lines
 from coreftree.surface.english.words import PERSON_OF_PRONOUN
-from coreftree.surface.spans import NameIndex, NameSpan, Referent
+from coreftree.surface.spans import Key, NameIndex, NameSpan, Referent
 from coreftree.surface.words import ORGANIZATION, PERSON
 
 _OPENING = 100
@@ -22,50 +21,42 @@ _SAME_WRITER = frozenset({
 })  # fmt: skip
 
 
-class Introduction(NamedTuple):
-    start: int
-    """The token from which it holds."""
-    name: NameSpan | None = None
-    """None where the one before stops holding."""
-    rule: str = ""
-
-
-def introductions(c: Columns, index: NameIndex) -> dict[tuple[str, str], list[Introduction]]:
-    """By pronoun and speaker's label, in text order. One text may paste several writers' words together."""
+def introductions(c: Columns, index: NameIndex) -> dict[tuple[str, str], list[tuple[int, Writer]]]:
+    """By pronoun and speaker's label, each writer with the token at which they take over, in text order."""
     lines = [0, *(t + 1 for t in range(c.size) if "\n" in c.gap(t)), c.size]
     pronouns = [t for t, word in enumerate(c.lower) if word in ("i", "my", "we") and not c.quotation(t)]
-    said: dict[tuple[str, str], list[Introduction]] = {}
+    letters = writers_of_lines(c, index, lines) if len(set(c.document.speakers or ())) < 2 else []
+    letters = letters if any(writer.rule for _, writer in letters) else []
+    found = {("I", c.speaker(0)[0]): letters.copy()} if letters else {}
+    names: set[tuple[str, Key]] = set()
+    introduced: set[Writer] = set()
     for token in pronouns:
         person, (label, _) = PERSON_OF_PRONOUN[c.lower[token]], c.speaker(token)
         span = _own_name(c, index, token) if person == "I" else _own_organization(c, index, token)
-        if span and span.kind == "name":
-            rule = f'the text says that "{person}" is {span.text}'
-            said.setdefault((person, label), []).append(Introduction(c.sentence(token).start, span, rule))
-    found: dict[tuple[str, str], list[Introduction]] = {}
-    for letter in letters(c, index, lines) if len(set(c.document.speakers or ())) < 2 else ():
-        key = "I", c.speaker(0)[0]
-        own = said.get(key, [])
-        place = bisect_left(own, letter.start, key=lambda one: one.start)
-        # Whoever gives their name in a letter may sign it with another, such as "Mum".
-        inside = place < len(own) and own[place].start < letter.end
-        name, rule = own.pop(place)[1:] if inside else (letter.writer, letter.rule)
-        found.setdefault(key, []).extend([Introduction(letter.start, name, rule), Introduction(letter.end)])
-    for (person, label), own in said.items():
-        if (person, label) not in found:
-            if person == "I" and not label:
-                if own[0].start - pronouns[0] >= _OPENING:
-                    continue
-                found[person, label] = [Introduction(_after_question(c, lines, own[0].start))]
-            found.setdefault((person, label), []).append(own.pop(0)._replace(start=0))
-        names = {one.name.key for one in found[person, label] if one.name}
-        for one in own:
-            found[person, label].append(one)
-            if one.name and one.name.key not in names and not label:
+        if not span or span.kind != "name":
+            continue
+        start, writer = c.sentence(token).start, Writer(span, f'the text says that "{person}" is {span.text}')
+        place = bisect_right(letters, token, key=lambda change: change[0]) * (person == "I")
+        if place and (letter := letters[place - 1][1]).rule and letter not in introduced:
+            # Whoever gives their name in a letter may sign it with another, such as "Mum".
+            letter.name, letter.rule = span, writer.rule
+            introduced.add(letter)
+        elif (person, label) in found:
+            found[person, label].append((start, writer))
+            if not label and (person, span.key) not in names:
                 # Past the paragraph of a new writer, it is only a guess who goes on.
-                found[person, label].append(Introduction(lines[bisect_right(lines, one.start)]))
-    return {
-        key: sorted(some, key=lambda one: (one.start, one.name is not None)) for key, some in found.items()
-    }
+                found[person, label].append((lines[bisect_right(lines, token)], Writer()))
+        elif label or person == "we":
+            found[person, label] = [(0, writer)]
+        elif token - pronouns[0] < _OPENING:
+            found[person, label] = [(0, writer), (_after_question(c, lines, token), Writer())]
+        names.add((person, span.key))
+    return {key: sorted(changes, key=_order) for key, changes in found.items()}
+
+
+def _order(change: tuple[int, Writer]) -> tuple[int, bool]:
+    """Where one writer stops and another starts, the start comes last and so holds."""
+    return change[0], bool(change[1].rule)
 
 
 def _after_question(c: Columns, lines: list[int], token: int) -> int:
@@ -78,7 +69,7 @@ def _after_question(c: Columns, lines: list[int], token: int) -> int:
 def identify_writers(names: list[NameSpan], *, personal: bool) -> dict[NameSpan, Referent]:
     """Each name's writer. "Ann" is "Ann Lee", but is left out if an "Ann Orr" writes too."""
     writers: list[NameSpan] = []
-    by_key: dict[tuple[str, ...], list[NameSpan]] = {}
+    by_key: dict[Key, list[NameSpan]] = {}
     for name in sorted(names, key=lambda name: (-len(name.key), -len("".join(name.key)))):
         if name.key not in by_key:
             rivals = writers[-_MOST_WRITERS:]

@@ -68,14 +68,21 @@ def find_definitions(c: Columns, index: NameIndex) -> list[Definition]:
                 meaning = None
             listed = listed_names(c, index, after)
             second = index.at.get(meaning.end + 1) if meaning and c.words[meaning.end] == "," else None
-            opens_list = listed or (second and c.lower[second.end] == ",")
-            if opens_list and c.lower[start] not in PERSON_OF_PRONOUN:
+            alike = meaning and second and c.types[second.head] == c.types[meaning.head] != ORGANIZATION
+            partial = listed or alike or (meaning and not _ends_meaning(c, meaning.end))
+            if partial and c.lower[start] not in PERSON_OF_PRONOUN:
                 meaning = None
             if listed and _is_plural(c, end - 1):
                 found.append(Definition(start, end, None, tuple(span.start for span in listed)))
             elif c.words[start][0].isupper() or (meaning and c.lower[start] in PERSON_OF_PRONOUN):
                 found.append(Definition(start, end, meaning))
     return found
+
+
+def _ends_meaning(c: Columns, token: int) -> bool:
+    """False where a definition takes in more than the name before this token, or only a part of it."""
+    own = c.lower[token] in ("and", "or", "together") and "its" in c.lower[token : token + 4]
+    return own or not c.words[token][:1].isalpha() or _is_described(c, token) or "\n" in c.gap(token - 1)
 
 
 def _is_plural(c: Columns, token: int) -> bool:
@@ -189,7 +196,8 @@ def _defined_before(c: Columns, index: NameIndex, opening: int, start: int, end:
     if nearest is None:
         return None
     shared = not set(c.lower[start:end]).isdisjoint(nearest.key) or c.words[start].isupper()
-    if not shared and (is_qualifier(c, index, nearest) or _is_someone_of(c, nearest, end - 1)):
+    general = c.lower[nearest.first - 1] in _INDEFINITE
+    if not shared and (general or is_qualifier(c, index, nearest) or _is_someone_of(c, nearest, end - 1)):
         return None
     if c.types[nearest.head] == PERSON and not shared:
         if _is_plural(c, end - 1):
