@@ -1,5 +1,7 @@
 """Names for "I", "we" and "you"."""
 
+from random import Random
+
 import pytest
 
 import coreftree
@@ -175,3 +177,19 @@ def test_a_speakers_possessive_in_a_replacement_is_named_too(en):
     result = en("Rosa Eklund: I lost my ring. It was old.\nJon Weir: How sad.")
     assert "Rosa Eklund's ring was old." in result.rewrite(speakers=True)
     assert "My ring was old." in result.rewrite()
+
+
+def test_any_jumble_of_a_thread_keeps_each_chain_in_one_entity(fast):
+    lines = [
+        "Hi Jon,", "Thanks,", "Rosa Eklund", "Jon", "From: Jon Weir", "From:", "To: Rosa", "wrote:", ">", "",
+        "On Monday, Jon Weir <jon@example.org> wrote:", "I lost my ring.", "My name is Ida Roth.", "Do you?",
+        "We at Tarvo Ltd sell zinc.", "Agent: I am Mia Holt.", "1. **Plus**: the second one",
+    ]  # fmt: skip
+    random = Random(0)
+    for _ in range(150):
+        drawn = random.choices(lines, k=random.randint(1, 12))
+        result = fast("\n".join(random.choice(["", "", "> ", ">> "]) + line for line in drawn))
+        for chain in result.chains:
+            assert sum(set(chain.mentions) <= set(entity.mentions) for entity in result.entities) == 1
+        rewritten = result.rewrite(mentions="all", speakers=True)
+        assert all(result.text[edit.start : edit.end] == edit.original for edit in rewritten.edits)

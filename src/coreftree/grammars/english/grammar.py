@@ -77,6 +77,8 @@ class English(EnglishNames):
             return None  # "This Congress" is one of several.
         elif not modifier and self.upos(start - 1) not in ("DET", "ADJ", "NOUN", "PRON") and first == start:
             text = name.text
+        if self.lower(start - 1) == "the" and text.lower().startswith("the "):
+            text = text[len("the ") :]
         mention = self.document.mention(start, end)
         return self.fitted(mention, Change(mention.start, mention.end, text))
 
