@@ -129,3 +129,34 @@ def test_a_fault_or_a_warning_touches_only_its_own_request(monkeypatch, capsys):
     assert json.loads(own.content) == {"warnings": ["It is odd."]}
     log = capsys.readouterr().err
     assert "KeyError" in log and "Zebulon" not in log
+
+
+def test_stopping_with_requests_in_the_queue_starts_no_further_batch(held):
+    from coreftree.service.bodies import ResolveBody
+
+    async def test(client, lanes):
+        lanes.submit(ResolveBody(text="a"))
+        await until(lambda: held)
+        lanes.submit(ResolveBody(text="b"))
+        [running] = asyncio.all_tasks() - {asyncio.current_task()}
+        running.cancel()
+        await asyncio.wait([running])
+        await asyncio.sleep(0)
+        assert [texts for texts, _ in held] == [["a"]]
+
+    with_client(test, max_waiting=4)
+
+
+def test_a_worker_that_fails_oddly_costs_one_batch_and_logs_no_text(held, capsys):
+    from coreftree.service.bodies import ResolveBody
+
+    async def test(client, lanes):
+        first, second = (lanes.submit(ResolveBody(text=text)) for text in ("secret", "b"))
+        await until(lambda: held)
+        held[0][1].set_exception(ValueError("secret"))
+        await until(lambda: len(held) == 2)
+        release(held[1])
+        assert ((await first).status, (await second).status) == (503, 200)
+
+    with_client(test, max_waiting=4)
+    assert capsys.readouterr().err == "error: a worker failed with ValueError\n"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
@@ -88,15 +89,19 @@ class _Lane:
     async def _run(self, worker: _Worker, batch: dict[asyncio.Future[Reply], RequestBody]) -> None:
         replies, began = [_KILLED] * len(batch), time.monotonic()
         try:
-            with suppress(BrokenProcessPool):
-                replies = await asyncio.wrap_future(worker.submit(list(batch.values())))
-        finally:
-            for reply, value in zip(batch, replies, strict=True):
-                if not reply.done():
-                    reply.set_result(value)
-            await self._gather(len(batch), _GATHERING_SHARE * (time.monotonic() - began))
-            self._idle.append(worker)
-            self._dispatch()
+            replies = await asyncio.wrap_future(worker.submit(list(batch.values())))
+        except BrokenProcessPool:
+            pass
+        except Exception as error:
+            # The message may quote a text.
+            print(f"error: a worker failed with {type(error).__name__}", file=sys.stderr)
+        # Being cancelled skips the rest, so a service that is stopping starts no further batch.
+        for reply, value in zip(batch, replies, strict=True):
+            if not reply.done():
+                reply.set_result(value)
+        await self._gather(len(batch), _GATHERING_SHARE * (time.monotonic() - began))
+        self._idle.append(worker)
+        self._dispatch()
 
     async def _gather(self, answered: int, seconds: float) -> None:
         """Clients that were just answered often ask again at once, and a fuller batch costs less for each."""
