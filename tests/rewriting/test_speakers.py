@@ -154,8 +154,9 @@ def test_the_numeral_of_a_king_introduces_nobody(en):
         "I teach art. Last week Jon Weir wrote:\n\n> I build boats.\n\nI doubt it.\n\nBest,\nRosa",
     ],
 )
-def test_a_reply_is_not_by_the_writer_whom_it_quotes(en, text):
-    rewritten = en(text).rewrite(speakers=True)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_reply_is_not_by_the_writer_whom_it_quotes(en, text, line_end):
+    rewritten = en(text.replace("\n", line_end)).rewrite(speakers=True)
     assert "Jon Weir builds boats." in rewritten
     assert "Jon Weir teaches" not in rewritten
     assert "Jon Weir doubts" not in rewritten

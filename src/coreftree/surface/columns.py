@@ -71,6 +71,9 @@ class Columns:
             return ""
         return self.document.text[self.document.ends[token] : self.document.starts[token + 1]]
 
+    def ends_line(self, token: int) -> bool:
+        return not {"\n", "\r"}.isdisjoint(self.gap(token))
+
     def is_cased(self, token: int) -> bool:
         """Whether the writer gives capitals to the words around a token, other than for a sentence's sake."""
         near = range(max(0, token - 25), min(self.size, token + 25))
@@ -139,7 +142,7 @@ class Columns:
             and (
                 not token
                 or speakers[token] != speakers[token - 1]
-                or (speakers[token].lower() in _ASKERS and "\n" in self.gap(token - 1))
+                or (speakers[token].lower() in _ASKERS and self.ends_line(token - 1))
             )
         ]
 

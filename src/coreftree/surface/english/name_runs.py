@@ -94,7 +94,7 @@ def _ends_line(c: Columns, token: int) -> bool:
 def _fills_line(c: Columns, start: int, end: int) -> bool:
     """True of a signature above its job title. One word alone may be a name that a margin has cut."""
     whole = end - start > 1 or c.words[start - 1] == ","
-    return whole and "\n" in c.gap(start - 1) and "\n" in c.gap(end - 1)
+    return whole and c.ends_line(start - 1) and c.ends_line(end - 1)
 
 
 def run_end(c: Columns, start: int) -> int:

@@ -93,7 +93,7 @@ def _label_of_item(c: Columns, start: int) -> int:
     mark = c.words[start - 1]
     if not (mark in ("*", "**") and ITEM.fullmatch(c.words[start - 2] + " ") and c.is_chat):
         return 0
-    opens_line = "\n" in c.gap(start - 3)
+    opens_line = c.ends_line(start - 3)
     ends = (t for t in range(start + 1, min(c.size, start + _LONGEST_LABEL)) if c.words[t] in (mark, ":"))
     return next(ends, 0) if opens_line else 0
 

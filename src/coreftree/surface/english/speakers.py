@@ -23,7 +23,7 @@ _SAME_WRITER = frozenset({
 
 def introductions(c: Columns, index: NameIndex) -> dict[tuple[str, str], list[tuple[int, Writer]]]:
     """By pronoun and speaker's label, each writer with the token at which they take over, in text order."""
-    lines = [0, *(t + 1 for t in range(c.size) if "\n" in c.gap(t)), c.size]
+    lines = [0, *(t + 1 for t in range(c.size) if c.ends_line(t)), c.size]
     pronouns = [t for t, word in enumerate(c.lower) if word in ("i", "my", "we") and not c.quotation(t)]
     letters = writers_of_lines(c, index, lines) if len(set(c.document.speakers or ())) < 2 else []
     letters = letters if any(writer.rule for _, writer in letters) else []

@@ -82,7 +82,7 @@ def find_definitions(c: Columns, index: NameIndex) -> list[Definition]:
 def _ends_meaning(c: Columns, token: int) -> bool:
     """False where a definition takes in more than the name before this token, or only a part of it."""
     own = c.lower[token] in ("and", "or", "together") and "its" in c.lower[token : token + 4]
-    return own or not c.words[token][:1].isalpha() or _is_described(c, token) or "\n" in c.gap(token - 1)
+    return own or not c.words[token][:1].isalpha() or _is_described(c, token) or c.ends_line(token - 1)
 
 
 def _is_plural(c: Columns, token: int) -> bool:
