@@ -35,10 +35,11 @@ class Salience:
             if block.kind == kind:
                 first, last = (bisect_left(document.starts, edge) for edge in (block.start, block.end))
                 rows = (row for row in self._between(first, last) if row.end <= last and not row.pronoun)
-                label, upos = self._label(first, last) if kind == "item" else None, self._columns.upos
-                nouns = (row for row in rows if upos[row.head] in ("NOUN", "PROPN") or (label and row.name))
-                if label is not None:
-                    nouns = (row for row in nouns if row.start <= label.start and row.head in label)
+                if kind == "item":
+                    label = self._label(first, last)
+                    rows = (row for row in rows if row.start <= label.start and row.head in label)
+                upos = self._columns.upos
+                nouns = (r for r in rows if upos[r.head] in ("NOUN", "PROPN") or (kind == "item" and r.name))
                 found.append((first, last, next(nouns, None)))
         return found
 

@@ -55,7 +55,6 @@ class Proposer:
         self._columns = entities.surface.columns
         self._parts = [part for profile in entities.profiles for part in self._parted(profile)]
         self._named: dict[int, Named] = {}
-        self._wanted_speaker: Wanted = lambda mention: False
 
     def _parted(self, profile: Profile) -> Iterator[tuple[Profile, list[Reference], bool]]:
         """Part an entity at its unsure links: a sure link to a doubtful "he" does not tell who is meant."""
@@ -108,7 +107,6 @@ class Proposer:
         return Name(mention, pieces, head, start, end, True, plural, profile.type or "")
 
     def proposals(self, wanted: Wanted, wanted_speaker: Wanted) -> Iterator[Proposal]:
-        self._wanted_speaker = wanted_speaker
         for index, (_, references, _) in enumerate(self._parts):
             outer: Mention | None = None  # of its mentions so far, the one that ends last
             for number, reference in enumerate(references):
@@ -130,7 +128,7 @@ class Proposer:
                 elif inside and not self._is_in_aside(mention, inside):
                     continue
                 else:
-                    changes = self._for_mention(mention, named, neighbours)
+                    changes = self._for_mention(mention, named, neighbours, wanted_speaker)
                 if changes:
                     yield Proposal(changes, index, speaks)
 
@@ -173,7 +171,9 @@ class Proposer:
         change = self.grammar.expand(span.first, span.start, span.end, span.head, name, profile.usual)
         return [change] if change else []
 
-    def _for_mention(self, mention: Mention, named: Named, neighbours: list[Mention]) -> list[Change]:
+    def _for_mention(
+        self, mention: Mention, named: Named, neighbours: list[Mention], wanted_speaker: Wanted
+    ) -> list[Change]:
         name = named.name
         assert name is not None
         if mention.start == mention.end or (mention == name.mention and not named.whole):
@@ -184,20 +184,22 @@ class Proposer:
             return []  # "the dog" cannot come before "a dog"
         if any(self.grammar.equates(mention, other) for other in neighbours):
             return []
-        fitted = self._without_pronouns(name, mention)
+        fitted = self._without_pronouns(name, mention, wanted_speaker)
         change = self.grammar.replace(mention, fitted) if fitted else None
         if not change or change.text.split() == self.document.text[change.start : change.end].split():
             return []
         return [change]
 
-    def _without_pronouns(self, name: Name, target: Mention) -> Name | None:
+    def _without_pronouns(
+        self, name: Name, target: Mention, wanted_speaker: Wanted | None = None
+    ) -> Name | None:
         """Turn "her keys" into "Anna's keys". None if a pronoun would be misread in its new place."""
         pieces = list(name.pieces)
         for position, (token, piece) in enumerate(name.pieces):
             if token < 0 or not self.grammar.is_personal(token):
                 continue
             if not self.grammar.is_third_person(token):
-                if owners := self._speakers_genitive(token, target):
+                if wanted_speaker and (owners := self._speakers_genitive(token, target, wanted_speaker)):
                     pieces[position] = (-1, owners + piece[len(piece.rstrip()) :])
                     continue
                 if self._columns.speaker(token) != self._columns.speaker(target.token_start):
@@ -212,10 +214,10 @@ class Proposer:
                 return None
         return replace(name, pieces=tuple(pieces))
 
-    def _speakers_genitive(self, token: int, target: Mention) -> str:
+    def _speakers_genitive(self, token: int, target: Mention, wanted: Wanted) -> str:
         """Where speakers are named, the "my" of "my card" is "Ann's"."""
         inner, owner = self._owner(token, target)
-        if not (inner and owner and owner.proper and self._wanted_speaker(inner)):
+        if not (inner and owner and owner.proper and wanted(inner)):
             return ""
         changes = self.grammar.replace_speaker(token, owner, "")
         # A capital that it got for opening a sentence does not go with it.

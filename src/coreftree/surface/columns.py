@@ -72,7 +72,8 @@ class Columns:
         return self.document.text[self.document.ends[token] : self.document.starts[token + 1]]
 
     def ends_line(self, token: int) -> bool:
-        return not {"\n", "\r"}.isdisjoint(self.gap(token))
+        gap = self.gap(token)
+        return "\n" in gap or "\r" in gap
 
     def is_cased(self, token: int) -> bool:
         """Whether the writer gives capitals to the words around a token, other than for a sentence's sake."""

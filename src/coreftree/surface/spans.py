@@ -141,7 +141,7 @@ class Referent:
     label: str = ""
     """A speaker's or the author's name, as it can stand in a sentence."""
     speaker: str | None = None
-    """The label of its turns, or the name of one of several writers. Two that have one are never joined."""
+    """The label of its turns, or the number of one of several writers. Two that have one are never joined."""
     members: tuple[int, ...] = ()
     """A token of each name that a term such as "the Parties" takes in."""
     _parent: Referent | None = None

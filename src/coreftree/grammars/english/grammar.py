@@ -39,6 +39,7 @@ _IN_NOTATION = re.compile(r"\(s\)\Z", re.IGNORECASE)  # "(s)he"
 _EXTENSION = re.compile(r"\.[a-z]")  # "her.png", "it.name"
 _WORD = re.compile(r"\w+")
 _FORMS_OF_ADDRESS = words("sir sirs madam ma'am mister miss lady honey darling dear sweetheart")
+_DETERMINING = FUNCTION_WORDS | {"such"}
 _POSSESSIVE = words("his hers its their theirs")
 _PLURAL = words("they them their theirs")
 _TAKE_THEY = ("person", "organization", "animal", "")
@@ -248,7 +249,7 @@ class English(EnglishNames):
         words = name.text.lower().replace("’", "'").split()
         if name.proper or name.text.lower() in KIN:
             return False
-        return words[0] not in FUNCTION_WORDS | {"such"} and not any("'" in word for word in words)
+        return words[0] not in _DETERMINING and not any("'" in word for word in words)
 
     def _genitive(self, name: Name) -> str | None:
         """None where 's would attach to the wrong noun, as in "the cost of the plan's"."""

@@ -24,6 +24,8 @@ _QUANTIFIERS = words(
     "nobody nothing everyone everybody everything anyone anybody anything "
     "someone somebody something who how"
 )
+_HEDGED = PREPOSITIONS | _QUANTIFIERS | {"all"}
+"""After an adverb these open no name: "just under ten", "virtually all farms"."""
 _VAGUE_HEADS = words(
     "lot lots couple bunch plenty kind sort one ones other others rest majority percent % such"
 )
@@ -240,7 +242,7 @@ class EnglishNames(Grammar):
             return False
         if self.upos(span[0]) in ("CCONJ", "SCONJ", "INTJ", "AUX") or self.is_punctuation(span[-1]):
             return False
-        if self.upos(span[0]) == "ADV" and self.lower(span[0] + 1) in PREPOSITIONS | _QUANTIFIERS | {"all"}:
+        if self.upos(span[0]) == "ADV" and self.lower(span[0] + 1) in _HEDGED:
             return False
         if self.word(span[-1]).endswith("-") or (
             len(span) == 1 and len(self.word(span[0])) < 3 and self.word(span[0]).islower()

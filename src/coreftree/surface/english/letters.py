@@ -61,10 +61,12 @@ def writers_of_lines(c: Columns, index: NameIndex, lines: list[int]) -> list[tup
         if introduced and is_mail:
             in_thread.add(introduced)
         last_depth, closed = depth, c.lower[end - 1 - (c.words[end - 1] in (",", "!"))] in _FAREWELLS
+    # Writers without names are told apart only where a quoted mail has an "I" of its own.
     spans = zip(found, [*(start for start, _ in found[1:]), c.size], strict=False)
     if not any(writer in in_thread and _says_i(c, start, end) for (start, writer), end in spans):
         for _, writer in found:
-            writer.rule *= writer.name is not None
+            if writer.name is None:
+                writer.rule = ""
     return found
 
 
@@ -85,7 +87,7 @@ def _signature(c: Columns, index: NameIndex, start: int, end: int) -> NameSpan |
 
 def _header(c: Columns, index: NameIndex, start: int, end: int) -> tuple[Writer | None, bool]:
     """The writer whom a line introduces, and whether it has the form that mail programs give it."""
-    field = next((t for t in range(start, end - 1) if c.words[t : t + 2] == ["From", ":"]), None)
+    field = next((t for t in range(start, end - 1) if c.words[t] == "From" and c.words[t + 1] == ":"), None)
     if field is not None:
         following = range(field + 2, min(c.size, field + _HEADER))
         is_mail = any(c.lower[t] in _FIELDS and c.words[t + 1] == ":" for t in following)

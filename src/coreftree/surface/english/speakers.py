@@ -36,7 +36,7 @@ def introductions(c: Columns, index: NameIndex) -> dict[tuple[str, str], list[tu
         if not span or span.kind != "name":
             continue
         start, writer = c.sentence(token).start, Writer(span, f'the text says that "{person}" is {span.text}')
-        place = bisect_right(letters, token, key=lambda change: change[0]) * (person == "I")
+        place = bisect_right(letters, token, key=lambda change: change[0]) if person == "I" else 0
         if place and (letter := letters[place - 1][1]).rule and letter not in introduced:
             # Whoever gives their name in a letter may sign it with another, such as "Mum".
             letter.name, letter.rule = span, writer.rule
@@ -74,7 +74,8 @@ def identify_writers(names: list[NameSpan], *, personal: bool) -> dict[NameSpan,
         if name.key not in by_key:
             rivals = writers[-_MOST_WRITERS:]
             same = [one for one in rivals if relation(name.key, one.key, personal=personal) in _SAME_WRITER]
-            writers += [name] * (not same)
+            if not same:
+                writers.append(name)
             by_key[name.key] = same or [name]
     clear = [name for name in names if len(by_key[name.key]) == 1]
     for name in clear:
